@@ -1,0 +1,1 @@
+"""layoutkit for the Factorio Learning Environment."""

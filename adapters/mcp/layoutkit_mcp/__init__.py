@@ -1,0 +1,1 @@
+"""layoutkit as an MCP server."""

@@ -1,0 +1,24 @@
+"""Designs compact Factorio factories and proves their rate."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from layoutkit.model.errors import InputError as InputError
+    from layoutkit.model.errors import LayoutkitError as LayoutkitError
+    from layoutkit.model.errors import NoSolutionError as NoSolutionError
+
+# Names load on first use, so that a command pays only for the solvers that it runs.
+_HOMES = {
+    "InputError": "layoutkit.model.errors",
+    "LayoutkitError": "layoutkit.model.errors",
+    "NoSolutionError": "layoutkit.model.errors",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'layoutkit' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,1 @@
+"""Blueprint strings in and out."""

@@ -1,0 +1,1 @@
+"""Typed game data, and the names that people type."""

@@ -1,0 +1,205 @@
+"""The kinds of thing in a data pack. Offsets are from an entity's centre when it faces north; power is in watts."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from layoutkit.model.value import Value
+
+Offset = tuple[float, float]
+
+
+class Effect(Value):
+    speed: float = 0
+    productivity: float = 0
+    consumption: float = 0
+    pollution: float = 0
+    quality: float = 0
+
+
+class SurfaceCondition(Value):
+    property: str
+    min: float | None = None
+    max: float | None = None
+
+
+class Item(Value):
+    """An item or a fluid."""
+
+    name: str
+    fluid: bool = False
+    stack_size: int = 1
+    fuel_joules: float = 0
+    fuel_category: str | None = None
+    burnt_result: str | None = None
+    places: str | None = None  # the entity that it builds
+    spoils: bool = False
+
+
+class Module(Value):
+    name: str
+    category: str
+    effect: Effect
+
+
+class Amount(Value):
+    """An ingredient or a product."""
+
+    item: str
+    amount: float  # the mean, where the game gives a range
+    probability: float = 1
+    catalyst: float = 0  # the part of a product that productivity ignores
+    box: int | None = None  # the only fluid box that it uses, counted from 0 among the inputs or the outputs
+
+
+class Recipe(Value):
+    name: str
+    categories: tuple[str, ...]
+    seconds: float
+    ingredients: tuple[Amount, ...]
+    products: tuple[Amount, ...]
+    allow_productivity: bool = False
+    max_productivity: float = 3
+    productivity_per_level: float = 0  # what one level of this recipe's productivity research adds
+    hidden: bool = False
+    surface_conditions: tuple[SurfaceCondition, ...] = ()
+
+
+class Resource(Value):
+    name: str
+    category: str
+    seconds: float
+    products: tuple[Amount, ...]
+    fluid: Amount | None = None  # what one mining cycle uses up
+
+
+class Planet(Value):
+    name: str
+    properties: dict[str, float]
+    resources: tuple[str, ...]  # the items and fluids that are mined, pumped or harvested there
+    freezes: bool = False
+
+
+class Connection(Value):
+    """Where a fluid box opens: a tile inside the entity, and the side of it, in quarter turns from north."""
+
+    offset: Offset
+    direction: int
+    flow: Literal["input", "output", "input-output"] = "input-output"
+    offsets: tuple[Offset, ...] = ()  # one per facing, where they are not plain turns of `offset`
+
+
+class FluidBox(Value):
+    role: Literal["input", "output", "none"]
+    volume: float
+    connections: tuple[Connection, ...]
+    filter: str | None = None
+
+
+class Energy(Value):
+    source: Literal["electric", "burner", "other", "none"] = "none"
+    watts: float = 0  # while working
+    drain: float = 0
+    fuel_categories: tuple[str, ...] = ()
+    effectivity: float = 1
+
+
+class Prototype(Value):
+    """Any entity. `type` is the game's own, such as `assembling-machine`."""
+
+    name: str
+    type: str
+    width: int = 1
+    height: int = 1
+    energy: Energy = Field(default_factory=Energy)
+    fluid_boxes: tuple[FluidBox, ...] = ()
+    module_slots: int = 0
+    allowed_effects: tuple[str, ...] = ()
+    surface_conditions: tuple[SurfaceCondition, ...] = ()
+    circuit_reach: float = 0
+
+
+class Machine(Prototype):
+    """An assembler, furnace or rocket silo."""
+
+    speed: float
+    categories: tuple[str, ...]
+    base_effect: Effect = Field(default_factory=Effect)
+    uses_beacons: bool = True
+    fixed_recipe: str | None = None
+    parts_per_rocket: int = 0
+
+
+class Belt(Prototype):
+    """A belt, an underground belt or a splitter."""
+
+    speed: float  # tiles a tick
+    underground: str | None = None  # a belt's tunnel of the same tier
+    max_distance: int = 0  # of a tunnel's ends, centre to centre
+
+    @property
+    def lane_per_minute(self) -> float:
+        return self.speed * 4 * 3600
+
+
+class Inserter(Prototype):
+    pickup: Offset
+    drop: Offset
+    rotation_speed: float
+    extension_speed: float
+    joules_per_rotation: float
+    joules_per_movement: float
+    bulk: bool = False
+    hand_bonus: int = 0
+    waits_for_full_hand: bool = False
+    filter_count: int = 0
+
+
+class Pipe(Prototype):
+    """A pipe, a pipe-to-ground or a storage tank."""
+
+    max_distance: int = 0
+
+
+class Pump(Prototype):
+    """A pump or an offshore pump."""
+
+    per_tick: float
+
+
+class Pole(Prototype):
+    supply_distance: float  # half the side of its supply square
+    wire_reach: float
+
+
+class Beacon(Prototype):
+    supply_distance: float  # past its edge
+    effectivity: float
+    profile: tuple[float, ...]  # the share that each of n beacons passes on, for n = 1, 2, ...
+
+
+class Drill(Prototype):
+    speed: float
+    radius: float
+    drop: Offset
+    categories: tuple[str, ...]
+
+
+class Boiler(Prototype):
+    temperature: float
+    input_per_tick: float  # at full power
+    output_per_tick: float
+
+
+class Generator(Prototype):
+    per_tick: float
+    max_watts: float
+
+
+class Chest(Prototype):
+    slots: int
+
+
+class Lab(Prototype):
+    speed: float
+    inputs: tuple[str, ...]

@@ -1,0 +1,1 @@
+"""Which machine feeds which, over which lane."""

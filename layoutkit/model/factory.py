@@ -1,0 +1,54 @@
+"""A blueprint together with what it needs to run."""
+
+from dataclasses import dataclass
+
+from pydantic import ConfigDict, Field
+
+from layoutkit.model.layout import Layout, Side
+from layoutkit.model.site import Site
+from layoutkit.model.value import Value
+
+
+class Port(Value):
+    """Where an item or fluid enters or leaves: a belt or pipe tile, or on a site a chest or tank."""
+
+    item: str
+    x: int
+    y: int
+    per_minute: float | None = None
+    lane: Side | None = None  # only where the item has one lane to itself
+
+
+class Charge(Value):
+    """Something to put by hand into the entity on a tile, once, so that the factory starts."""
+
+    item: str
+    amount: float
+    x: int
+    y: int
+
+
+class Factory(Value):
+    """All that the checker and the simulator are told. A plan's JSON is one of these, with more fields."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    game: str = "base-2.0"
+    blueprint: str
+    inputs: tuple[Port, ...] = ()
+    outputs: tuple[Port, ...] = ()
+    hand_sizes: dict[str, int] = Field(default_factory=dict)
+    recipe_productivity: dict[str, float] = Field(default_factory=dict)
+    mining_productivity: float = 0
+    starter: tuple[Charge, ...] = ()
+    site: Site | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A layout with its ports, before it is exported and proven."""
+
+    layout: Layout
+    inputs: tuple[Port, ...] = ()
+    outputs: tuple[Port, ...] = ()
+    starter: tuple[Charge, ...] = ()

@@ -1,0 +1,1 @@
+"""Placement, and the search that squeezes a layout."""

@@ -1,0 +1,1 @@
+"""Machine counts and flows, in exact fractions."""

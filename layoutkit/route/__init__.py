@@ -1,0 +1,1 @@
+"""Belts and pipes on a tile grid."""

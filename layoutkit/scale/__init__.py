@@ -1,0 +1,1 @@
+"""Large factories, composed of parts that stand alone."""

@@ -1,0 +1,1 @@
+"""Mines, power and long lines on a real map."""

@@ -1,0 +1,1 @@
+"""The flow check and the simulator."""
