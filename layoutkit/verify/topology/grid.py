@@ -1,0 +1,70 @@
+"""Where things stand, and where their offsets point."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from layoutkit.game.prototypes import Offset
+from layoutkit.model.geometry import Tile
+from layoutkit.model.layout import Entity, Layout
+
+STEPS: tuple[Tile, ...] = ((0, -1), (1, 0), (0, 1), (-1, 0))
+
+
+def occupants(layout: Layout) -> dict[Tile, int]:
+    """The entity on each tile. Where two overlap, the later one."""
+    at: dict[Tile, int] = {}
+    for index, entity in enumerate(layout.entities):
+        if entity.width == entity.height == 1:
+            at[entity.x, entity.y] = index
+        else:
+            at.update(dict.fromkeys(entity.tiles(), index))
+    return at
+
+
+def ahead(tile: Tile, direction: int, distance: int = 1) -> Tile:
+    dx, dy = STEPS[direction % 4]
+    return tile[0] + dx * distance, tile[1] + dy * distance
+
+
+def point_of(entity: Entity, offset: Offset) -> Offset:
+    """The map position of a prototype's offset. Mirroring comes before turning."""
+    dx, dy = offset
+    if entity.mirror:
+        dx = -dx
+    for _ in range(entity.direction):
+        dx, dy = -dy, dx
+    x, y = entity.centre
+    return x + dx, y + dy
+
+
+def tile_of(point: Offset) -> Tile:
+    return math.floor(point[0]), math.floor(point[1])
+
+
+def tiles_around(entity: Entity, half_width: float, half_height: float) -> Iterator[Tile]:
+    """The tiles that overlap a rectangle centred on an entity."""
+    x, y = entity.centre
+    columns = range(math.floor(x - half_width), math.ceil(x + half_width))
+    rows = range(math.floor(y - half_height), math.ceil(y + half_height))
+    return ((column, row) for row in rows for column in columns)
+
+
+def entities_around(at: Mapping[Tile, int], entity: Entity, half_width: float, half_height: float) -> set[int]:
+    return {at[tile] for tile in tiles_around(entity, half_width, half_height) if tile in at}
+
+
+class Groups:
+    """Disjoint sets of the numbers below `size`."""
+
+    def __init__(self, size: int) -> None:
+        self._parent = list(range(size))
+
+    def find(self, member: int) -> int:
+        parent = self._parent
+        while parent[member] != member:
+            parent[member] = parent[parent[member]]
+            member = parent[member]
+        return member
+
+    def join(self, a: int, b: int) -> None:
+        self._parent[self.find(a)] = self.find(b)
