@@ -24,10 +24,12 @@ from layoutkit.game.prototypes import (
 )
 from layoutkit.model.value import Value
 
+FORMAT = 1
+
 
 class Game(Value):
-    format: int = 1
-    name: str
+    format: int = FORMAT
+    name: str  # what `load_game` takes
     version: tuple[int, int, int]
     items: dict[str, Item]
     recipes: dict[str, Recipe]
@@ -35,6 +37,7 @@ class Game(Value):
     resources: dict[str, Resource]
     planets: dict[str, Planet]
     hand_bonuses: tuple[tuple[int, int], ...]  # for plain and bulk inserters, by capacity level
+    pipeline_extent: int = 320  # the side of the square that pipes joined without a pump must fit in
     machines: dict[str, Machine]
     belts: dict[str, Belt]  # with underground belts and splitters
     inserters: dict[str, Inserter]
@@ -48,6 +51,10 @@ class Game(Value):
     chests: dict[str, Chest]
     labs: dict[str, Lab]
     others: dict[str, Prototype]  # whatever else a blueprint can hold
+
+    def __hash__(self) -> int:
+        # So that functions of a game can be cached.
+        return hash((self.name, self.version))
 
     @cached_property
     def entities(self) -> dict[str, Prototype]:

@@ -203,3 +203,4 @@ class Chest(Prototype):
 class Lab(Prototype):
     speed: float
     inputs: tuple[str, ...]
+    pack_drain: float = 1  # the share of a science pack that one unit of research uses up
