@@ -43,11 +43,17 @@ def game_from_raw(name: str, version: str, data: Raw) -> Game:
         if bonus["type"] == "change-recipe-productivity"
     }
     recipes = [raw for raw in of_types(data, "recipe") if raw.get("ingredients") or raw.get("results")]
+    built_in_silos = {
+        product["name"]
+        for silo in of_types(data, "rocket-silo")
+        if silo.get("fixed_recipe")
+        for product in listed(data["recipe"][silo["fixed_recipe"]]["results"])
+    }
     return Game.model_validate(
         {
             "name": name,
             "version": version.split(".")[:3],
-            "items": {raw["name"]: _item(raw) for raw in of_types(data, *data) if _is_item(raw)},
+            "items": {raw["name"]: _item(raw, built_in_silos) for raw in of_types(data, *data) if _is_item(raw)},
             "recipes": {raw["name"]: _recipe(raw, research.get(raw["name"], 0)) for raw in recipes},
             "modules": {raw["name"]: _module(raw) for raw in of_types(data, "module")},
             "resources": resources,
@@ -86,7 +92,7 @@ def _is_item(raw: Raw) -> bool:
     return ("stack_size" in raw or raw["type"] == "fluid") and not raw["name"].endswith("-unknown")
 
 
-def _item(raw: Raw) -> Item:
+def _item(raw: Raw, built_in_silos: set[str]) -> Item:
     return Item(
         name=raw["name"],
         fluid=raw["type"] == "fluid",
@@ -96,6 +102,7 @@ def _item(raw: Raw) -> Item:
         burnt_result=raw.get("burnt_result") or None,
         places=raw.get("place_result") or None,
         spoils=bool(raw.get("spoil_ticks")),
+        stays=raw["name"] in built_in_silos,
     )
 
 

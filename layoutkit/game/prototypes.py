@@ -34,6 +34,7 @@ class Item(Value):
     burnt_result: str | None = None
     places: str | None = None  # the entity that it builds
     spoils: bool = False
+    stays: bool = False  # counts where it is made and never leaves its machine: a rocket part, or research
 
 
 class Module(Value):

@@ -28,6 +28,13 @@ class Charge(Value):
     y: int
 
 
+class Research(Value):
+    """What the labs work on: one of each pack for a unit that takes `seconds`."""
+
+    packs: tuple[str, ...] = Field(min_length=1)
+    seconds: float = Field(30, gt=0, allow_inf_nan=False)
+
+
 class Factory(Value):
     """All that the checker and the simulator are told. A plan's JSON is one of these, with more fields."""
 
@@ -42,6 +49,8 @@ class Factory(Value):
     mining_productivity: float = 0
     starter: tuple[Charge, ...] = ()
     site: Site | None = None
+    research: Research | None = None
+    made_in_place: dict[str, float] = Field(default_factory=dict)  # targets with no port: rocket parts, research
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,110 @@
+"""How many machines a request needs and what flows between them. Rates are exact, and per minute."""
+
+import math
+from fractions import Fraction
+
+from pydantic import computed_field
+
+from layoutkit.model.quantity import figure
+from layoutkit.model.scheme import Beacons
+from layoutkit.model.value import Value
+
+
+class Step(Value):
+    """The machines of one recipe. Rates and power are for one machine at full speed; `count` machines make the plan.
+
+    An item that a recipe both takes and gives is in `ingredients` and in `products`, each in full.
+    """
+
+    recipe: str
+    machine: str
+    count: Fraction
+    modules: tuple[str, ...] = ()
+    beacons: Beacons | None = None
+    productivity: Fraction = Fraction(0)
+    crafts_per_minute: Fraction
+    ingredients: dict[str, Fraction]
+    products: dict[str, Fraction]
+    fuel: dict[str, Fraction]
+    working_watts: float  # electric, on top of the drain
+    drain_watts: float
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def whole_count(self) -> int:
+        return math.ceil(self.count)
+
+    def taken(self, item: str) -> Fraction:
+        """What one machine takes of an item, as ingredient and as fuel."""
+        return self.ingredients.get(item, Fraction(0)) + self.fuel.get(item, 0)
+
+    def net(self, item: str) -> Fraction:
+        return self.products.get(item, Fraction(0)) - self.taken(item)
+
+
+class ItemFlow(Value):
+    """All that is made and supplied of an item. A fluid takes no belts."""
+
+    per_minute: Fraction
+    belts: Fraction | None = None
+    lanes: int | None = None
+
+
+class Ratios(Value):
+    game: str
+    targets: dict[str, Fraction]
+    machines: dict[str, Step]  # by recipe; outside loops, a producer comes before its consumers
+    inputs: dict[str, Fraction]
+    surplus: dict[str, Fraction]
+    belt: str
+    flows: dict[str, ItemFlow]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def machine_count(self) -> int:
+        return sum(step.whole_count for step in self.machines.values())
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def watts(self) -> float:
+        """The mean electric power of the machines. Beacons and inserters depend on the layout, and are left out."""
+        return sum(s.working_watts * s.count + s.drain_watts * s.whole_count for s in self.machines.values())
+
+    def __str__(self) -> str:
+        machines = [("Recipe", "Machine", "Exact", "Build", "")] + [
+            (step.recipe, step.machine, figure(step.count), str(step.whole_count), _equipment(step))
+            for step in self.machines.values()
+        ]
+        flows = [("Item", "", "Per minute", "Belts", "Lanes")] + [
+            (item, self._role(item), figure(flow.per_minute), figure(flow.belts or 0), str(flow.lanes))
+            if flow.lanes
+            else (item, self._role(item), figure(flow.per_minute), "", "")
+            for item, flow in self.flows.items()
+        ]
+        summary = [
+            f"{title}: {', '.join(f'{item} {figure(rate)}/min' for item, rate in rates.items())}"
+            for title, rates in (("Makes", self.targets), ("Needs", self.inputs), ("Surplus", self.surplus))
+            if rates
+        ]
+        summary.append(f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {self.belt}.")
+        return "\n\n".join(["\n".join(summary), _table(machines, (2, 3)), _table(flows, (2, 3, 4))])
+
+    def _role(self, item: str) -> str:
+        roles = (("input", self.inputs), ("target", self.targets), ("surplus", self.surplus))
+        return ", ".join(role for role, items in roles if item in items)
+
+
+def _equipment(step: Step) -> str:
+    def counted(modules: tuple[str, ...]) -> str:
+        return ", ".join(f"{modules.count(module)} {module}" for module in dict.fromkeys(modules))
+
+    beacons = step.beacons and f"{step.beacons.count} beacons with {counted(step.beacons.modules)}"
+    return "; ".join(filter(None, (counted(step.modules), beacons)))
+
+
+def _table(rows: list[tuple[str, str, str, str, str]], numeric: tuple[int, ...]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligned = (
+        [cell.rjust(widths[i]) if i in numeric else cell.ljust(widths[i]) for i, cell in enumerate(row)] for row in rows
+    )
+    return "\n".join("  ".join(cells).rstrip() for cells in aligned)

@@ -1,0 +1,166 @@
+"""What a user asks for."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from layoutkit.model.errors import InputError
+from layoutkit.model.factory import Research
+from layoutkit.model.files import validated
+from layoutkit.model.geometry import Direction
+from layoutkit.model.quantity import Bonus, Rate
+from layoutkit.model.site import Site
+from layoutkit.model.value import Value
+
+MAX_MACHINES = 50_000
+_MOST = (None, "max", "most")
+_REFUSED_FIELDS = {
+    "quality": "Quality is not planned: every item and machine is of normal quality. Remove the field.",
+    "platform": "Space platforms are not planned. Remove the field, and choose a `planet`.",
+}
+
+
+def _split_names(names: object) -> object:
+    return [name.strip() for name in re.split("[,;]", names) if name.strip()] if isinstance(names, str) else names
+
+
+def _count_modules(modules: object) -> object:
+    """Expands "2x speed-module". One bare name stays a string, which stands for every slot."""
+    entries = _split_names(modules)
+    if not isinstance(entries, list | tuple):
+        return entries
+    expanded = []
+    for entry in entries:
+        counted = re.fullmatch(r"(\d{1,2})(?:\s*[x*]\s*|\s+)(.+)", entry) if isinstance(entry, str) else None
+        expanded += [counted[2]] * int(counted[1]) if counted else [entry]
+    return modules if [modules] == expanded else expanded
+
+
+def _lower(word: object) -> object:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+def _sides(ports: str) -> str:
+    compass = {"left": "west", "right": "east", "top": "north", "bottom": "south"}
+    words = [compass.get(word, word) for word in re.findall("[a-z]+", ports.lower()) if word != "to"]
+    if words != ["any"] and (len(words) != 2 or not set(words) <= set(compass.values())):
+        raise ValueError("Give the side of the inputs and then of the outputs, such as west-east, or any.")
+    return "-".join(words)
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
+Modules = Annotated[tuple[str, ...] | str, BeforeValidator(_count_modules)]
+"""One name for each slot that is used, or a single string that fills every slot."""
+Lower = BeforeValidator(_lower)
+
+
+class BeaconChoice(Value):
+    count: int = Field(ge=0, le=100, description="How many beacons must reach each machine.")
+    modules: Modules = Field((), description="The modules in each beacon.")
+    name: str | None = None
+
+
+class RecipeChoice(Value):
+    """What is left out follows the rest of the request."""
+
+    machine: str | None = None
+    modules: Modules | None = None
+    beacons: BeaconChoice | None = None
+
+
+class Request(Value):
+    """Rates are per minute. `resolve_request` fills in the fields that follow the tier and the game."""
+
+    targets: dict[str, Rate] = Field(min_length=1, description="The rate of each item or fluid to make.")
+    game: str = Field("base-2.0", description="base-2.0, base-2.1, space-age-2.0, space-age-2.1 or a pack's path.")
+    planet: str | None = Field(None, description="Its conditions and resources decide the recipes.")
+    inputs: Names = Field((), description="What is supplied, on top of the raw resources.")
+    supply: dict[str, Rate | str] = Field(
+        default_factory=dict, description='Inputs with a limit: a rate, or belts such as "2 red belts".'
+    )
+    maximize: bool = Field(False, description="Scale the targets to the most that the supply allows.")
+    tier: Annotated[Literal["early", "mid", "late"], Lower] = "mid"
+    machines: Names = Field((), description="Preferred machines, the best first.")
+    belt: str = Field("", description="The best tier of belt allowed.")
+    inserters: Names = Field((), description="The kinds of inserter allowed.")
+    pole: str = ""
+    fuel: str | None = Field(None, description="What burner machines burn.")
+    capacity_level: int = Field(0, ge=0, description="Inserter capacity research.")
+    only_recipes: Names | None = Field(None, description="The recipes that may run.")
+    recipes: dict[str, RecipeChoice] = Field(default_factory=dict)
+    modules: Modules = Field((), description="Modules for every machine, as far as it takes them.")
+    beacons: BeaconChoice | None = Field(None, description="Beacons for every machine that they work on.")
+    recipe_productivity: dict[str, Annotated[Bonus, Field(ge=0, le=3)]] = Field(
+        default_factory=dict, description="Researched productivity by recipe: 0.3 is 30%."
+    )
+    surplus: Names | None = Field(None, description="By-products that may leave; by default the unavoidable.")
+    labs: bool = Field(False, description="Feed the targets, which are science packs, into labs.")
+    research_seconds: float = Field(30, ge=0.1, le=3600, description="The time that a lab takes for one unit.")
+    research: Research | None = Field(None, description="What labs work on, where the target is `research`.")
+    site: Site | None = None
+    inventory: dict[str, Annotated[int, Field(ge=0)]] | None = None
+    mining_productivity: Bonus = Field(0, ge=0, le=1000)
+    max_tunnel: int | None = Field(None, ge=0, description="The longest belt tunnel; 0 for none.")
+    mirror: bool = True
+    filters: bool = True
+    circuits: bool = True
+    ports: Annotated[str, AfterValidator(_sides)] = "west-east"
+    max_width: int | None = Field(None, gt=0)
+    max_height: int | None = Field(None, gt=0)
+    style: Annotated[Literal["dense", "tidy"], Lower] = "dense"
+    effort: Annotated[Literal["quick", "normal", "thorough"], Lower] = "normal"
+    time_limit: float | None = Field(None, gt=0, description="Seconds until the best layout so far is returned.")
+    seed: int = 0
+
+    @property
+    def port_sides(self) -> tuple[Direction, Direction] | None:
+        """The sides of the inputs and of the outputs, or None where any will do."""
+        if self.ports == "any":
+            return None
+        inputs, outputs = self.ports.upper().split("-")
+        return Direction[inputs], Direction[outputs]
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with these fields, which are taken as they are."""
+        return self.model_copy(update=fields)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_loosely(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        for field in data.keys() & _REFUSED_FIELDS.keys():
+            raise ValueError(_REFUSED_FIELDS[field])
+        # Programs pass on what they were not told as null.
+        data = {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+        targets = data.get("targets")
+        if isinstance(targets, dict) and targets and all(_lower(rate) in _MOST for rate in targets.values()):
+            if not data.get("supply"):
+                raise ValueError(
+                    "The rate is missing. Give one, such as 90 or 1.5/s, or a `supply` to make the most of."
+                )
+            return data | {"targets": dict.fromkeys(targets, 1), "maximize": True}
+        return data
+
+
+Target = str | Sequence[str] | Mapping[str, float | str | None] | Request
+
+
+def make_request(target: Target | None = None, rate: float | str | None = None, /, **options: Any) -> Request:
+    """The request behind `plan_factory(target, rate, **options)`. Several names may share one rate."""
+    if isinstance(target, Request):
+        options, target = {field: getattr(target, field) for field in Request.model_fields} | options, None
+    if rate is not None and (target is None or isinstance(target, Mapping)):
+        raise InputError("A rate goes with the name of a target. Where targets carry their own rates, leave it out.")
+    if target is not None and "targets" in options:
+        raise InputError("The targets are given twice. Leave out `targets`.")
+    if isinstance(target, Mapping):
+        options["targets"] = dict(target)
+    elif target is not None:
+        names = _split_names(target)
+        if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names) or not names:
+            raise InputError("The target must be a name, such as 'electronic-circuit', or a mapping of names to rates.")
+        options["targets"] = dict.fromkeys(names, rate)
+    return validated(Request, options, "Request")
