@@ -7,12 +7,16 @@ if TYPE_CHECKING:
     from layoutkit.model.errors import InputError as InputError
     from layoutkit.model.errors import LayoutkitError as LayoutkitError
     from layoutkit.model.errors import NoSolutionError as NoSolutionError
+    from layoutkit.model.walk import walking_order as walking_order
+    from layoutkit.model.walk import walking_stops as walking_stops
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
     "InputError": "layoutkit.model.errors",
     "LayoutkitError": "layoutkit.model.errors",
     "NoSolutionError": "layoutkit.model.errors",
+    "walking_order": "layoutkit.model.walk",
+    "walking_stops": "layoutkit.model.walk",
 }
 
 __all__ = list(_HOMES)
