@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import UserWideCacheLocator
 from platformdirs import user_cache_path
 
@@ -51,7 +52,27 @@ def entry(function: _Function) -> _Function:
         numba.config.CACHE_LOCATOR_CLASSES = chosen
 
 
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
+
+
 def kernel(function: _Function) -> _Function:
     """Compile a kernel that only other kernels call. Without a Python wrapper it compiles in half the time."""
     options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(_Function, numba.njit(**options)(function))
+    compiled = numba.njit(**options)(function)
+    if not numba.config.DISABLE_JIT:
+        # numba would compile it again for every constant and every width of integer that it is called with.
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda kinds, named: template(tuple(map(_widened, kinds)), named)
+    return cast(_Function, compiled)
+
+
+def bundle(**fields: Any) -> "np.dtype[np.void]":
+    """The type of a record, which kernels take by pointer. A field is a type, or a type and a shape."""
+    return np.dtype([(name, *kind) if isinstance(kind, tuple) else (name, kind) for name, kind in fields.items()], True)
+
+
+def blank(kind: "np.dtype[np.void]") -> Any:
+    """A record of zeros. Its arrays have a fixed size, but take memory only where they are written."""
+    return np.zeros(1, kind).view(np.recarray)[0]
