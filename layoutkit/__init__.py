@@ -7,6 +7,9 @@ if TYPE_CHECKING:
     from layoutkit.model.errors import InputError as InputError
     from layoutkit.model.errors import LayoutkitError as LayoutkitError
     from layoutkit.model.errors import NoSolutionError as NoSolutionError
+    from layoutkit.model.ratios import Ratios as Ratios
+    from layoutkit.model.request import Request as Request
+    from layoutkit.ratio.api import solve_ratios as solve_ratios
     from layoutkit.model.walk import walking_order as walking_order
     from layoutkit.model.walk import walking_stops as walking_stops
 
@@ -15,6 +18,9 @@ _HOMES = {
     "InputError": "layoutkit.model.errors",
     "LayoutkitError": "layoutkit.model.errors",
     "NoSolutionError": "layoutkit.model.errors",
+    "Ratios": "layoutkit.model.ratios",
+    "Request": "layoutkit.model.request",
+    "solve_ratios": "layoutkit.ratio.api",
     "walking_order": "layoutkit.model.walk",
     "walking_stops": "layoutkit.model.walk",
 }

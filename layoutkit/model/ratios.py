@@ -52,12 +52,14 @@ class ItemFlow(Value):
 
 class Ratios(Value):
     game: str
+    planet: str = ""
     targets: dict[str, Fraction]
     machines: dict[str, Step]  # by recipe; outside loops, a producer comes before its consumers
     inputs: dict[str, Fraction]
     surplus: dict[str, Fraction]
     belt: str
     flows: dict[str, ItemFlow]
+    notes: tuple[str, ...] = ()  # what the player must see to
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -87,7 +89,7 @@ class Ratios(Value):
             if rates
         ]
         summary.append(f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {self.belt}.")
-        return "\n\n".join(["\n".join(summary), _table(machines, (2, 3)), _table(flows, (2, 3, 4))])
+        return "\n\n".join(["\n".join([*summary, *self.notes]), _table(machines, (2, 3)), _table(flows, (2, 3, 4))])
 
     def _role(self, item: str) -> str:
         roles = (("input", self.inputs), ("target", self.targets), ("surplus", self.surplus))

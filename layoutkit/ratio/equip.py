@@ -1,0 +1,138 @@
+"""The machine, modules and beacons that a request gives a recipe, and what one such machine does."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from layoutkit.game.cost import build_costs
+from layoutkit.game.effects import crafts_per_minute, expected_yield, machine_effects, takes_module
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Amount, Machine, Planet, Prototype, Recipe, SurfaceCondition
+from layoutkit.model.errors import InputError
+from layoutkit.model.quantity import exact
+from layoutkit.model.ratios import Step
+from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
+from layoutkit.model.scheme import Beacons
+
+_NO_CHOICE = RecipeChoice()
+
+
+def can_craft(game: Game, machine: Machine, recipe: Recipe) -> bool:
+    def fits(amounts: Iterable[Amount], role: str) -> bool:
+        fluids = sum(game.items[amount.item].fluid for amount in amounts)
+        return fluids <= sum(box.role == role for box in machine.fluid_boxes)
+
+    return (
+        not set(machine.categories).isdisjoint(recipe.categories)
+        and machine.fixed_recipe in (None, recipe.name)
+        and fits(recipe.ingredients, "input")
+        and fits(recipe.products, "output")
+    )
+
+
+def suits(planet: Planet, conditions: Iterable[SurfaceCondition]) -> bool:
+    return all(
+        (c.min is None or planet.properties[c.property] >= c.min)
+        and (c.max is None or planet.properties[c.property] <= c.max)
+        for c in conditions
+    )
+
+
+def machines_for(game: Game, request: Request, recipe: Recipe) -> list[Machine]:
+    """The machines that may craft a recipe: the preferred ones in their order, then the rest from the cheapest."""
+    if chosen := request.recipes.get(recipe.name, _NO_CHOICE).machine:
+        return [game.machines[chosen]]
+    costs = build_costs(game)
+    able = {name for name, machine in game.machines.items() if can_craft(game, machine, recipe)}
+    by_cost = sorted(able, key=lambda name: (costs.get(name, float("inf")), name))
+    return [game.machines[name] for name in dict.fromkeys((*request.machines, *by_cost)) if name in able]
+
+
+def fuels_of(game: Game, machine: Prototype) -> list[str]:
+    """What a burner machine can burn, leaving out what spoils."""
+    return [
+        item.name
+        for item in game.items.values()
+        if item.fuel_joules and item.fuel_category in machine.energy.fuel_categories and not item.spoils
+    ]
+
+
+def modules_for(game: Game, request: Request, recipe: Recipe, machine: Machine) -> tuple[str, ...]:
+    """A recipe's own modules must all fit. Of those for the whole request, a machine takes the first that it can."""
+    own = request.recipes.get(recipe.name, _NO_CHOICE).modules
+    if own is not None:
+        return fitted_modules(game, own, machine, recipe)
+    offered = _slot_list(request.modules, machine)
+    return tuple(name for name in offered if takes_module(machine, game.modules[name], recipe))[: machine.module_slots]
+
+
+def fitted_modules(
+    game: Game, modules: tuple[str, ...] | str, holder: Prototype, recipe: Recipe | None = None
+) -> tuple[str, ...]:
+    """One name for each slot used, or an InputError."""
+    names = _slot_list(modules, holder)
+    subject = f"{holder.name} for {recipe.name}" if recipe else holder.name
+    if len(names) > holder.module_slots:
+        raise InputError(
+            f"The {subject} has {holder.module_slots} module slots and cannot take {len(names)} x {names[0]}. "
+            "List fewer modules, or choose a machine with more slots."
+        )
+    for name in names:
+        if not takes_module(holder, game.modules[name], recipe):
+            cause = (
+                "the recipe allows no productivity" if takes_module(holder, game.modules[name]) else "no such effect"
+            )
+            raise InputError(f"The {subject} cannot take {name}: {cause}. Choose another module, or none.")
+    return names
+
+
+def _slot_list(modules: tuple[str, ...] | str, holder: Prototype) -> tuple[str, ...]:
+    return (modules,) * max(1, holder.module_slots) if isinstance(modules, str) else modules
+
+
+def beacons_for(request: Request, recipe: Recipe, machine: Machine) -> Beacons | None:
+    own = request.recipes.get(recipe.name, _NO_CHOICE).beacons
+    choice: BeaconChoice | None = own or request.beacons
+    if choice is None or not choice.count:
+        return None
+    if machine.uses_beacons and machine.allowed_effects:
+        return Beacons(choice.name or "", choice.count, tuple(choice.modules))
+    if own:
+        raise InputError(f"Beacons do not work on the {machine.name} for {recipe.name}. Choose another machine.")
+    return None
+
+
+def one_machine(game: Game, request: Request, recipe: Recipe, machine: Machine, fuel: str | None) -> Step:
+    modules = modules_for(game, request, recipe, machine)
+    beacons = beacons_for(request, recipe, machine)
+    in_reach = [(beacons.name, beacons.modules)] * beacons.count if beacons else []
+    effects = machine_effects(game, machine, recipe, modules, in_reach, request.recipe_productivity.get(recipe.name, 0))
+    crafts = crafts_per_minute(machine, recipe, effects)
+    watts = exact(machine.energy.watts) * effects.consumption
+    products = [(product.item, crafts * expected_yield(product, effects)) for product in recipe.products]
+    burnt = {}
+    if fuel:
+        burnt[fuel] = 60 * watts / exact(machine.energy.effectivity) / exact(game.items[fuel].fuel_joules)
+        if ash := game.items[fuel].burnt_result:
+            products.append((ash, burnt[fuel]))
+    return Step(
+        recipe=recipe.name,
+        machine=machine.name,
+        count=Fraction(1),
+        modules=modules,
+        beacons=beacons,
+        productivity=effects.productivity,
+        crafts_per_minute=crafts,
+        ingredients=_summed((amount.item, crafts * exact(amount.amount)) for amount in recipe.ingredients),
+        products=_summed(products),
+        fuel=burnt,
+        working_watts=float(watts) if machine.energy.source == "electric" else 0,
+        drain_watts=machine.energy.drain,
+    )
+
+
+def _summed(rates: Iterable[tuple[str, Fraction]]) -> dict[str, Fraction]:
+    totals: dict[str, Fraction] = {}
+    for item, rate in rates:
+        if rate:
+            totals[item] = totals.get(item, 0) + rate
+    return totals

@@ -1,0 +1,167 @@
+"""What a request may draw on, on one planet: the items that can be brought in, and the recipes that can run."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from layoutkit.game.cost import build_costs
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Machine, Planet, Recipe
+from layoutkit.model.errors import InputError
+from layoutkit.model.ratios import Step
+from layoutkit.model.request import Request
+from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine, suits
+
+# Prices are in ores, and far enough apart that each class is used only where the cheaper ones will not do.
+_PUMPED = 1e-5  # from a lake or sea, which never runs out
+_SUPPLIED_SHARE = 0.01  # of what it would cost to make
+_FOREIGN = 1000.0  # not found on this planet: another planet's ore, wood, steam
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    """Why a recipe cannot run. `refused` marks a mechanic that is never planned."""
+
+    reason: str
+    refused: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Menu:
+    planet: Planet
+    prices: Mapping[str, float]  # of each item that may enter
+    foreign: frozenset[str]
+    steps: Mapping[str, Step]  # one machine of each recipe that could help
+    barred: Mapping[str, Bar]  # the recipes that would help, but cannot run
+
+
+def menu_for(game: Game, request: Request, planet: Planet) -> Menu:
+    at_hand = _prices_at_hand(game, request, planet)
+    foreign = _raw_items(game, request) - at_hand.keys()
+    makers = _makers(game, request, planet)
+    steps: dict[str, Step] = {}
+    barred: dict[str, Bar] = {}
+    wanted = [*request.targets, *(request.surplus or ())]
+    ingredients = _chain(wanted, makers, at_hand)
+    for item in wanted:  # grows as recipes are found
+        for recipe in makers.get(item, ()) if item not in at_hand else ():
+            if recipe.name in steps or recipe.name in barred:
+                continue
+            machine = _machine_or_bar(game, request, planet, recipe)
+            if isinstance(machine, Bar):
+                barred[recipe.name] = machine
+                continue
+            fuel = _fuel(game, request, machine, at_hand, ingredients)
+            step = steps[recipe.name] = one_machine(game, request, recipe, machine, fuel)
+            wanted += [name for name in (*step.ingredients, *step.fuel) if name not in wanted]
+    prices = {item: at_hand.get(item, _FOREIGN) for item in wanted if item in at_hand or item in foreign}
+    return Menu(planet, prices, frozenset(foreign), steps, barred)
+
+
+def _prices_at_hand(game: Game, request: Request, planet: Planet) -> dict[str, float]:
+    costs = build_costs(game)
+    mined = {product.item for resource in game.resources.values() for product in resource.products}
+    # Whoever chooses foundries on a planet without calcite means to bring it.
+    brought = {
+        amount.item
+        for name in request.machines
+        for recipe in game.recipes.values()
+        if not recipe.hidden and can_craft(game, game.machines[name], recipe)
+        for amount in recipe.ingredients
+        if amount.item in mined and not game.items[amount.item].fluid
+        if not any(can_craft(game, other, recipe) for other in game.machines.values() if other.name != name)
+    }
+    prices = {item: costs[item] if item in mined else _PUMPED for item in (*planet.resources, *brought)}
+    supplied = {item: _SUPPLIED_SHARE * prices.get(item, min(costs[item], _FOREIGN)) for item in request.inputs}
+    return prices | supplied
+
+
+def _raw_items(game: Game, request: Request) -> set[str]:
+    """What is mined, pumped or boiled anywhere, or made by no recipe. A target is not brought in from elsewhere."""
+    made = {product.item for recipe in game.recipes.values() if not recipe.hidden for product in recipe.products}
+    found = {item for planet in game.planets.values() for item in planet.resources}
+    boiled = {box.filter for kind in game.boilers.values() for box in kind.fluid_boxes if box.filter}
+    raw = (game.items.keys() - made) | found | boiled
+    return {item for item in raw if not game.items[item].spoils} - request.targets.keys()
+
+
+def _makers(game: Game, request: Request, planet: Planet) -> dict[str, list[Recipe]]:
+    """The recipes for each item. A hidden one counts where it is named, or goes on from a local resource's recipe.
+
+    So recyclers take scrap's products further apart where scrap is mined, and nowhere else.
+    """
+    named = {*request.recipes, *(request.only_recipes or ())}
+    follows = {
+        (category, product.item)
+        for recipe in game.recipes.values()
+        if not recipe.hidden and all(amount.item in planet.resources for amount in recipe.ingredients)
+        for category in recipe.categories
+        for product in recipe.products
+    }
+    makers: dict[str, list[Recipe]] = {}
+    for recipe in game.recipes.values():
+        taken = {amount.item for amount in recipe.ingredients}
+        goes_on = len(taken) == 1 and any((category, *taken) in follows for category in recipe.categories)
+        if not recipe.hidden or recipe.name in named or (goes_on and len(recipe.categories) == 1):
+            for product in recipe.products:
+                if not recipe.hidden or product.item not in taken:
+                    makers.setdefault(product.item, []).append(recipe)
+    return makers
+
+
+def _chain(targets: Iterable[str], makers: Mapping[str, list[Recipe]], at_hand: Mapping[str, float]) -> set[str]:
+    """The targets, and everything that some way of making them takes."""
+    seen, waiting = set(targets), list(targets)
+    while waiting:
+        item = waiting.pop()
+        if item not in at_hand:
+            new = {amount.item for recipe in makers.get(item, ()) for amount in recipe.ingredients} - seen
+            seen |= new
+            waiting += new
+    return seen
+
+
+def _machine_or_bar(game: Game, request: Request, planet: Planet, recipe: Recipe) -> Machine | Bar:
+    if request.only_recipes is not None and recipe.name not in request.only_recipes:
+        return Bar("is not among only_recipes")
+    for amount in (*recipe.ingredients, *recipe.products):
+        if game.items[amount.item].spoils:
+            return Bar(f"involves {amount.item}, which spoils, and spoilage is not planned", refused=True)
+    machines = [m for m in machines_for(game, request, recipe) if m.energy.source != "other"]
+    if not machines:
+        return Bar("has no machine that runs on electricity or fuel")
+    fuelled = [m for m in machines if m.energy.source != "burner" or fuels_of(game, m)]
+    if not fuelled:
+        return Bar(f"needs a {machines[0].name}, whose fuel spoils, and spoilage is not planned", refused=True)
+
+    def standing(place: Planet) -> list[Machine]:
+        return [m for m in fuelled if suits(place, (*recipe.surface_conditions, *m.surface_conditions))]
+
+    if here := standing(planet):
+        return here[0]
+    if elsewhere := [place.name for place in game.planets.values() if standing(place)]:
+        return Bar(f"runs only on {' or '.join(elsewhere)}, not on {planet.name}")
+    return Bar("runs only on a space platform, and space platforms are not planned", refused=True)
+
+
+def _fuel(
+    game: Game, request: Request, machine: Machine, at_hand: Mapping[str, float], ingredients: set[str]
+) -> str | None:
+    """The fuel asked for; else one that is supplied for no other purpose; else a local one; else the cheapest."""
+    if machine.energy.source != "burner":
+        return None
+    fuels = fuels_of(game, machine)
+    if request.fuel:
+        if request.fuel not in fuels:
+            raise InputError(f"A {machine.name} cannot burn {request.fuel}. Choose one of {', '.join(fuels)}.")
+        return request.fuel
+    costs = build_costs(game)
+    mined = {product.item for resource in game.resources.values() for product in resource.products}
+    return min(
+        fuels,
+        key=lambda item: (
+            item not in request.inputs or item in ingredients,
+            item not in mined,
+            item not in at_hand,
+            costs[item] / game.items[item].fuel_joules,
+        ),
+    )

@@ -1,0 +1,116 @@
+"""From a resolved request to its ratios."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Planet
+from layoutkit.model.errors import InputError
+from layoutkit.model.quantity import exact
+from layoutkit.model.ratios import ItemFlow, Ratios, Step
+from layoutkit.model.request import MAX_MACHINES, Request
+from layoutkit.ratio.balance import Balance, best_balance, greatest_scale
+from layoutkit.ratio.explain import why_infeasible
+from layoutkit.ratio.menu import Menu, menu_for
+
+_HOME = "nauvis"  # the planet that every game starts on
+
+
+def solve(game: Game, request: Request) -> Ratios:
+    """The machines and flows of a request that `resolve_request` gave.
+
+    Raises InfeasibleError with the items that clash, or InputError for a refused mechanic or too large a factory.
+    """
+    menu, balance = _balanced(game, request)
+    running = {name: menu.steps[name].model_copy(update={"count": count}) for name, count in balance.counts.items()}
+    steps = _producers_first(running, (*request.targets, *balance.surplus))
+    ratios = Ratios(
+        game=game.name,
+        planet=menu.planet.name,
+        targets={item: exact(rate) for item, rate in request.targets.items()},
+        machines=steps,
+        inputs=dict(balance.inputs),
+        surplus=dict(balance.surplus),
+        belt=request.belt,
+        flows=_flows(game, request, balance, steps.values()),
+        notes=tuple(_notes(game, menu, balance, steps.values())),
+    )
+    _refuse_too_large(ratios)
+    return ratios
+
+
+def most_from_supply(game: Game, request: Request) -> Fraction:
+    """The largest multiple of the targets that the request's supply allows."""
+    menu, usual = _balanced(game, request.changed(supply={}))
+    return greatest_scale(menu, request, usual)
+
+
+def _balanced(game: Game, request: Request) -> tuple[Menu, Balance]:
+    menus = []
+    for planet in _planets(game, request):
+        menus.append(menu_for(game, request, planet))
+        if balance := best_balance(menus[-1], request):
+            return menus[-1], balance
+    # The planet that gets furthest down the chain has the most to say about it.
+    hopeful = (m for m in menus if all(any(t in s.products for s in m.steps.values()) for t in request.targets))
+    raise why_infeasible(game, request, next(hopeful, menus[0]))
+
+
+def _planets(game: Game, request: Request) -> list[Planet]:
+    if request.planet:
+        return [game.planets[request.planet]]
+    return sorted(game.planets.values(), key=lambda planet: (planet.name != _HOME, planet.freezes, planet.name))
+
+
+def _producers_first(steps: Mapping[str, Step], wanted: Iterable[str]) -> dict[str, Step]:
+    ordered: dict[str, Step] = {}
+    seen: set[str] = set()
+
+    def visit(item: str) -> None:
+        for name, step in steps.items():
+            if item in step.products and name not in seen:
+                seen.add(name)
+                for ingredient in (*step.ingredients, *step.fuel):
+                    visit(ingredient)
+                ordered[name] = step
+
+    for item in wanted:
+        visit(item)
+    return ordered | steps
+
+
+def _flows(game: Game, request: Request, balance: Balance, steps: Iterable[Step]) -> dict[str, ItemFlow]:
+    totals = dict(balance.inputs)
+    for step in steps:
+        for item, rate in step.products.items():
+            totals[item] = totals.get(item, 0) + rate * step.count
+    lane = exact(game.belts[request.belt].lane_per_minute)
+    return {
+        item: ItemFlow(per_minute=rate)
+        if game.items[item].fluid or game.items[item].stays
+        else ItemFlow(per_minute=rate, belts=rate / lane / 2, lanes=math.ceil(rate / lane))
+        for item, rate in totals.items()
+    }
+
+
+def _notes(game: Game, menu: Menu, balance: Balance, steps: Iterable[Step]) -> Iterator[str]:
+    planet = menu.planet
+    if planet.name != _HOME:
+        yield f"For {planet.name}."
+    if planet.freezes:
+        yield f"Machines, belts and pipes freeze on {planet.name}. Heating is not planned: they stop until you add it."
+    if foreign := [item for item in balance.inputs if item in menu.foreign]:
+        yield f"Not mined or pumped on {planet.name}, so you must bring: {', '.join(foreign)}."
+    if any(game.machines[step.machine].parts_per_rocket for step in steps):
+        yield "A silo keeps its rate only while its rockets are launched as soon as they are ready."
+
+
+def _refuse_too_large(ratios: Ratios) -> None:
+    lanes = sum(flow.lanes or 0 for flow in ratios.flows.values())
+    for count, what in ((ratios.machine_count, "machines"), (lanes, "lanes of belt")):
+        if count > MAX_MACHINES:
+            raise InputError(
+                f"This factory needs {count:,} {what}, and the limit is {MAX_MACHINES:,}. "
+                "Lower the rate, use faster machines and modules, or plan a part of it and build that several times."
+            )
