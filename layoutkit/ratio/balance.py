@@ -22,7 +22,7 @@ class Balance:
 
 
 def best_balance(menu: Menu, request: Request) -> Balance | None:
-    """The balance that takes the least raw resources, unless one as good in its inputs has less surplus or is simpler."""
+    """The balance that takes the least raw resources, unless another has less surplus or is simpler."""
     best = cheapest(menu, request, request.surplus)
     if best is None:
         return None

@@ -23,7 +23,7 @@ class Column:
 
 
 def minimise(columns: Mapping[Key, Column], totals: Mapping[str, Fraction]) -> dict[Key, Fraction] | None:
-    """The cheapest values that give each row its total, 0 by default. Zeros are left out. None if there is no optimum."""
+    """The cheapest values that give each row its total (0 by default), without the zeros. None if there are none."""
     scale = max(totals.values())
     solver = pywraplp.Solver.CreateSolver("GLOP")
     solver.SetSolverSpecificParametersAsString(_PARAMETERS)

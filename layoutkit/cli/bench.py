@@ -1,0 +1,19 @@
+"""`layoutkit bench SUITE`."""
+
+from collections.abc import Mapping
+from importlib import import_module
+
+import typer
+
+# The module of each suite's command, whose function has the suite's name.
+# These load with every command, so they import solvers only inside their functions.
+_SUITES: Mapping[str, str] = {
+    # suite: module
+}
+
+
+def bench_app() -> typer.Typer:
+    app = typer.Typer(help="Run a benchmark.", no_args_is_help=True, rich_markup_mode=None)
+    for name, module in _SUITES.items():
+        app.command(name)(getattr(import_module(module), name))
+    return app
