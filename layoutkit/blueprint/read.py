@@ -1,0 +1,200 @@
+"""Blueprint strings from 0.17 to 2.1, read as plain JSON into layouts with 2.0's names and directions."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from layoutkit.blueprint import legacy
+from layoutkit.blueprint.schema import RawBlueprint, RawEntity, Slot, validated, version_of
+from layoutkit.blueprint.strings import Json, blueprints_in
+from layoutkit.game.pack import Game
+from layoutkit.model.geometry import Direction
+from layoutkit.model.layout import Condition, Entity, Layout, Wire
+
+EMPTY_FILTER = "a filter list with nothing on it"
+
+_DIRECTIONS = tuple(Direction)
+_COLOURS: dict[int, Literal["red", "green"]] = {1: "red", 2: "green", 3: "red", 4: "green"}
+_COMPARATORS = {">=": "≥", "<=": "≤", "!=": "≠", "==": "="}
+_BARE_KEYS = {"entity_number", "name", "position", "direction", "neighbours"}
+
+
+def read_blueprint(text: str, game: Game) -> Layout:
+    """The layout in a string, or a book's first page. Raises `InputError` for anything that is not a blueprint."""
+    return read_page(blueprints_in(text)[0], game)
+
+
+def read_book(text: str, game: Game) -> tuple[Layout, ...]:
+    """Every page of a book that has entities. A single blueprint is a book of one page."""
+    return tuple(read_page(page, game) for page in blueprints_in(text))
+
+
+def read_page(page: Json, game: Game) -> Layout:
+    blueprint = validated(page)
+    version = version_of(blueprint)
+    old = version < (2, 0)
+    links = list(_links(blueprint))
+    wired = {end for link in links if link.colour != "copper" for end in (link.a, link.b)}
+    reader = _Reader(game, old, cache(legacy.modern_name) if old else str)
+    shift = reader.grid_shift(blueprint["entities"])
+    entities = tuple(reader.entity(raw, shift, i in wired) for i, raw in enumerate(blueprint["entities"]))
+    if version < (1, 1):
+        links += legacy.automatic_wires(entities, game)
+    return Layout(
+        entities,
+        tuple(dict.fromkeys(links)),
+        label=_printable(blueprint.get("label")),
+        description=_printable(blueprint.get("description")),
+        icons=reader.names(blueprint.get("icons", [])),
+    )
+
+
+def _printable(text: str | None) -> str:
+    """Without control characters, which a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text or "")
+
+
+def _links(blueprint: RawBlueprint) -> Iterator[Wire]:
+    places = {raw.get("entity_number"): i for i, raw in enumerate(blueprint["entities"])}
+    numbered: list[tuple[int | None, int, Literal["copper", "red", "green"]]] = [
+        (a, b, _COLOURS.get(connector, "copper")) for a, connector, b, _ in blueprint.get("wires", [])
+    ]
+    for raw in blueprint["entities"]:
+        number = raw.get("entity_number")
+        numbered += [(number, other, "copper") for other in raw.get("neighbours", ())]
+        for side in raw.get("connections", {}).values():
+            if isinstance(side, dict):
+                numbered += [(number, link["entity_id"], colour) for colour, links in side.items() for link in links]
+            else:
+                numbered += [(number, link["entity_id"], "copper") for link in side]
+    for a, b, colour in numbered:
+        if a in places and b in places and a != b:
+            yield Wire(min(places[a], places[b]), max(places[a], places[b]), colour)
+
+
+@dataclass(frozen=True, slots=True)
+class _Reader:
+    game: Game
+    old: bool  # from before 2.0
+    rename: Callable[[str], str]
+
+    def footprint(self, raw: RawEntity) -> tuple[str, Direction, int, int]:
+        name = self.rename(raw["name"])
+        direction = _DIRECTIONS[raw.get("direction", 0) // (2 if self.old else 4) % 4]
+        kind = self.game.entities.get(name)
+        if kind is None:
+            return _printable(name), direction, 1, 1
+        if direction % 2:
+            return name, direction, kind.height, kind.width
+        return name, direction, kind.width, kind.height
+
+    def grid_shift(self, raws: Sequence[RawEntity]) -> tuple[float, float]:
+        """Old blueprints are centred on their middle, which can put the whole grid half a tile out."""
+        votes: Counter[tuple[float, float]] = Counter()
+        for raw in raws[:500]:
+            name, _, width, height = self.footprint(raw)
+            if name in self.game.entities and name not in self.game.others:
+                votes[(width / 2 - raw["position"]["x"]) % 1, (height / 2 - raw["position"]["y"]) % 1] += 1
+        return votes.most_common(1)[0][0] if votes else (0, 0)
+
+    def entity(self, raw: RawEntity, shift: tuple[float, float], wired: bool) -> Entity:
+        name, direction, width, height = self.footprint(raw)
+        x = math.floor(raw["position"]["x"] + shift[0] - width / 2 + 0.5)
+        y = math.floor(raw["position"]["y"] + shift[1] - height / 2 + 0.5)
+        kind = self.game.entities.get(name)
+        if kind is None:
+            return Entity(name, x, y, direction=direction, unmodelled=(f"an entity that {self.game.name} lacks",))
+        if kind.type in ("transport-belt", "pipe", "pipe-to-ground", "electric-pole") and raw.keys() <= _BARE_KEYS:
+            return Entity(name, x, y, width, height, direction)
+        settings = self.settings(raw, kind.type, wired)
+        return Entity(name, x, y, width, height, direction, modules=self.modules(raw, kind.module_slots), **settings)
+
+    def settings(self, raw: RawEntity, kind: str, wired: bool) -> dict[str, Any]:
+        found: dict[str, Any] = {"mirror": raw.get("mirror", False)}
+        unmodelled = list(self.unmodelled(raw, wired))
+        if raw.get("recipe") and kind != "furnace":
+            found["recipe"] = _printable(self.rename(raw["recipe"]))
+        if kind == "underground-belt":
+            found["tunnel"] = "output" if raw.get("type") == "output" else "input"
+        elif kind == "splitter":
+            found |= self.splitter(raw)
+        elif kind == "constant-combinator":
+            found |= self.constants(raw)
+        elif kind == "inserter":
+            found["hand_limit"] = raw.get("override_stack_size") or None
+            if raw.get("use_filters") or (self.old and raw["name"] in legacy.FILTER_INSERTERS):
+                found["filters"] = self.names(raw.get("filters", []))
+                found["blacklist"] = raw.get("filter_mode") == "blacklist"
+                if not (found["filters"] or found["blacklist"] or wired):
+                    unmodelled.append(EMPTY_FILTER)
+        if wired and self.is_switched(raw, kind):
+            found["condition"] = self.condition(raw) if kind == "pump" else None
+            if found["condition"] is None:
+                unmodelled.append("a circuit condition")
+        return found | {"unmodelled": tuple(unmodelled)}
+
+    def names(self, slots: Sequence[Slot]) -> tuple[str, ...]:
+        names = (slot.get("signal", slot).get("name") for slot in slots)
+        return tuple(_printable(self.rename(name)) for name in names if name)
+
+    def modules(self, raw: RawEntity, slots: int) -> tuple[str, ...]:
+        items = raw.get("items", {})
+        if isinstance(items, dict):
+            counts = list(items.items())
+        else:
+            counts = [
+                (plan["id"].get("name", ""), stack.get("count", 1))
+                for plan in items
+                for stack in plan.get("items", {}).get("in_inventory", [])
+            ]
+        names = [self.rename(name) for name, count in counts for _ in range(min(count, slots))]
+        return tuple(name for name in names if name in self.game.modules)[:slots]
+
+    def splitter(self, raw: RawEntity) -> dict[str, Any]:
+        wanted = raw.get("filter", "")
+        filters = self.names([{"name": wanted if isinstance(wanted, str) else wanted.get("name", "")}])
+        sides = {"input_priority": raw.get("input_priority"), "output_priority": raw.get("output_priority")}
+        chosen = {key: side for key, side in sides.items() if side in ("left", "right")}
+        return {"filters": filters, "output_priority": "left" if filters else None, **chosen}
+
+    def constants(self, raw: RawEntity) -> dict[str, Any]:
+        """Players label belts with these, as our own markers do. Where there are several, `filters` has them all."""
+        behaviour = raw.get("control_behavior", {})
+        sections = behaviour.get("sections", {}).get("sections", [])
+        slots = behaviour.get("filters", []) + [slot for section in sections for slot in section.get("filters", [])]
+        shown = [(name, slot.get("count", 0)) for slot in slots for name in self.names([slot])]
+        names = tuple(name for name, _ in shown)
+        return {"marker": shown[0] if shown else None, "filters": names if len(names) > 1 else ()}
+
+    def is_switched(self, raw: RawEntity, kind: str) -> bool:
+        behaviour = raw.get("control_behavior", {})
+        if not self.old:
+            return behaviour.get("circuit_enabled", kind == "pump" and "circuit_condition" in behaviour)
+        enabled = behaviour.get("circuit_enable_disable", True) and not behaviour.get("circuit_mode_of_operation")
+        return enabled and "circuit_condition" in behaviour
+
+    def condition(self, raw: RawEntity) -> Condition | None:
+        comparison = raw.get("control_behavior", {}).get("circuit_condition", {})
+        signal = comparison.get("first_signal", {}).get("name")
+        comparator = comparison.get("comparator", "<")
+        comparator = _COMPARATORS.get(comparator, comparator)
+        if signal not in self.game.items or comparison.get("second_signal") or comparator not in tuple("<>=≥≤≠"):
+            return None
+        return Condition(signal, comparator, comparison.get("constant", 0))
+
+    def unmodelled(self, raw: RawEntity, wired: bool) -> Iterator[str]:
+        items = raw.get("items", {})
+        qualities = [plan["id"].get("quality") for plan in items] if isinstance(items, list) else []
+        if any(q not in (None, "normal") for q in (raw.get("quality"), raw.get("recipe_quality"), *qualities)):
+            yield "quality"
+        if "pickup_position" in raw or "drop_position" in raw:
+            yield "an adjusted inserter arm"
+        behaviour = raw.get("control_behavior", {})
+        if behaviour.get("connect_to_logistic_network"):
+            yield "a logistic condition"
+        setters = ("circuit_set_filters", "circuit_set_stack_size", "set_recipe")
+        if wired and (any(behaviour.get(key) for key in setters) or behaviour.get("circuit_mode_of_operation") == 1):
+            yield "a setting made by circuit"

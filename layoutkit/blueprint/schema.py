@@ -1,0 +1,135 @@
+"""The parts of a blueprint's JSON that we read, in every form that they took from 0.17 to 2.1."""
+
+from typing import Annotated, Any, Literal, NotRequired, TypeVar
+
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from layoutkit.blueprint.strings import Json
+from layoutkit.model.errors import InputError
+from layoutkit.model.layout import Side
+
+T = TypeVar("T")
+# Lua has one kind of empty table, so an empty list may be written as {}.
+Listed = Annotated[list[T], BeforeValidator(lambda value: value or [])]
+Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]  # the edge of the game's map
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Position(TypedDict):
+    x: Coordinate
+    y: Coordinate
+
+
+class Signal(TypedDict, total=False):
+    name: str
+    quality: str
+
+
+class Slot(Signal, total=False):
+    """A filter, an icon or a combinator's constant. Icons and 1.x constants nest their name in `signal`."""
+
+    signal: Signal
+    count: int
+
+
+class Section(TypedDict, total=False):
+    filters: Listed[Slot]
+
+
+class Sections(TypedDict, total=False):
+    sections: Listed[Section]
+
+
+class Comparison(TypedDict, total=False):
+    first_signal: Signal
+    second_signal: Signal
+    comparator: str
+    constant: Annotated[int, Field(ge=-(2**31), lt=2**31)]
+
+
+class Behaviour(TypedDict, total=False):
+    circuit_condition: Comparison
+    circuit_enabled: bool
+    circuit_enable_disable: bool
+    circuit_mode_of_operation: int
+    circuit_set_filters: bool
+    circuit_set_stack_size: bool
+    set_recipe: bool
+    connect_to_logistic_network: bool
+    filters: Listed[Slot]
+    sections: Sections
+
+
+class Stack(TypedDict, total=False):
+    count: Count
+
+
+class Placement(TypedDict, total=False):
+    in_inventory: Listed[Stack]
+
+
+class InsertPlan(TypedDict):
+    id: Signal
+    items: NotRequired[Placement]
+
+
+class Link(TypedDict):
+    entity_id: int
+
+
+class Settings(TypedDict, total=False):
+    entity_number: int
+    direction: Annotated[int, Field(ge=0, lt=16)]
+    mirror: bool
+    quality: str
+    recipe: str
+    recipe_quality: str
+    type: str
+    items: list[InsertPlan] | dict[str, Count]
+    filter: str | Signal
+    filters: Listed[Slot]
+    use_filters: bool
+    filter_mode: str
+    input_priority: Side | Literal["none"]
+    output_priority: Side | Literal["none"]
+    override_stack_size: Count
+    pickup_position: Any
+    drop_position: Any
+    control_behavior: Annotated[Behaviour, BeforeValidator(lambda value: value or {})]
+    neighbours: Listed[int]
+    connections: dict[str, dict[Literal["red", "green"], Listed[Link]] | list[Link]]
+
+
+class RawEntity(Settings):
+    name: str
+    position: Position
+
+
+class RawBlueprint(TypedDict):
+    entities: Annotated[list[RawEntity], Field(fail_fast=True)]
+    version: NotRequired[Annotated[int, Field(ge=0)]]
+    wires: NotRequired[Listed[tuple[int, int, int, int]]]
+    label: NotRequired[str | None]
+    description: NotRequired[str | None]
+    icons: NotRequired[Listed[Slot]]
+
+
+_BLUEPRINT = TypeAdapter(RawBlueprint)
+
+
+def validated(blueprint: Json) -> RawBlueprint:
+    try:
+        return _BLUEPRINT.validate_python(blueprint)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise InputError(
+            f"The blueprint is malformed at {where[:80]!r}: {first['msg']}. Export it from the game again."
+        ) from None
+
+
+def version_of(blueprint: RawBlueprint) -> tuple[int, int]:
+    """The major and minor version of the game that wrote it. Tools that give none write for 2.0."""
+    stamp = blueprint.get("version", 0)
+    return (stamp >> 48, stamp >> 32 & 0xFFFF) if stamp else (2, 0)

@@ -1,0 +1,173 @@
+"""Layouts written as blueprint strings, through draftsman.
+
+draftsman's own data is that of one game with its expansions, so it only gives each setting its JSON form. Sizes,
+kinds and the version come from our pack, which is also how modded entities get through.
+"""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from operator import attrgetter
+from threading import Lock
+from typing import Any
+
+from draftsman import validators
+from draftsman.classes.blueprint import Blueprint
+from draftsman.classes.blueprint_book import BlueprintBook
+from draftsman.constants import ValidationMode
+from draftsman.entity import (
+    AssemblingMachine,
+    ConstantCombinator,
+    Inserter,
+    Pump,
+    Splitter,
+    TransportBelt,
+    UndergroundBelt,
+)
+from draftsman.signatures import Icon, SignalID
+from draftsman.utils import JSON_to_string, encode_version
+
+from layoutkit.blueprint.strings import Json
+from layoutkit.game.pack import Game
+from layoutkit.model.layout import Entity, Layout
+
+_MAX_LABEL_BYTES = 200
+_MAX_DESCRIPTION_BYTES = 500
+_MAX_ICONS = 4
+_CONNECTORS = {"red": 1, "green": 2, "copper": 5}
+_MODULE_INVENTORIES = {"beacon": 1, "mining-drill": 2, "lab": 3}
+_MACHINE_MODULE_INVENTORY = 4
+
+_settings_of = attrgetter(*(field.name for field in fields(Entity) if field.name not in ("x", "y", "carries")))
+_validation = Lock()  # draftsman's validation mode is one global
+
+
+def write_blueprint(layout: Layout, game: Game) -> str:
+    """The string to paste into the game. Positions and the order of the entities are kept."""
+    with _validation, validators.set_mode(ValidationMode.DISABLED):
+        return str(JSON_to_string(_blueprint(layout, game)))
+
+
+def write_book(pages: Sequence[Layout], game: Game, label: str = "", description: str = "", grid: int = 0) -> str:
+    """A book of layouts. With a `grid`, pages that share one coordinate system snap into line as they are pasted.
+
+    Each such page snaps to the map in steps of `grid` tiles, so it should lie within one cell of that grid.
+    """
+    with _validation, validators.set_mode(ValidationMode.DISABLED):
+        cover = Layout((), label=label, description=description, icons=pages[0].icons if pages else ())
+        book = BlueprintBook(**_heading(cover, game)).to_dict(version=game.version)
+        book["blueprint_book"]["active_index"] = 0
+        book["blueprint_book"]["blueprints"] = [
+            {"index": index, **(_snapping(page, game, grid) if grid else _blueprint(page, game))}
+            for index, page in enumerate(pages)
+        ]
+        return str(JSON_to_string(book))
+
+
+def _snapping(page: Layout, game: Game, grid: int) -> Json:
+    left, top, _, _ = page.bounds
+    document = _blueprint(page.shifted(-(left // grid) * grid, -(top // grid) * grid), game)
+    document["blueprint"] |= {"snap-to-grid": {"x": grid, "y": grid}, "absolute-snapping": True}
+    return document
+
+
+def _blueprint(layout: Layout, game: Game) -> Json:
+    # Adding entities to a Blueprint costs a millisecond each, and its wires are quadratic. A layout has only a few
+    # dozen distinct entities, so each of those is exported once and then stamped at its positions.
+    document: Json = Blueprint(**_heading(layout, game)).to_dict(version=game.version)
+    stamps: dict[object, Json] = {}
+    entities = []
+    for number, entity in enumerate(layout.entities, 1):
+        key = _settings_of(entity)
+        if key not in stamps:
+            stamps[key] = _export(entity, game)
+        x, y = entity.centre
+        entities.append({"entity_number": number, **stamps[key], "position": {"x": x, "y": y}})
+    document["blueprint"]["entities"] = entities
+    if layout.wires:
+        document["blueprint"]["wires"] = [
+            [wire.a + 1, _CONNECTORS[wire.colour], wire.b + 1, _CONNECTORS[wire.colour]] for wire in layout.wires
+        ]
+    return document
+
+
+def _heading(layout: Layout, game: Game) -> Json:
+    icons = layout.icons[:_MAX_ICONS] or tuple(_default_icon(layout, game))
+    return {
+        "label": _clipped(layout.label, _MAX_LABEL_BYTES),
+        "description": _clipped(layout.description, _MAX_DESCRIPTION_BYTES),
+        "icons": [Icon(index, SignalID(**_signal(name, game))) for index, name in enumerate(icons)],
+        "version": encode_version(*game.version),
+    }
+
+
+def _default_icon(layout: Layout, game: Game) -> list[str]:
+    return [entity.name for entity in layout.entities[:1] if entity.name in game.items]
+
+
+def _clipped(text: str, limit: int) -> str:
+    encoded = text.encode("utf-8", "replace")
+    return encoded.decode() if len(encoded) <= limit else encoded[: limit - 3].decode("utf-8", "ignore") + "..."
+
+
+def _signal(name: str, game: Game) -> Json:
+    if name not in game.items:
+        return {"name": name, "type": "virtual" if name.startswith("signal-") else "item"}
+    return {"name": name, "type": "fluid" if game.items[name].fluid else "item"}
+
+
+def _export(entity: Entity, game: Game) -> Json:
+    kind = game.entities[entity.name].type if entity.name in game.entities else ""
+    drafted = _draft(entity, kind, game)
+    drafted.direction = entity.direction * 4
+    drafted.mirror = entity.mirror
+    for slot, module in enumerate(entity.modules):
+        drafted.set_item_request(
+            module, 1, slot=slot, inventory=_MODULE_INVENTORIES.get(kind, _MACHINE_MODULE_INVENTORY)
+        )
+    exported: Json = drafted.to_dict(version=game.version)
+    # draftsman leaves these out, but the game writes them, and ignores a condition that is not enabled.
+    if entity.tunnel:
+        exported["type"] = entity.tunnel
+    if entity.condition:
+        exported["control_behavior"]["circuit_enabled"] = True
+    for wanted in exported.get("filters", [exported["filter"]] if "filter" in exported else []):
+        wanted |= {"quality": "normal", "comparator": "="}
+    return exported
+
+
+def _draft(entity: Entity, kind: str, game: Game) -> Any:
+    name = entity.name
+    match kind:
+        case "assembling-machine" | "rocket-silo":
+            return AssemblingMachine(name, recipe=entity.recipe)
+        case "transport-belt":
+            return TransportBelt(name)
+        case "underground-belt":
+            return UndergroundBelt(name, io_type=entity.tunnel)
+        case "splitter":
+            return Splitter(
+                name,
+                input_priority=entity.input_priority or "none",
+                output_priority=entity.output_priority or "none",
+                filter=_signal(entity.filters[0], game) if entity.filters else None,
+            )
+        case "inserter":
+            return Inserter(
+                name,
+                use_filters=bool(entity.filters),
+                filters=[{"index": index, "name": item} for index, item in enumerate(entity.filters)],
+                filter_mode="blacklist" if entity.blacklist else "whitelist",
+                override_stack_size=entity.hand_limit,
+            )
+        case "pump" if entity.condition:
+            pump = Pump(name)
+            condition = entity.condition
+            pump.set_circuit_condition(_signal(condition.signal, game), condition.comparator, condition.constant)
+            return pump
+        case "constant-combinator" if entity.marker:
+            item, per_minute = entity.marker
+            combinator = ConstantCombinator(name, player_description=f"{item}: {per_minute} a minute")
+            combinator.add_section().set_signal(0, item, per_minute, type=_signal(item, game)["type"])
+            return combinator
+    # Whatever is left has at most a direction, a mirror and modules, all of which this class can hold.
+    return AssemblingMachine(name)
