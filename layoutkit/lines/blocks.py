@@ -1,0 +1,89 @@
+"""Machines and valves as blocks, with their openings taken from the game's data."""
+
+from collections.abc import Iterator, Mapping
+
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Amount, Connection, Prototype
+from layoutkit.lines.flowsheet import Channel, Stage, Valve
+from layoutkit.lines.margins import Margins, whole
+from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.factory import Charge
+from layoutkit.model.geometry import Direction
+from layoutkit.model.layout import Condition, Entity, Layout, Wire
+from layoutkit.model.scheme import Block, Opening
+
+_LEVEL = 0.04  # of a tank: low, so that a factory warms up soon, but enough for machines to draw at full speed
+
+
+def machine_block(game: Game, stage: Stage, nets: Mapping[Channel, int], *, mirror: bool) -> Block:
+    kind, step = stage.machine, stage.step
+    machine = Entity(kind.name, 0, 0, kind.width, kind.height, recipe=step.recipe, modules=step.modules)
+    openings = tuple(_machine_openings(game, stage, nets))
+    return Block(
+        step.recipe,
+        Layout((machine,)),
+        openings,
+        can_mirror=mirror and set(openings) != {_mirrored(opening, kind) for opening in openings},
+        beacons=step.beacons if step.beacons and step.beacons.count else None,
+        starter=tuple(Charge(item=item, amount=amount, x=0, y=0) for item, amount in stage.starter.items()),
+    )
+
+
+def valve_blocks(game: Game, valve: Valve, nets: Mapping[Channel, int], margins: Margins) -> list[Block]:
+    """A tank with a pump below it and a wire between them, as many times as the flow needs."""
+    tank = _first_of_type(game.pipes, "storage-tank")
+    pump = game.pumps[_first_of_type(game.pumps, "pump").name]
+    watched, other = (valve.sink, valve.source) if valve.top_up else (valve.source, valve.sink)
+    of_tank = [_opening(tank, connection, nets[watched]) for connection in tank.fluid_boxes[0].connections]
+    joint = next(opening for opening in of_tank if opening.direction == Direction.SOUTH)
+    condition = Condition(valve.source.item, "<" if valve.top_up else ">", round(tank.fluid_boxes[0].volume * _LEVEL))
+    heading = Direction.NORTH if valve.top_up else Direction.SOUTH
+    parts = (
+        Entity(tank.name, 0, 0, tank.width, tank.height, carries=(valve.source.item,)),
+        Entity(pump.name, joint.x, tank.height, pump.width, pump.height, heading, condition=condition),
+    )
+    far_end = Opening(joint.x, tank.height + pump.height - 1, Direction.SOUTH, nets[other])
+    openings = (*(opening for opening in of_tank if opening is not joint), far_end)
+    block = Block(f"{valve.source.item} valve", Layout(parts, (Wire(0, 1, "green"),)), openings)
+    return [block] * whole(valve.per_minute / (pump.per_tick * 3600 * margins.inserter))
+
+
+def _first_of_type(kinds: Mapping[str, Prototype], type_name: str) -> Prototype:
+    for kind in kinds.values():
+        if kind.type == type_name:
+            return kinds.get(type_name, kind)
+    raise NoSolutionError(f"This game has no {type_name} to build a valve from. Set `circuits` to false.")
+
+
+def _machine_openings(game: Game, stage: Stage, nets: Mapping[Channel, int]) -> Iterator[Opening]:
+    recipe = game.recipes[stage.step.recipe]
+    if not any(channel in nets for channel in (*stage.takes, *stage.gives)):
+        return
+    for role, amounts, channels in (
+        ("input", recipe.ingredients, stage.takes),
+        ("output", recipe.products, stage.gives),
+    ):
+        net_of = {channel.item: nets[channel] for channel in channels if channel in nets}
+        boxes = [box for box in stage.machine.fluid_boxes if box.role == role]
+        fluids = _fluids_by_box(len(boxes), [amount for amount in amounts if amount.item in net_of])
+        for box, fluid in zip(boxes, fluids, strict=True):
+            for connection in box.connections:
+                yield _opening(stage.machine, connection, net_of[fluid] if fluid else None)
+
+
+def _fluids_by_box(boxes: int, amounts: list[Amount]) -> list[str | None]:
+    """Fluids take the boxes in the recipe's order, unless they name one. A lone fluid may use any."""
+    if len(amounts) == 1 and amounts[0].box is None:
+        return [amounts[0].item] * boxes
+    named = {amount.box: amount.item for amount in amounts}
+    in_order = (amount.item for amount in amounts if amount.box is None)
+    return [named.get(box) or next(in_order, None) for box in range(boxes)]
+
+
+def _opening(kind: Prototype, connection: Connection, net: int | None) -> Opening:
+    x, y = connection.offset
+    return Opening(int(kind.width / 2 + x), int(kind.height / 2 + y), Direction(connection.direction), net)
+
+
+def _mirrored(opening: Opening, kind: Prototype) -> Opening:
+    return Opening(kind.width - 1 - opening.x, opening.y, Direction(-opening.direction % 4), opening.net)

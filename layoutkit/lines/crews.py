@@ -1,0 +1,92 @@
+"""Whole machines, and what greedy inserters make them draw from a line."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from layoutkit.lines.flowsheet import Channel, Stage
+
+
+@dataclass(eq=False)
+class Crew:
+    """Machines of one stage that serve the same consumers. Loads are in machines at full speed."""
+
+    stage: Stage
+    blocks: range
+    need: float  # what they must be able to do together
+    peak: float  # the most that their consumers let them do
+
+    @property
+    def share(self) -> float:
+        return self.need / len(self.blocks)
+
+
+class Member(NamedTuple):
+    block: int
+    crew: Crew
+
+
+class Draw:
+    """The supply that a line needs so that each consumer gets its share even when it is served last.
+
+    The consumers before it are greedy: each runs flat out until its crew or its whole stage has done enough. It is
+    sufficient to look at a factory that is short of its target, and there no stage does more than its planned load.
+    """
+
+    def __init__(self, channel: Channel, members: Iterable[Member] = ()) -> None:
+        self._channel = channel
+        self.peak = 0.0
+        self.need = 0.0
+        self._by_crew: dict[Crew, int] = {}
+        self._by_stage: dict[Stage, float] = {}
+        self._last: Crew | None = None
+        self._slack = self._earlier_slack = float("inf")
+        for member in members:
+            self.add(member.crew)
+
+    def add(self, crew: Crew) -> None:
+        """Adds one machine."""
+        stage = crew.stage
+        rate, top, share = stage.takes[self._channel], stage.top_speed, crew.share
+        others = self._by_crew.get(crew, 0)
+        self._by_crew[crew] = others + 1
+        greedy = min((others + 1) * top, crew.peak)
+        before = self._by_stage.get(stage, 0)
+        self._by_stage[stage] = after = before + greedy - min(others * top, crew.peak)
+        self.peak += rate * (min(after, stage.load) - min(before, stage.load))
+        if crew is not self._last:
+            self._last, self._earlier_slack = crew, min(self._earlier_slack, self._slack)
+        # The last consumer needs only its share, not all that it could take.
+        self._slack = 0 if after > stage.load else rate * (greedy - min(others * top + share, crew.peak))
+        self.need = self.peak - min(self._slack, self._earlier_slack)
+        if len(self._by_crew) == 1 and len(stage.step.ingredients) == 1:
+            # With one ingredient, it does not matter which machine of a crew gets it.
+            self.need = min(self.need, rate * share * (others + 1))
+
+
+@dataclass(slots=True)
+class Transfer:
+    """What one machine puts on a line or takes from it, a minute."""
+
+    block: int
+    per_minute: float
+    rank: int = 0
+    filtered: bool = False
+    catches: bool = False  # must take back all that its machine has just dropped
+
+
+@dataclass(eq=False)
+class Cargo:
+    """One item on a belt."""
+
+    channel: Channel
+    per_minute: float  # what the belt must be able to carry
+    drops: list[Transfer] = field(default_factory=list)
+    takes: list[Transfer] = field(default_factory=list)
+    enters: float = 0
+    leaves: float = 0
+    ordered: bool = False  # its producers take turns by rank, which holds only within one lane
+
+
+Haul = list[Cargo]
+"""The one or two items that share a belt."""

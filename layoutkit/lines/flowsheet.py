@@ -1,0 +1,193 @@
+"""A factory at the level of recipes: who takes and gives what, before there are whole machines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import NamedTuple
+
+from layoutkit.game.effects import machine_effects
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Machine
+from layoutkit.model.ratios import Ratios, Step
+
+_STRAY_BEACONS = 3  # beacons are shared, so a machine may be reached by this many more than it asked for
+
+
+class Channel(NamedTuple):
+    """A stream of one item. Streams of the same item on different branches never meet."""
+
+    item: str
+    branch: int
+
+    @property
+    def supplied(self) -> bool:
+        return self.branch == 0
+
+
+@dataclass(eq=False)
+class Stage:
+    """Machines of one recipe on the same channels. Rates are for one machine at full speed, fuel included."""
+
+    step: Step
+    machine: Machine
+    load: float  # in machines at full speed
+    takes: dict[Channel, float]
+    gives: dict[Channel, float]
+    top_speed: float = 1  # with stray beacons
+    section: int = 0
+    spare: bool = False  # all that it makes has another source, so it should only use up what is left over
+    reserve: bool = False  # should only make up what other sources leave short
+    starter: dict[str, float] = field(default_factory=dict)
+
+    def feeds_itself(self, channel: Channel) -> bool:
+        return self.gives.get(channel, 0) > self.takes.get(channel, 0) > 0
+
+    def copy(self, load: float) -> "Stage":
+        return replace(self, load=load, takes=dict(self.takes), gives=dict(self.gives))
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """Targets that share their machines. `ratios` are for the most that the last machines can draw."""
+
+    targets: dict[str, float]
+    ratios: Ratios
+
+
+@dataclass(frozen=True, slots=True)
+class Valve:
+    """A pump between two nets. An overflow runs while its source is above a level, a top-up while its sink is below."""
+
+    source: Channel
+    sink: Channel
+    per_minute: float
+    top_up: bool = False
+
+
+@dataclass
+class Flowsheet:
+    game: Game
+    stages: list[Stage] = field(default_factory=list)
+    wanted: dict[Channel, float] = field(default_factory=dict)
+    surplus: dict[Channel, float] = field(default_factory=dict)
+    passing: dict[str, float] = field(default_factory=dict)  # targets that are supplied as they are
+    valves: list[Valve] = field(default_factory=list)
+    unchecked: set[int] = field(default_factory=set)  # sections that may run above their plan at another's cost
+    _branches: Iterator[int] = field(default_factory=lambda: count(1))
+
+    def branch(self, item: str) -> Channel:
+        return Channel(item, next(self._branches))
+
+    def is_fluid(self, channel: Channel) -> bool:
+        return self.game.items[channel.item].fluid
+
+    def solids(self, channels: dict[Channel, float]) -> dict[Channel, float]:
+        """Those that need an inserter."""
+        items = self.game.items
+        return {c: rate for c, rate in channels.items() if not (items[c.item].fluid or items[c.item].stays)}
+
+    def channels(self) -> list[Channel]:
+        return list(dict.fromkeys(channel for stage in self.stages for channel in (*stage.takes, *stage.gives)))
+
+    def makers(self, channel: Channel) -> list[Stage]:
+        return [stage for stage in self.stages if channel in stage.gives]
+
+    def users(self, channel: Channel) -> list[Stage]:
+        return [stage for stage in self.stages if channel in stage.takes]
+
+    def leaving(self, channel: Channel) -> float:
+        return self.wanted.get(channel) or self.surplus.get(channel, 0)
+
+
+def taken(stages: list[Stage], channel: Channel) -> float:
+    return sum(stage.load * stage.takes[channel] for stage in stages)
+
+
+def given(stages: list[Stage], channel: Channel) -> float:
+    return sum(stage.load * stage.gives[channel] for stage in stages)
+
+
+def draw_flowsheet(game: Game, sections: list[Section], *, circuits: bool) -> Flowsheet:
+    """Sections have only their supplied inputs in common."""
+    sheet = Flowsheet(game)
+    for number, section in enumerate(sections):
+        _add_section(sheet, number, section, circuits)
+        if len(sections) > 1 and len(section.targets) == 1:
+            sheet.unchecked.add(number)
+    return sheet
+
+
+def stage_of(game: Game, ratios: Ratios, step: Step) -> Stage:
+    """The step alone, as if it were supplied with everything."""
+    return Stage(
+        step,
+        game.machines[step.machine],
+        float(step.count),
+        takes={Channel(item, 0): float(step.taken(item)) for item in (*step.ingredients, *step.fuel)},
+        gives={Channel(item, 0): float(rate) for item, rate in step.products.items()},
+        top_speed=_top_speed(game, ratios, step),
+    )
+
+
+def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool) -> None:
+    ratios = section.ratios
+    stages = [stage_of(sheet.game, ratios, step) for step in ratios.machines.values() if step.count]
+    sources = [channel.item for stage in stages for channel in stage.gives]
+    made = {item: sheet.branch(item) for item in dict.fromkeys(sources)}
+    # A port keeps its belt or pipe full, which would block a by-product. Only a valve can hold the port back.
+    crowded_out = [item for item in made if item in ratios.inputs and not (circuits and sheet.is_fluid(made[item]))]
+    for stage in stages:
+        stage.section = number
+        stage.spare = all(sources.count(channel.item) > 1 for channel in stage.gives)
+        stage.gives = {made[channel.item]: rate for channel, rate in stage.gives.items()}
+        stage.takes = {c if c.item in crowded_out else made.get(c.item, c): r for c, r in stage.takes.items()}
+    sheet.stages += stages
+    least_pace = min(rate / float(ratios.targets[item]) for item, rate in section.targets.items())
+    sheet.surplus |= {made[item]: float(rate) * least_pace for item, rate in ratios.surplus.items() if item in made}
+    for item, channel in made.items():
+        if item in crowded_out:
+            sheet.surplus[channel] = given(sheet.makers(channel), channel) * least_pace
+        elif item in ratios.inputs:
+            sheet.valves.append(Valve(Channel(item, 0), channel, float(ratios.inputs[item]), top_up=True))
+    for item, rate in section.targets.items():
+        if item in made and item not in ratios.inputs:
+            sheet.wanted[made[item]] = rate
+        else:
+            sheet.passing[item] = rate
+    _charge_loops(sheet.game, stages, set(ratios.inputs))
+
+
+def _top_speed(game: Game, ratios: Ratios, step: Step) -> float:
+    beacons = step.beacons or next((other.beacons for other in ratios.machines.values() if other.beacons), None)
+    if not beacons:
+        return 1
+    asked = beacons.count if step.beacons else 0
+    machine, recipe, kind = game.machines[step.machine], game.recipes[step.recipe], (beacons.name, beacons.modules)
+    planned, top = (
+        machine_effects(game, machine, recipe, step.modules, [kind] * number).speed
+        for number in (asked, asked + _STRAY_BEACONS)
+    )
+    return max(1, float(top / planned))
+
+
+def _charge_loops(game: Game, stages: list[Stage], supplied: set[str]) -> None:
+    """Gives a starter charge to each stage that feeds itself, and to one stage of any other loop that cannot start."""
+    for stage in stages:
+        stage.starter = {c.item: _charge(game, stage, c.item) for c in stage.takes if stage.feeds_itself(c)}
+    available, waiting = set(supplied), list(stages)
+
+    def missing(stage: Stage) -> list[str]:
+        return [c.item for c in stage.takes if c.item not in available and c.item not in stage.starter]
+
+    while waiting:
+        stage = next((stage for stage in waiting if not missing(stage)), waiting[0])
+        stage.starter |= {item: _charge(game, stage, item) for item in missing(stage)}
+        available |= {channel.item for channel in stage.gives}
+        waiting.remove(stage)
+
+
+def _charge(game: Game, stage: Stage, item: str) -> float:
+    """Enough for two crafts, so that the second runs while the products of the first come round."""
+    recipe = game.recipes[stage.step.recipe]
+    amount = next((ingredient.amount for ingredient in recipe.ingredients if ingredient.item == item), 2)
+    return 2 * amount if game.items[item].fluid else max(amount, min(2 * amount, game.items[item].stack_size))

@@ -1,0 +1,30 @@
+"""How hard a scheme may work its parts."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Margins:
+    """The share of its rating that each part may be asked for."""
+
+    machine: float
+    lane: float
+    inserter: float
+    border: float  # the share of the tiles beside a machine that its inserters and pipes may take
+
+
+_BY_CAUTION = (Margins(1, 0.9, 0.85, 0.67), Margins(0.96, 0.8, 0.7, 0.67), Margins(0.87, 0.65, 0.55, 0.6))
+
+
+def margins_for(caution: int) -> Margins:
+    return _BY_CAUTION[min(caution, len(_BY_CAUTION) - 1)]
+
+
+def whole(count: float) -> int:
+    """Rounds up to at least one, but not over a rounding error."""
+    return max(1, math.ceil(count - 1e-7))
+
+
+def fits(flow: float, capacity: float) -> bool:
+    return flow <= capacity * (1 + 1e-9)

@@ -1,0 +1,80 @@
+"""From ratios to schemes: whole machines, and the belts and pipes between them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from layoutkit.game.pack import Game
+from layoutkit.lines.belts import equip
+from layoutkit.lines.blocks import machine_block, valve_blocks
+from layoutkit.lines.carriers import Carriers
+from layoutkit.lines.flowsheet import Channel, Flowsheet, draw_flowsheet
+from layoutkit.lines.fluids import order_fluids
+from layoutkit.lines.margins import margins_for
+from layoutkit.lines.sections import divide_targets
+from layoutkit.lines.sizing import Sizing, Style
+from layoutkit.lines.solids import Staffing
+from layoutkit.model.errors import InfeasibleError
+from layoutkit.model.ratios import Ratios
+from layoutkit.model.request import Request
+from layoutkit.model.scheme import Block, Net, Scheme
+
+
+def schemes(
+    game: Game, request: Request, ratios: Ratios, *, caution: int = 0, one_item_inputs: bool = False
+) -> Sequence[Scheme]:
+    """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
+    carriers = Carriers(game, request, margins_for(caution))
+    sheet = draw_flowsheet(game, divide_targets(game, request, ratios, carriers, caution), circuits=request.circuits)
+    if not request.filters:
+        _refuse_mixed_products(sheet)
+    order_fluids(sheet, circuits=request.circuits)
+    found: list[Scheme] = []
+    for style in _styles(request, carriers, caution):
+        scheme = _scheme(request, Sizing(sheet, carriers, replace(style, paired_inputs=not one_item_inputs)))
+        if scheme not in found:
+            found.append(scheme)
+    return found
+
+
+def _styles(request: Request, carriers: Carriers, caution: int) -> list[Style]:
+    if request.max_tunnel == 0:
+        # A lift lands both lanes on one, and carries little.
+        unpaired, liftable = Style(pairs=False), carriers.liftable()
+        light = [replace(unpaired, line_limit=liftable)] if liftable else []
+        return [*light, unpaired] if caution else [unpaired, *light]
+    if caution:
+        return [Style(pairs=caution < 2), Style(direct=False, pairs=False)]
+    return [Style(), Style(shared_cells=True), Style(direct=False)]
+
+
+def _refuse_mixed_products(sheet: Flowsheet) -> None:
+    for stage in sheet.stages:
+        items = tuple(channel.item for channel in sheet.solids(stage.gives))
+        if len(items) > 1:
+            raise InfeasibleError(
+                f"{stage.step.recipe} makes {' and '.join(items)}, and only filters can part them. "
+                "Allow `filters`, or supply those items as inputs.",
+                items,
+            )
+
+
+def _scheme(request: Request, sizing: Sizing) -> Scheme:
+    sheet, staffing = sizing.sheet, Staffing(sizing)
+    valved = [channel for valve in sheet.valves for channel in (valve.source, valve.sink)]
+    fluids = [channel for channel in dict.fromkeys((*sheet.channels(), *valved)) if sheet.is_fluid(channel)]
+    numbers = {channel: number for number, channel in enumerate(fluids)}
+    block_of = {stage: machine_block(sheet.game, stage, numbers, mirror=request.mirror) for stage in sheet.stages}
+    blocks: list[Block] = [block_of[crew.stage] for crew in staffing.crews for _ in crew.blocks]
+    for valve in sheet.valves:
+        blocks += valve_blocks(sheet.game, valve, numbers, sizing.carriers.margins)
+    lines = (equip(haul, sizing.carriers, lifts=request.max_tunnel == 0) for haul in staffing.hauls)
+    nets = [Net(channel.item, _entering(sheet, staffing, channel), sheet.leaving(channel)) for channel in fluids]
+    nets += [Net(item, rate, rate) for item, rate in sheet.passing.items() if sheet.game.items[item].fluid]
+    return Scheme(tuple(blocks), tuple(lines), tuple(nets))
+
+
+def _entering(sheet: Flowsheet, staffing: Staffing, channel: Channel) -> float:
+    if not channel.supplied:
+        return 0
+    drawn = sum(staffing.load_drawn(stage) * stage.takes[channel] for stage in sheet.users(channel))
+    return drawn + sum(valve.per_minute for valve in sheet.valves if valve.source == channel)

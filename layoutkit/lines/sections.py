@@ -1,0 +1,62 @@
+"""Keeps several targets from starving each other.
+
+Outputs drain freely, so a target's machines run flat out and take what another target needs. Targets therefore either
+share machines that are sized for that greater draw, or get a section each.
+"""
+
+from layoutkit.game.pack import Game
+from layoutkit.lines.carriers import Carriers
+from layoutkit.lines.flowsheet import Flowsheet, Section, stage_of
+from layoutkit.lines.sizing import Sizing, Style
+from layoutkit.model.errors import InputError, NoSolutionError
+from layoutkit.model.ratios import Ratios
+from layoutkit.model.request import Request
+from layoutkit.ratio.solve import solve
+
+_MODEST_EXCESS = 1.35  # a target whose machines can make no more than this much of it is cheap to share with
+
+
+def divide_targets(game: Game, request: Request, ratios: Ratios, carriers: Carriers, caution: int) -> list[Section]:
+    targets = {item: float(rate) for item, rate in ratios.targets.items()}
+    if len(targets) == 1:
+        return [Section(targets, ratios)]
+    sizing = Sizing(Flowsheet(game), carriers, Style())
+    most = {item: _most_made(sizing, ratios, item) for item in targets}
+    modest = [item for item in targets if most[item] <= _MODEST_EXCESS * targets[item]]
+    solved: dict[tuple[str, ...], Section] = {}
+
+    def section(items: tuple[str, ...]) -> Section:
+        if items not in solved:
+            rates = {item: (most if len(items) > 1 else targets)[item] for item in items}
+            solved[items] = Section({i: targets[i] for i in items}, solve(game, request.changed(targets=rates)))
+        return solved[items]
+
+    options = []
+    for shared in dict.fromkeys((tuple(targets), tuple(modest), ())):
+        groups = [shared, *((item,) for item in targets if item not in shared)]
+        try:
+            options.append([section(group) for group in groups if group])
+        except (InputError, NoSolutionError):  # too many machines, or a by-product that only another target uses
+            continue
+    if not options:
+        return [Section(targets, ratios)]
+    return options[-1] if caution > 1 else min(options, key=lambda option: _cost(option, ratios))
+
+
+def _most_made(sizing: Sizing, ratios: Ratios, item: str) -> float:
+    """What the whole machines that feed a target's port could make."""
+    rate = float(ratios.targets[item])
+    steps = [step for step in ratios.machines.values() if step.net(item) > 0]
+    if len(steps) != 1 or len(steps[0].products) > 1:
+        return rate * max((step.whole_count / float(step.count) for step in steps), default=1)
+    stage, each = stage_of(sizing.sheet.game, ratios, steps[0]), float(steps[0].net(item))
+    if sizing.sheet.game.items[item].fluid:
+        # Its port takes all that its other users leave.
+        return rate + (sizing.machines(stage, stage.load) * stage.top_speed - stage.load) * each
+    return sizing.machines(stage, rate / each) * stage.top_speed * each
+
+
+def _cost(sections: list[Section], ratios: Ratios) -> tuple[int, int]:
+    """Surplus that could be avoided, and then machines."""
+    surplus = {item for section in sections for item in section.ratios.surplus}
+    return len(surplus - set(ratios.surplus)), sum(section.ratios.machine_count for section in sections)

@@ -1,0 +1,71 @@
+"""What one machine of a stage can be asked for, and roughly how many tiles things take."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from layoutkit.lines.carriers import Carriers
+from layoutkit.lines.flowsheet import Flowsheet, Stage
+from layoutkit.lines.margins import whole
+
+# Tiles, estimated from squeezed layouts. They only choose among schemes that all work.
+STOP_TILES = 3.0  # an inserter with its share of the belt
+DIRECT_TILES = 1.5  # an inserter between two machines
+LINE_TILES = 3.0
+PORT_TILES = 8.0
+_TILES_PER_BEACON = 3.0
+
+_BISECTIONS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    """Which ways of saving area a scheme may use."""
+
+    direct: bool = True
+    shared_cells: bool = False  # a producer may help two consumers that have other producers, as in three to two
+    pairs: bool = True  # two items on a belt
+    paired_inputs: bool = True
+    line_limit: float = float("inf")  # a minute, where every line must be light enough to lift
+
+
+class Sizing:
+    def __init__(self, sheet: Flowsheet, carriers: Carriers, style: Style) -> None:
+        self.sheet, self.carriers, self.style = sheet, carriers, style
+        self.lane = min(carriers.lane(), style.line_limit)
+        self.belt = min(2 * carriers.lane(), style.line_limit)
+        self.most_share = cache(self._most_share)
+        self.machine_tiles = cache(self._machine_tiles)
+
+    def machines(self, stage: Stage, load: float) -> int:
+        return whole(load / self.most_share(stage))
+
+    def connections(self, stage: Stage, share: float) -> int:
+        """The inserters and pipes of one machine that works this share of its time, if no belt holds two items."""
+        takes, gives = self.sheet.solids(stage.takes), self.sheet.solids(stage.gives)
+        return (
+            sum(self.sheet.is_fluid(channel) for channel in (*stage.takes, *stage.gives))
+            + sum(self.carriers.count(rate * share, "take") for rate in takes.values())
+            + sum(self.carriers.count(rate * share, "drop") for rate in gives.values())
+        )
+
+    def room(self, stage: Stage) -> int:
+        """How many connections a machine can have and still be routed to."""
+        return int(2 * (stage.machine.width + stage.machine.height) * self.carriers.margins.border)
+
+    def _most_share(self, stage: Stage) -> float:
+        """The share of its time that a machine can work, given the belts and the room for inserters."""
+        rates = [*self.sheet.solids(stage.takes).values(), *self.sheet.solids(stage.gives).values()]
+        high = min([self.carriers.margins.machine, *(self.belt / rate for rate in rates)])
+        room = max(self.room(stage), self.connections(stage, 0) + 1)
+        if self.connections(stage, high) <= room:
+            return high
+        low = 0.0
+        for _ in range(_BISECTIONS):
+            middle = (low + high) / 2
+            low, high = (middle, high) if self.connections(stage, middle) <= room else (low, middle)
+        return low or high
+
+    def _machine_tiles(self, stage: Stage) -> float:
+        """One more machine, with what feeds it."""
+        beacons = stage.step.beacons.count if stage.step.beacons else 0
+        return stage.machine.width * stage.machine.height + STOP_TILES * len(stage.takes) + _TILES_PER_BEACON * beacons

@@ -1,0 +1,171 @@
+"""Works back from the targets, giving each run of consumers its own producers."""
+
+from collections import Counter
+from dataclasses import replace
+
+import networkx as nx
+
+from layoutkit.lines.crews import Cargo, Crew, Draw, Haul, Member, Transfer
+from layoutkit.lines.flowsheet import Channel, Stage
+from layoutkit.lines.margins import fits, whole
+from layoutkit.lines.pairs import Pair, choose_pairs
+from layoutkit.lines.pooled import deal, pooled_hauls
+from layoutkit.lines.runs import Divider, Run, Unit
+from layoutkit.lines.sizing import Sizing
+
+
+class Staffing:
+    """The crews of a flowsheet and the hauls between them."""
+
+    def __init__(self, sizing: Sizing) -> None:
+        self._sizing, self._sheet = sizing, sizing.sheet
+        self.crews: list[Crew] = []
+        self.hauls: list[Haul] = []
+        self._neighbours: Counter[int] = Counter()
+        self._paired: dict[Pair, list[tuple[Run, Haul]]] = {}
+        solids = self._sheet.solids(dict.fromkeys(self._sheet.channels(), 0))
+        dedicated = self._dedicated(list(solids))
+        self._makers: dict[Channel, Stage | None] = {**dedicated, **{c: None for c in solids if c.supplied}}
+        self._pairs = choose_pairs(sizing, self._makers)
+        for stage in self._sheet.stages:
+            if stage not in dedicated.values():
+                self._hire(stage, stage.load, stage.load)
+        for channel, maker in dedicated.items():
+            self._serve_port(channel, maker)
+            self._serve(channel)
+        for channel in solids:
+            if channel.supplied:
+                self._serve(channel)
+            elif channel not in dedicated:
+                self.hauls += pooled_hauls(sizing, channel, self.crews)
+        self._pass_through()
+
+    def load_drawn(self, stage: Stage) -> float:
+        """The load for which a stage must be supplied."""
+        return stage.load * self._overrun(stage.section)
+
+    def _dedicated(self, solids: list[Channel]) -> dict[Channel, Stage]:
+        """The channels whose only source makes nothing else, outside any loop of such. Consumers come first."""
+        sole = {}
+        for channel in solids:
+            makers = self._sheet.makers(channel)
+            if len(makers) == 1 and len(makers[0].gives) == 1 and channel not in self._sheet.surplus:
+                sole[channel] = makers[0]
+        graph = nx.DiGraph()
+        graph.add_nodes_from(sole)
+        graph.add_edges_from((made, used) for made, maker in sole.items() for used in maker.takes if used in sole)
+        looped = [channel for group in nx.strongly_connected_components(graph) if len(group) > 1 for channel in group]
+        graph.remove_nodes_from([*looped, *nx.nodes_with_selfloops(graph)])
+        return {channel: sole[channel] for channel in nx.topological_sort(graph)}
+
+    def _hire(self, stage: Stage, need: float, peak: float, count: int | None = None) -> Crew:
+        count = count or self._sizing.machines(stage, need)
+        first = self.crews[-1].blocks.stop if self.crews else 0
+        self.crews.append(Crew(stage, range(first, first + count), need, min(peak, count * stage.top_speed)))
+        return self.crews[-1]
+
+    def _serve_port(self, channel: Channel, maker: Stage) -> None:
+        """A port has producers of its own, since it would take whatever a consumer on its belt let pass."""
+        flow = self._sheet.wanted.get(channel)
+        if not flow:
+            return
+        rate = maker.gives[channel]
+        count = self._sizing.machines(maker, flow / rate)
+        lines = whole(flow / self._sizing.belt)
+        while not fits(whole(count / lines) * flow / count, self._sizing.belt):
+            lines += 1
+        for line in range(lines):
+            size = (count + line) // lines
+            part = flow * size / count
+            crew = self._hire(maker, part / rate, float("inf"), size)
+            self.hauls.append([Cargo(channel, part, [Transfer(b, part / size) for b in crew.blocks], leaves=part)])
+
+    def _serve(self, channel: Channel) -> None:
+        divider = Divider(self._sizing, {channel: self._makers[channel]}, self._neighbours)
+        for run in divider.divide(self._units(channel)):
+            maker = self._makers[channel]
+            if maker and run.direct:
+                self._join_directly(channel, maker, run.members)
+                continue
+            haul = next((unit.haul for unit in run.units if unit.haul is not None), [])
+            if not haul:
+                self.hauls.append(haul)
+            haul.append(self._cargo(channel, maker, run.members))
+
+    def _units(self, channel: Channel) -> list[Unit]:
+        """The channel's consumers in a row. Single ones lie beside the lightest paired run, which they may join."""
+        paired, pairing = [], set()
+        for pair, stages in self._pairs.items():
+            if channel in pair:
+                partner = pair[pair[0] == channel]
+                paired += [Unit(tuple(run.members), haul, partner) for run, haul in self._paired_runs(pair)]
+                pairing |= set(stages)
+        paired.sort(key=lambda unit: Draw(channel, unit.members).need)
+        stages = sorted(set(self._sheet.users(channel)) - pairing, key=self._row_order)
+        return [*paired[1:2], *(Unit((member,)) for member in self._members(stages)), *paired[:1], *paired[2:]]
+
+    def _row_order(self, stage: Stage) -> tuple[int, bool, int, int]:
+        """Those that would help themselves to a second item come first, far from the paired run."""
+        return stage.section, stage.machine.type != "furnace", -len(stage.takes), self._sheet.stages.index(stage)
+
+    def _paired_runs(self, pair: Pair) -> list[tuple[Run, Haul]]:
+        if pair not in self._paired:
+            divider = Divider(self._sizing, {channel: self._makers[channel] for channel in pair}, self._neighbours)
+            runs = divider.divide([Unit((member,)) for member in self._members(self._pairs[pair])])
+            self._paired[pair] = [(run, []) for run in runs]
+        return self._paired[pair]
+
+    def _members(self, stages: list[Stage]) -> list[Member]:
+        crews = [crew for stage in stages for crew in self.crews if crew.stage is stage]
+        return [Member(block, crew) for crew in crews for block in crew.blocks]
+
+    def _overrun(self, section: int) -> float:
+        """How far above its plan a section can run: until its tightest stage is flat out."""
+        if section not in self._sheet.unchecked:
+            return 1
+        capacity: Counter[Stage] = Counter()
+        for crew in self.crews:
+            if crew.stage.section == section and not crew.stage.spare:
+                capacity[crew.stage] += len(crew.blocks)
+        return min((count * stage.top_speed / stage.load for stage, count in capacity.items()), default=1)
+
+    def _cargo(self, channel: Channel, maker: Stage | None, members: list[Member]) -> Cargo:
+        draw = Draw(channel, members)
+        takes = [Transfer(block, crew.share * crew.stage.takes[channel], rank=1) for block, crew in members]
+        if not maker:
+            enters = self._drawn(channel, members)
+            return Cargo(channel, max(draw.need, enters), takes=takes, enters=enters)
+        crew = self._hire(maker, draw.need / maker.gives[channel], draw.peak / maker.gives[channel])
+        return Cargo(channel, draw.need, [Transfer(b, draw.need / len(crew.blocks)) for b in crew.blocks], takes)
+
+    def _drawn(self, channel: Channel, members: list[Member]) -> float:
+        """The members' part of what their stages draw."""
+        shares: dict[Stage, float] = {}
+        for _, crew in members:
+            shares[crew.stage] = shares.get(crew.stage, 0) + crew.share
+        return sum(
+            stage.takes[channel] * self.load_drawn(stage) * share / sum(c.need for c in self.crews if c.stage is stage)
+            for stage, share in shares.items()
+        )
+
+    def _join_directly(self, channel: Channel, maker: Stage, members: list[Member]) -> None:
+        draw = Draw(channel, members)
+        crew = self._hire(maker, draw.need / maker.gives[channel], draw.peak / maker.gives[channel])
+        for block, place, portion in deal(crew.blocks, len(members)):
+            taker = members[place]
+            flow = portion * len(members) * taker.crew.share * taker.crew.stage.takes[channel]
+            self._neighbours.update((block, taker.block))
+            # Each link must also do as a short belt, where the machines cannot stand side by side.
+            links = max(self._sizing.carriers.count(flow, move) for move in ("drop", "take"))
+            links = max(links, whole(flow / self._sizing.lane))
+            cargo = Cargo(
+                channel, flow / links, [Transfer(block, flow / links)], [Transfer(taker.block, flow / links, 1)]
+            )
+            self.hauls += [[replace(cargo)] for _ in range(links)]
+
+    def _pass_through(self) -> None:
+        for item, flow in self._sheet.passing.items():
+            channel = Channel(item, 0)
+            if not self._sheet.is_fluid(channel):
+                lines = whole(flow / self._sizing.belt)
+                self.hauls += [[Cargo(channel, flow / lines, enters=flow / lines, leaves=flow / lines)]] * lines
