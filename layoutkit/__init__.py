@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from layoutkit.model.errors import NoSolutionError as NoSolutionError
     from layoutkit.model.ratios import Ratios as Ratios
     from layoutkit.model.request import Request as Request
-    from layoutkit.ratio.api import solve_ratios as solve_ratios
     from layoutkit.model.walk import walking_order as walking_order
     from layoutkit.model.walk import walking_stops as walking_stops
+    from layoutkit.ratio.api import solve_ratios as solve_ratios
+    from layoutkit.render.picture import draw_png as draw_png
+    from layoutkit.render.picture import draw_svg as draw_svg
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
@@ -20,6 +22,8 @@ _HOMES = {
     "NoSolutionError": "layoutkit.model.errors",
     "Ratios": "layoutkit.model.ratios",
     "Request": "layoutkit.model.request",
+    "draw_png": "layoutkit.render.picture",
+    "draw_svg": "layoutkit.render.picture",
     "solve_ratios": "layoutkit.ratio.api",
     "walking_order": "layoutkit.model.walk",
     "walking_stops": "layoutkit.model.walk",
