@@ -24,7 +24,7 @@ def _is_joint(sheet: Flowsheet, channel: Channel) -> bool:
 
 
 def _tiers(sheet: Flowsheet, channel: Channel) -> tuple[list[Stage], list[Stage], list[Stage]]:
-    """A channel's users: loops that feed themselves, those that the targets depend on, and those that use up the rest."""
+    """A channel's users: loops that feed themselves, those that targets depend on, and those that use up the rest."""
     users = sheet.users(channel)
     loops = [stage for stage in users if stage.feeds_itself(channel)]
     spare = [stage for stage in users if stage.spare and stage not in loops and _is_joint(sheet, channel)]

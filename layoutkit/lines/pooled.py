@@ -45,7 +45,7 @@ def pooled_hauls(sizing: Sizing, channel: Channel, crews: list[Crew]) -> list[Ha
 
 
 def deal(blocks: range, parts: int) -> Iterator[tuple[int, int, float]]:
-    """Cuts a row of blocks into equal parts. Gives each block's parts, with the portion of the whole that they share."""
+    """Cuts a row of blocks into equal parts. Gives each block's parts, and its portion of the whole in each."""
     count = len(blocks)
     for place, block in enumerate(blocks):
         for part in range(place * parts // count, -(-(place + 1) * parts // count)):
