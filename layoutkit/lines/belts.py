@@ -22,16 +22,22 @@ def equip(haul: Haul, carriers: Carriers, *, lifts: bool) -> Line:
     lanes: tuple[Side | None, ...] = _SIDES if len(haul) == 2 else (None,)
     drops = [stop for cargo, lane in zip(haul, lanes, strict=True) for stop in _drops(cargo, lane, carriers, belt)]
     line = Line(
-        tuple(cargo.channel.item for cargo in haul),
+        tuple(item for cargo in haul for item in cargo.items),
         belt.name,
         (*drops, *_takes(haul, drops, carriers, belt)),
-        enters=tuple(Flow(c.channel.item, c.enters, lane) for c, lane in zip(haul, lanes, strict=True) if c.enters),
-        leaves=tuple(Flow(c.channel.item, c.leaves, lane) for c, lane in zip(haul, lanes, strict=True) if c.leaves),
+        enters=tuple(Flow(c.items[0], c.enters, lane) for c, lane in zip(haul, lanes, strict=True) if c.enters),
+        leaves=tuple(Flow(item, rate) for cargo in haul for item, rate in cargo.leaves.items()),
     )
     flow = haul[0].per_minute
     if lifts and len(haul) == 1 and not haul[0].ordered:
         line = replace(line, lift=carriers.cheapest(flow, "lift", 2, belt))
-    if len(line.stops) == 2 and len(drops) == 1 and not line.leaves and not line.enters:
+    if (
+        len(line.stops) == 2
+        and len(drops) == 1
+        and line.stops[0].block != line.stops[1].block
+        and not line.leaves
+        and not line.enters
+    ):
         near, far = (carriers.cheapest(flow, "direct", reach, mixed=bool(drops[0].filters)) for reach in (1, 2))
         line = replace(line, direct_near=near, direct_far=far)
     return line
@@ -54,30 +60,30 @@ def _drops(cargo: Cargo, lane: Side | None, carriers: Carriers, belt: Belt) -> I
         return
     lane = lane or (_SIDES[0] if cargo.ordered else None)
     for drop in cargo.drops:
-        for flow in _loads(drop.per_minute, carriers.most("drop", belt, mixed=drop.filtered)):
-            yield _drop(cargo, drop, flow, lane, carriers, belt)
+        for flow in _loads(drop.per_minute, carriers.most("drop", belt, mixed=bool(drop.filters))):
+            yield _drop(drop, flow, lane, carriers, belt)
 
 
 def _drops_on_both_lanes(cargo: Cargo, carriers: Carriers, belt: Belt) -> Iterator[Stop]:
     """Each inserter goes to the lighter lane. One that fits on neither is split between them."""
     room = dict.fromkeys(_SIDES, carriers.lane(belt))
     for drop in cargo.drops:
-        for flow in _loads(drop.per_minute, carriers.most("drop", belt, mixed=drop.filtered)):
+        for flow in _loads(drop.per_minute, carriers.most("drop", belt, mixed=bool(drop.filters))):
             lighter, heavier = sorted(_SIDES, key=lambda side: -room[side])
             excess = 0 if fits(flow, room[lighter]) else (flow - room[lighter] + room[heavier]) / 2
             for lane, part in ((lighter, flow - excess), (heavier, excess)):
                 if part > 0:
                     room[lane] -= part
-                    yield _drop(cargo, drop, part, lane, carriers, belt)
+                    yield _drop(drop, part, lane, carriers, belt)
 
 
-def _drop(cargo: Cargo, drop: Transfer, flow: float, lane: Side | None, carriers: Carriers, belt: Belt) -> Stop:
-    near, far = _arms(flow, "drop", carriers, belt, drop.filtered)
-    return Stop(drop.block, True, near, far, drop.rank, lane, (cargo.channel.item,) if drop.filtered else ())
+def _drop(drop: Transfer, flow: float, lane: Side | None, carriers: Carriers, belt: Belt) -> Stop:
+    near, far = _arms(flow, "drop", carriers, belt, bool(drop.filters))
+    return Stop(drop.block, True, near, far, drop.rank, lane, drop.filters)
 
 
 def _takes(haul: Haul, drops: list[Stop], carriers: Carriers, belt: Belt) -> Iterator[Stop]:
-    mixed = len(haul) > 1
+    mixed = sum(len(cargo.items) for cargo in haul) > 1
     for take in _joined(haul):
         flow = take.per_minute
         if take.catches:
@@ -85,7 +91,7 @@ def _takes(haul: Haul, drops: list[Stop], carriers: Carriers, belt: Belt) -> Ite
             fastest = (max(carriers.rating(n, "drop", belt) for n in (stop.near, stop.far) if n) for stop in own)
             flow = _CATCH * sum(fastest)
         for load in _loads(flow, carriers.most("take", belt, mixed=mixed)):
-            yield Stop(take.block, False, *_arms(load, "take", carriers, belt, mixed), take.rank)
+            yield Stop(take.block, False, *_arms(load, "take", carriers, belt, mixed), take.rank, None, take.filters)
 
 
 def _joined(haul: Haul) -> list[Transfer]:

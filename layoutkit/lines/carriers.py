@@ -45,6 +45,7 @@ class Carriers:
         allowed = (b for b in game.belts.values() if b.type == "transport-belt" and b.speed < self.best_belt.speed)
         self.belts = [*sorted(allowed, key=lambda belt: belt.speed), self.best_belt]
         self._arms = _arms(game, request)
+        self.filter_slots = min(game.inserters[arm.name].filter_count for arm in self._arms)
         self._ratings: dict[tuple[Move, str, bool], list[tuple[float, Arm]]] = {}
 
     def lane(self, belt: Belt | None = None) -> float:

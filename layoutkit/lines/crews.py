@@ -71,20 +71,20 @@ class Transfer:
     block: int
     per_minute: float
     rank: int = 0
-    filtered: bool = False
+    filters: tuple[str, ...] = ()
     catches: bool = False  # must take back all that its machine has just dropped
 
 
 @dataclass(eq=False)
 class Cargo:
-    """One item on a belt."""
+    """One item on a belt, or by-products that leave together."""
 
-    channel: Channel
+    items: tuple[str, ...]
     per_minute: float  # what the belt must be able to carry
     drops: list[Transfer] = field(default_factory=list)
     takes: list[Transfer] = field(default_factory=list)
     enters: float = 0
-    leaves: float = 0
+    leaves: dict[str, float] = field(default_factory=dict)
     ordered: bool = False  # its producers take turns by rank, which holds only within one lane
 
 

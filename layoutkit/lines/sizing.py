@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from layoutkit.lines.carriers import Carriers
-from layoutkit.lines.flowsheet import Flowsheet, Stage
+from layoutkit.lines.flowsheet import Channel, Flowsheet, Stage
 from layoutkit.lines.margins import whole
 
 # Tiles, estimated from squeezed layouts. They only choose among schemes that all work.
@@ -15,6 +15,7 @@ PORT_TILES = 8.0
 _TILES_PER_BEACON = 3.0
 
 _BISECTIONS = 16
+_FILLS_A_BELT = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +43,21 @@ class Sizing:
     def connections(self, stage: Stage, share: float) -> int:
         """The inserters and pipes of one machine that works this share of its time, if no belt holds two items."""
         takes, gives = self.sheet.solids(stage.takes), self.sheet.solids(stage.gives)
+        for group in self.mixed_surplus(stage):
+            gives[group[0]] += sum(gives.pop(channel) for channel in group[1:])
         return (
             sum(self.sheet.is_fluid(channel) for channel in (*stage.takes, *stage.gives))
             + sum(self.carriers.count(rate * share, "take") for rate in takes.values())
             + sum(self.carriers.count(rate * share, "drop") for rate in gives.values())
         )
+
+    def mixed_surplus(self, stage: Stage) -> list[list[Channel]]:
+        """By-products that leave on shared belts, where a machine has no room for an inserter for each product."""
+        products, slots = self.sheet.solids(stage.gives), self.carriers.filter_slots
+        if len(products) < self.room(stage) or slots < 2:
+            return []
+        leaving = [c for c in products if c in self.sheet.surplus and self.sheet.makers(c) == [stage]]
+        return [leaving[first : first + slots] for first in range(0, len(leaving), slots)]
 
     def room(self, stage: Stage) -> int:
         """How many connections a machine can have and still be routed to."""
@@ -63,7 +74,10 @@ class Sizing:
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
             low, high = (middle, high) if self.connections(stage, middle) <= room else (low, middle)
-        return low or high
+        # Machines that only just fail to go round a belt once more would leave much of it unused.
+        by_belt = self.belt / max(rates)
+        filling = by_belt / whole(by_belt / (low or high))
+        return filling if filling > _FILLS_A_BELT * low else low
 
     def _machine_tiles(self, stage: Stage) -> float:
         """One more machine, with what feeds it."""

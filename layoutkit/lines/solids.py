@@ -36,8 +36,7 @@ class Staffing:
         for channel in solids:
             if channel.supplied:
                 self._serve(channel)
-            elif channel not in dedicated:
-                self.hauls += pooled_hauls(sizing, channel, self.crews)
+        self.hauls += pooled_hauls(sizing, [channel for channel in solids if channel not in self._makers], self.crews)
         self._pass_through()
 
     def load_drawn(self, stage: Stage) -> float:
@@ -78,7 +77,16 @@ class Staffing:
             size = (count + line) // lines
             part = flow * size / count
             crew = self._hire(maker, part / rate, float("inf"), size)
-            self.hauls.append([Cargo(channel, part, [Transfer(b, part / size) for b in crew.blocks], leaves=part)])
+            self.hauls.append(
+                [
+                    Cargo(
+                        (channel.item,),
+                        part,
+                        [Transfer(b, part / size) for b in crew.blocks],
+                        leaves={channel.item: part},
+                    )
+                ]
+            )
 
     def _serve(self, channel: Channel) -> None:
         divider = Divider(self._sizing, {channel: self._makers[channel]}, self._neighbours)
@@ -134,9 +142,11 @@ class Staffing:
         takes = [Transfer(block, crew.share * crew.stage.takes[channel], rank=1) for block, crew in members]
         if not maker:
             enters = self._drawn(channel, members)
-            return Cargo(channel, max(draw.need, enters), takes=takes, enters=enters)
+            return Cargo((channel.item,), max(draw.need, enters), takes=takes, enters=enters)
         crew = self._hire(maker, draw.need / maker.gives[channel], draw.peak / maker.gives[channel])
-        return Cargo(channel, draw.need, [Transfer(b, draw.need / len(crew.blocks)) for b in crew.blocks], takes)
+        return Cargo(
+            (channel.item,), draw.need, [Transfer(b, draw.need / len(crew.blocks)) for b in crew.blocks], takes
+        )
 
     def _drawn(self, channel: Channel, members: list[Member]) -> float:
         """The members' part of what their stages draw."""
@@ -159,7 +169,7 @@ class Staffing:
             links = max(self._sizing.carriers.count(flow, move) for move in ("drop", "take"))
             links = max(links, whole(flow / self._sizing.lane))
             cargo = Cargo(
-                channel, flow / links, [Transfer(block, flow / links)], [Transfer(taker.block, flow / links, 1)]
+                (channel.item,), flow / links, [Transfer(block, flow / links)], [Transfer(taker.block, flow / links, 1)]
             )
             self.hauls += [[replace(cargo)] for _ in range(links)]
 
@@ -168,4 +178,6 @@ class Staffing:
             channel = Channel(item, 0)
             if not self._sheet.is_fluid(channel):
                 lines = whole(flow / self._sizing.belt)
-                self.hauls += [[Cargo(channel, flow / lines, enters=flow / lines, leaves=flow / lines)]] * lines
+                self.hauls += [
+                    [Cargo((channel.item,), flow / lines, enters=flow / lines, leaves={item: flow / lines})]
+                ] * lines
