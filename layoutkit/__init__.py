@@ -4,11 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from layoutkit.blueprint.read import read_blueprint as read_blueprint
+    from layoutkit.blueprint.write import write_blueprint as write_blueprint
+    from layoutkit.game.load import load_game as load_game
+    from layoutkit.game.names import match_name as match_name
+    from layoutkit.game.pack import Game as Game
+    from layoutkit.model.control import Control as Control
     from layoutkit.model.errors import InputError as InputError
     from layoutkit.model.errors import LayoutkitError as LayoutkitError
     from layoutkit.model.errors import NoSolutionError as NoSolutionError
+    from layoutkit.model.errors import TimedOutError as TimedOutError
+    from layoutkit.model.factory import Charge as Charge
+    from layoutkit.model.factory import Factory as Factory
+    from layoutkit.model.factory import Port as Port
+    from layoutkit.model.files import read_text as read_text
+    from layoutkit.model.files import suggestion as suggestion
+    from layoutkit.model.files import validated as validated
+    from layoutkit.model.geometry import Direction as Direction
+    from layoutkit.model.layout import Entity as Entity
+    from layoutkit.model.layout import Layout as Layout
     from layoutkit.model.ratios import Ratios as Ratios
     from layoutkit.model.request import Request as Request
+    from layoutkit.model.site import Site as Site
+    from layoutkit.model.verdict import Finding as Finding
     from layoutkit.model.walk import walking_order as walking_order
     from layoutkit.model.walk import walking_stops as walking_stops
     from layoutkit.ratio.api import solve_ratios as solve_ratios
@@ -17,16 +35,34 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
+    "Charge": "layoutkit.model.factory",
+    "Control": "layoutkit.model.control",
+    "Direction": "layoutkit.model.geometry",
+    "Entity": "layoutkit.model.layout",
+    "Factory": "layoutkit.model.factory",
+    "Finding": "layoutkit.model.verdict",
+    "Game": "layoutkit.game.pack",
     "InputError": "layoutkit.model.errors",
+    "Layout": "layoutkit.model.layout",
     "LayoutkitError": "layoutkit.model.errors",
     "NoSolutionError": "layoutkit.model.errors",
+    "Port": "layoutkit.model.factory",
     "Ratios": "layoutkit.model.ratios",
     "Request": "layoutkit.model.request",
+    "Site": "layoutkit.model.site",
+    "TimedOutError": "layoutkit.model.errors",
     "draw_png": "layoutkit.render.picture",
     "draw_svg": "layoutkit.render.picture",
+    "load_game": "layoutkit.game.load",
+    "match_name": "layoutkit.game.names",
+    "read_blueprint": "layoutkit.blueprint.read",
+    "read_text": "layoutkit.model.files",
     "solve_ratios": "layoutkit.ratio.api",
+    "suggestion": "layoutkit.model.files",
+    "validated": "layoutkit.model.files",
     "walking_order": "layoutkit.model.walk",
     "walking_stops": "layoutkit.model.walk",
+    "write_blueprint": "layoutkit.blueprint.write",
 }
 
 __all__ = list(_HOMES)

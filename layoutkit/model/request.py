@@ -81,15 +81,20 @@ class Request(Value):
         default_factory=dict, description='Inputs with a limit: a rate, or belts such as "2 red belts".'
     )
     maximize: bool = Field(False, description="Scale the targets to the most that the supply allows.")
-    tier: Annotated[Literal["early", "mid", "late"], Lower] = "mid"
+    tier: Annotated[Literal["early", "mid", "late"], Lower] = Field(
+        "mid",
+        description="A preset for machines, belt, inserters and pole: early has burner furnaces, late express belts.",
+    )
     machines: Names = Field((), description="Preferred machines, the best first.")
     belt: str = Field("", description="The best tier of belt allowed.")
     inserters: Names = Field((), description="The kinds of inserter allowed.")
-    pole: str = ""
+    pole: str = Field("", description="The kind of electric pole.")
     fuel: str | None = Field(None, description="What burner machines burn.")
     capacity_level: int = Field(0, ge=0, description="Inserter capacity research.")
     only_recipes: Names | None = Field(None, description="The recipes that may run.")
-    recipes: dict[str, RecipeChoice] = Field(default_factory=dict)
+    recipes: dict[str, RecipeChoice] = Field(
+        default_factory=dict, description="Machine, modules and beacons by recipe."
+    )
     modules: Modules = Field((), description="Modules for every machine, as far as it takes them.")
     beacons: BeaconChoice | None = Field(None, description="Beacons for every machine that they work on.")
     recipe_productivity: dict[str, Annotated[Bonus, Field(ge=0, le=3)]] = Field(
@@ -100,19 +105,27 @@ class Request(Value):
     research_seconds: float = Field(30, ge=0.1, le=3600, description="The time that a lab takes for one unit.")
     research: Research | None = Field(None, description="What labs work on, where the target is `research`.")
     site: Site | None = None
-    inventory: dict[str, Annotated[int, Field(ge=0)]] | None = None
-    mining_productivity: Bonus = Field(0, ge=0, le=1000)
+    inventory: dict[str, Annotated[int, Field(ge=0)]] | None = Field(
+        None, description="The stock to build from, by item."
+    )
+    mining_productivity: Bonus = Field(0, ge=0, le=1000, description="Researched mining productivity: 0.3 is 30%.")
     max_tunnel: int | None = Field(None, ge=0, description="The longest belt tunnel; 0 for none.")
     mirror: bool = True
     filters: bool = True
     circuits: bool = True
-    ports: Annotated[str, AfterValidator(_sides)] = "west-east"
-    max_width: int | None = Field(None, gt=0)
-    max_height: int | None = Field(None, gt=0)
-    style: Annotated[Literal["dense", "tidy"], Lower] = "dense"
-    effort: Annotated[Literal["quick", "normal", "thorough"], Lower] = "normal"
+    ports: Annotated[str, AfterValidator(_sides)] = Field(
+        "west-east", description="The sides of the inputs and outputs, or any for the smallest area."
+    )
+    max_width: int | None = Field(None, gt=0, description="In tiles.")
+    max_height: int | None = Field(None, gt=0, description="In tiles.")
+    style: Annotated[Literal["dense", "tidy"], Lower] = Field(
+        "dense", description="tidy spends some area on rows and straight belts."
+    )
+    effort: Annotated[Literal["quick", "normal", "thorough"], Lower] = Field(
+        "normal", description="quick returns the first working layout; more effort gives a smaller one."
+    )
     time_limit: float | None = Field(None, gt=0, description="Seconds until the best layout so far is returned.")
-    seed: int = 0
+    seed: int = Field(0, description="Another seed gives another layout.")
 
     @property
     def port_sides(self) -> tuple[Direction, Direction] | None:
