@@ -84,7 +84,8 @@ class Divider:
         """The ends worth trying for a belt that begins at `start`, with the area of its supply."""
         draws = [Draw(channel) for channel in self._makers]
         capacity = self._sizing.belt if len(draws) == 1 else self._sizing.lane
-        partner, stages = None, set()
+        partner: Channel | None = None
+        stages: set[Stage] = set()
         ends: list[tuple[int, list[float]]] = []
         for end, unit in enumerate(units[start : start + _LONGEST_RUN], start + 1):
             stage = unit.members[0].crew.stage

@@ -1,0 +1,28 @@
+import pytest
+
+from layoutkit.lines.carriers import Carriers
+from layoutkit.lines.margins import Margins
+from layoutkit.model.request import make_request
+from layoutkit.ratio.resolve import resolve_request
+
+ARMS = ["inserter", "long-handed-inserter", "fast-inserter", "bulk-inserter"]
+
+
+# Items a second, measured in the game and published on the Factorio wiki's page on inserters.
+@pytest.mark.parametrize(
+    ("name", "level", "move", "belt", "measured"),
+    [
+        ("inserter", 0, "direct", "transport-belt", 0.86),
+        ("fast-inserter", 2, "direct", "transport-belt", 5),
+        ("long-handed-inserter", 7, "drop", "transport-belt", 3.1),
+        ("fast-inserter", 7, "drop", "fast-transport-belt", 6.42),
+        ("bulk-inserter", 7, "drop", "transport-belt", 6.93),
+        ("bulk-inserter", 7, "drop", "express-transport-belt", 14.4),
+        ("fast-inserter", 2, "take", "fast-transport-belt", 4.29),
+        ("bulk-inserter", 7, "take", "express-transport-belt", 15),
+    ],
+)
+def test_ratings_from_game_data_match_the_published_rates(name, level, move, belt, measured):
+    game, request = resolve_request(make_request("pipe", 1, tier="late", inserters=ARMS, capacity_level=level))
+    carriers = Carriers(game, request, Margins(1, 1, 1, 1))
+    assert carriers.rating(name, move, game.belts[belt]) / 60 == pytest.approx(measured, rel=0.04)
