@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from layoutkit.blueprint.write import write_blueprint as write_blueprint
     from layoutkit.game.load import load_game as load_game
     from layoutkit.game.names import match_name as match_name
+    from layoutkit.game.names import resolve_item as resolve_item
     from layoutkit.game.pack import Game as Game
+    from layoutkit.game.prototypes import Recipe as Recipe
     from layoutkit.model.control import Control as Control
     from layoutkit.model.errors import InputError as InputError
     from layoutkit.model.errors import LayoutkitError as LayoutkitError
@@ -21,10 +23,15 @@ if TYPE_CHECKING:
     from layoutkit.model.files import suggestion as suggestion
     from layoutkit.model.files import validated as validated
     from layoutkit.model.geometry import Direction as Direction
+    from layoutkit.model.geometry import Rect as Rect
+    from layoutkit.model.geometry import Tile as Tile
     from layoutkit.model.layout import Entity as Entity
     from layoutkit.model.layout import Layout as Layout
+    from layoutkit.model.layout import Wire as Wire
     from layoutkit.model.ratios import Ratios as Ratios
     from layoutkit.model.request import Request as Request
+    from layoutkit.model.request import make_request as make_request
+    from layoutkit.model.site import Patch as Patch
     from layoutkit.model.site import Site as Site
     from layoutkit.model.verdict import Finding as Finding
     from layoutkit.model.walk import walking_order as walking_order
@@ -46,17 +53,24 @@ _HOMES = {
     "Layout": "layoutkit.model.layout",
     "LayoutkitError": "layoutkit.model.errors",
     "NoSolutionError": "layoutkit.model.errors",
+    "Patch": "layoutkit.model.site",
     "Port": "layoutkit.model.factory",
     "Ratios": "layoutkit.model.ratios",
+    "Recipe": "layoutkit.game.prototypes",
+    "Rect": "layoutkit.model.geometry",
     "Request": "layoutkit.model.request",
     "Site": "layoutkit.model.site",
+    "Tile": "layoutkit.model.geometry",
     "TimedOutError": "layoutkit.model.errors",
+    "Wire": "layoutkit.model.layout",
     "draw_png": "layoutkit.render.picture",
     "draw_svg": "layoutkit.render.picture",
     "load_game": "layoutkit.game.load",
+    "make_request": "layoutkit.model.request",
     "match_name": "layoutkit.game.names",
     "read_blueprint": "layoutkit.blueprint.read",
     "read_text": "layoutkit.model.files",
+    "resolve_item": "layoutkit.game.names",
     "solve_ratios": "layoutkit.ratio.api",
     "suggestion": "layoutkit.model.files",
     "validated": "layoutkit.model.files",
