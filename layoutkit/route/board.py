@@ -31,7 +31,7 @@ OPENING_NETS = 13  # four layers: the sum of their nets
 OWNER = 17  # one of the lines on a tile, plus one
 BLOCK = 18  # one of the blocks on a tile, plus one
 CORNERS = 19  # blocks whose north-west tile this is
-_LAYERS = 20
+LAYERS = 20
 
 # Bits of `barred`: what may never stand on a tile, or pass under it.
 NO_BELT = 1
@@ -84,7 +84,7 @@ BOARD = bundle(
     y=("i2", MAX_TILES),
     barred=("u1", MAX_TILES),
     toll=("i2", MAX_TILES),  # added to each piece on the surface
-    layers=("i2", (_LAYERS, MAX_TILES)),
+    layers=("i2", (LAYERS, MAX_TILES)),
     prices=("i2", (RESOURCES, MAX_TILES)),
     journal=(bundle(tile="i4", layer="i2", old="i2"), _MAX_JOURNAL),
 )

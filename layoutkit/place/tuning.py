@@ -1,0 +1,48 @@
+"""The costs and rates of the search. They were tuned on the density benchmark; a plain belt costs 10."""
+
+from dataclasses import dataclass, replace
+
+from layoutkit.place.state import State
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    curve: int = 1
+    tunnel: int = 14
+    tunnel_tile: int = 6
+    inserter: int = 10
+    long_inserter: int = 12
+    estimate: int = 8
+    weight: int = 130
+    memory: int = 10
+    price: int = 40
+    history: int = 10
+    fading: float = 0.97
+    temperature: float = 6
+    focus: float = 0.7
+    patience: int = 1500
+    beacon: int = 90
+    alignment: int = 0
+    keep_rows: bool = False
+    # Reroute, region, shift, swap, jump, restop, reverse, turn, beacon.
+    move_weights: tuple[int, ...] = (20, 15, 30, 6, 8, 10, 5, 4, 3)
+    # Between cuts. Work is counted in expanded nodes.
+    trial_cuts: int = 10
+    polish_per_block: int = 2500
+    repair_work: int = 30_000  # times the square root of the number of blocks
+    repair_growth: float = 1.25
+
+    def apply(self, state: State) -> None:
+        costs = self.curve, self.tunnel, self.tunnel_tile, self.inserter, self.long_inserter, self.estimate, self.weight
+        state.board["costs"] = (10, *costs)
+        state.search.memory = self.memory
+        for name in state.tuning.dtype.names:
+            state.tuning[name] = getattr(self, name)
+
+    def for_finishing(self) -> "Tuning":
+        """At a fixed area: no new overlaps, straight belts, few tunnels and machines in line."""
+        return replace(self, curve=max(self.curve, 5), tunnel=self.tunnel + 20, tunnel_tile=8, alignment=6, price=600, temperature=2)
+
+
+DENSE = Tuning()
+TIDY = Tuning(curve=9, tunnel=30, tunnel_tile=9, estimate=10, price=60, history=15, alignment=14, keep_rows=True)
