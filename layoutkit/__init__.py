@@ -36,12 +36,16 @@ if TYPE_CHECKING:
     from layoutkit.model.verdict import Finding as Finding
     from layoutkit.model.walk import walking_order as walking_order
     from layoutkit.model.walk import walking_stops as walking_stops
+    from layoutkit.plan.factory import plan_factory as plan_factory
+    from layoutkit.plan.result import Plan as Plan
     from layoutkit.ratio.api import solve_ratios as solve_ratios
     from layoutkit.render.picture import draw_png as draw_png
     from layoutkit.render.picture import draw_svg as draw_svg
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
+    "Plan": "layoutkit.plan.result",
+    "plan_factory": "layoutkit.plan.factory",
     "Charge": "layoutkit.model.factory",
     "Control": "layoutkit.model.control",
     "Direction": "layoutkit.model.geometry",

@@ -1,6 +1,7 @@
 """A blueprint together with what it needs to run."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pydantic import ConfigDict, Field
 
@@ -26,6 +27,9 @@ class Charge(Value):
     amount: float
     x: int
     y: int
+
+
+_Placed = TypeVar("_Placed", Port, Charge)
 
 
 class Research(Value):
@@ -61,3 +65,9 @@ class Draft:
     inputs: tuple[Port, ...] = ()
     outputs: tuple[Port, ...] = ()
     starter: tuple[Charge, ...] = ()
+
+    def shifted(self, dx: int, dy: int) -> "Draft":
+        def moved(things: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
+            return tuple(thing.model_copy(update={"x": thing.x + dx, "y": thing.y + dy}) for thing in things)
+
+        return Draft(self.layout.shifted(dx, dy), moved(self.inputs), moved(self.outputs), moved(self.starter))

@@ -109,7 +109,9 @@ def _try_order(slots: Slots, slack: float) -> None:
             _reverse(slots, low + 1, high)
             _reverse(slots, low, high)
     else:
-        after = _leg(slots, chain, low - 1, high) + _leg(slots, chain, high, low) + _leg(slots, chain, high - 1, high + 1)
+        after = (
+            _leg(slots, chain, low - 1, high) + _leg(slots, chain, high, low) + _leg(slots, chain, high - 1, high + 1)
+        )
         if after <= before + _leg(slots, chain, high - 1, high):
             _reverse(slots, low, high - 1)
             _reverse(slots, low, high)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from layoutkit.blueprint.markers import port_marker
+from layoutkit.blueprint.marker import port_marker
 from layoutkit.model.factory import Charge, Draft, Port
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity, Layout, Side, merged
@@ -103,7 +103,11 @@ class _Assembler:
     def _inserters(self, line: Line, record: Any) -> Iterator[Entity]:
         for placed in self.drawing.stops[record["first_stop"] :][: record["stop_count"]]:
             if placed["inserter"] >= 0:
-                stop, tile, belt = line.stops[placed["source"]], self._tile(placed["inserter"]), self._tile(placed["belt"])
+                stop, tile, belt = (
+                    line.stops[placed["source"]],
+                    self._tile(placed["inserter"]),
+                    self._tile(placed["belt"]),
+                )
                 outward, reach = next((d, n) for d in Direction for n in (1, 2) if d.ahead(tile, n) == belt)
                 # An inserter's direction points at its pickup.
                 pickup = outward.opposite if stop.drops else outward

@@ -33,7 +33,12 @@ def shelves_with_beacons(
 
     def shelf_of(index: int) -> tuple[int, str, int, bool]:
         wanted = blocks[index].beacons
-        return seats[index][1], repr((wanted.name, wanted.modules) if wanted else ""), cells[index].height, cells[index].posts
+        return (
+            seats[index][1],
+            repr((wanted.name, wanted.modules) if wanted else ""),
+            cells[index].height,
+            cells[index].posts,
+        )
 
     corners: list[Tile] = [(0, 0)] * len(blocks)
     beacons: dict[Tile, Beacons] = {}
@@ -79,5 +84,7 @@ def _cell(block: Block, beacon: Beacon | None, looseness: int) -> _Cell:
     most = 2 * (across + down) // side + 4
     if block.beacons.count > most:
         name = block.parts.entities[0].name
-        raise InputError(f"At most {most} beacons reach a {name} with room for its belts, not {block.beacons.count}. Ask for fewer.")
+        raise InputError(
+            f"At most {most} beacons reach a {name} with room for its belts, not {block.beacons.count}. Ask for fewer."
+        )
     return _Cell(side + across, down, side + (across - width) // 2, (down - height) // 2, posts=True)

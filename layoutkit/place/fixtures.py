@@ -48,7 +48,7 @@ def _list_consumers(state: State) -> int:
                 count = _add_consumer(state, count, drawing.stops[which].inserter, 1, 1)
         for which in range(line.first_step, line.first_step + line.step_count):
             step = drawing.steps[which]
-            if step.kind == DIRECT or step.kind == LIFT:  # noqa: SIM109
+            if step.kind == DIRECT or step.kind == LIFT:
                 count = _add_consumer(state, count, step.tile + step.span // 2 * board.ahead[step.leaves], 1, 1)
     return count
 

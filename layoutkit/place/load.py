@@ -55,7 +55,10 @@ def _tile(state: State, tile: Tile) -> int:
 
 
 def _load_blocks(state: State, problem: PlacementProblem, start: Start) -> None:
-    game, kinds = problem.game, {kind: index + 1 for index, kind in enumerate(dict.fromkeys(k for k, _ in start.beacons))}
+    game, kinds = (
+        problem.game,
+        {kind: index + 1 for index, kind in enumerate(dict.fromkeys(k for k, _ in start.beacons))},
+    )
     openings: list[tuple[object, ...]] = []
     described: dict[Block, tuple[list[tuple[int, ...]], int, int]] = {}
     for index, (block, corner) in enumerate(zip(problem.scheme.blocks, start.corners, strict=True)):
@@ -95,14 +98,19 @@ def _branches(problem: PlacementProblem, start: Start) -> list[tuple[int, int, i
         while away:
             block = min(away, key=away.__getitem__)
             del away[block]
-            away = {other: min(known, math.dist(start.corners[block], start.corners[other])) for other, known in away.items()}
+            away = {
+                other: min(known, math.dist(start.corners[block], start.corners[other]))
+                for other, known in away.items()
+            }
             branches.append((net, block, 0))
         rates = flows.enters, flows.leaves
         branches += [(net, -1, sides) for rate, sides in zip(rates, problem.sides, strict=True) if rate]
     return branches
 
 
-def _load_lines(state: State, problem: PlacementProblem, start: Start, branches: Sequence[tuple[int, int, int]]) -> None:
+def _load_lines(
+    state: State, problem: PlacementProblem, start: Start, branches: Sequence[tuple[int, int, int]]
+) -> None:
     lines, (enters, leaves) = state.drawing.lines, problem.sides
     lines[: state.line_count] = 0
     first_step = first_stop = 0

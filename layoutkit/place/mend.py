@@ -256,7 +256,9 @@ def mend(state: State, limit: int) -> bool:
         line = state.drawing.lines[index]
         rest -= state.bounds[place]
         if line.net >= 0:
-            if (line.pending or (state.forced and index == line.root)) and not _mend_net(state, line.root, limit - rest):
+            if (line.pending or (state.forced and index == line.root)) and not _mend_net(
+                state, line.root, limit - rest
+            ):
                 return False
             continue
         for attempt in range(2):

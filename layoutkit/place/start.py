@@ -119,7 +119,7 @@ def _add_chains(slots: Any, problem: PlacementProblem) -> None:
                 slots.order[place] = latest[block] = place
                 place += 1
     slots.visit_count = place
-    slots.blocks.first_visit[: len(latest)] = latest
+    slots.blocks["first_visit"][: len(latest)] = latest
 
 
 def _spread(

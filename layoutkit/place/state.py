@@ -125,7 +125,7 @@ STATE = bundle(
     clashes_before="i8",
     touched_count="i8",
     touched=("i4", MAX_LINES),
-    is_touched=("?", MAX_LINES),
+    is_touched=("u1", MAX_LINES),
     bounds=("i4", MAX_LINES),
     moved_count="i8",
     moved=("i4", 64),
@@ -133,7 +133,7 @@ STATE = bundle(
     clash_count="i8",
     clashes=(bundle(line="i4", tile="i4"), MAX_CLASHES),
     clash_bits=("u1", MAX_TILES),
-    has_history=("?", MAX_TILES),
+    has_history=("u1", MAX_TILES),
     fewest_clashes="i8",
     beacon_prices=("i4", MAX_BLOCKS),
     # Poles and markers. A claimed one holds its tiles against the lines.

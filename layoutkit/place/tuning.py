@@ -41,7 +41,15 @@ class Tuning:
 
     def for_finishing(self) -> "Tuning":
         """At a fixed area: no new overlaps, straight belts, few tunnels and machines in line."""
-        return replace(self, curve=max(self.curve, 5), tunnel=self.tunnel + 20, tunnel_tile=8, alignment=6, price=600, temperature=2)
+        return replace(
+            self,
+            curve=max(self.curve, 5),
+            tunnel=self.tunnel + 20,
+            tunnel_tile=8,
+            alignment=6,
+            price=600,
+            temperature=2,
+        )
 
 
 DENSE = Tuning()

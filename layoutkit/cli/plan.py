@@ -1,0 +1,34 @@
+"""`layoutkit plan`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from layoutkit.cli.output import JsonFlag, interruptible, print_json, progress
+from layoutkit.cli.request_flags import takes_request
+
+if TYPE_CHECKING:
+    from layoutkit.model.request import Request
+
+Folder = Annotated[
+    Path | None, typer.Option("-o", "--output", help="A folder for the blueprint, its JSON, a picture and a report.")
+]
+
+
+@takes_request(layout=True)
+def plan(request: "Request", output: Folder = None, as_json: JsonFlag = False) -> None:
+    """Design a factory. Ctrl-C gives the best working layout so far."""
+    from layoutkit.plan.factory import plan_factory
+
+    if output:
+        output.mkdir(parents=True, exist_ok=True)  # a bad path should fail before the search, not after it
+    with interruptible() as control:
+        result = plan_factory(request, control=control)
+    if as_json:
+        print_json(result)
+    else:
+        print(result if output else f"{result}\n\n{result.blueprint}")
+    if output:
+        result.save(output)
+        progress(f"Saved in {output}. Import blueprint.txt into the game, or open report.html.")

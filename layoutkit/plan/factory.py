@@ -1,0 +1,50 @@
+"""`plan_factory`: the pipeline from end to end."""
+
+from collections import Counter
+from typing import Any
+
+from layoutkit.game.pack import Game
+from layoutkit.model.control import Control
+from layoutkit.model.layout import Layout
+from layoutkit.model.request import Request, Target, make_request
+from layoutkit.plan.design import design_proven
+from layoutkit.plan.proof import Proven
+from layoutkit.plan.result import Plan
+from layoutkit.ratio.resolve import resolve_request
+
+
+def plan_factory(
+    target: Target | None = None, rate: float | str | None = None, *, control: Control | None = None, **options: Any
+) -> Plan:
+    """Design a compact factory, and prove in the simulator that it reaches its rate.
+
+    `target` is a name, a mapping of names to rates, or a `Request`; `options` are the fields of `Request`. Rates are
+    per minute. `control` receives progress, and can stop the search, which then gives its best layout so far.
+
+    Raises `InputError` for a bad request, and `NoSolutionError` or one of its kinds where no plan was found.
+    """
+    game, request = resolve_request(make_request(target, rate, **options))
+    control = (control or Control()).within(request.time_limit)
+    return _plan(game, request, design_proven(game, request, control))
+
+
+def _plan(game: Game, request: Request, proven: Proven) -> Plan:
+    width, height = proven.draft.layout.size
+    bill = _bill(game, proven.draft.layout)
+    return Plan(
+        **dict(proven.factory),
+        targets=request.targets,
+        width=width,
+        height=height,
+        bill=bill,
+        request=request,
+        ratios=proven.ratios,
+        simulation=proven.simulation,
+    )
+
+
+def _bill(game: Game, layout: Layout) -> dict[str, int]:
+    placed_by = {item.places: item.name for item in game.items.values() if item.places}
+    items = Counter(e.name if e.name in game.items else placed_by.get(e.name, e.name) for e in layout.entities)
+    items.update(module for entity in layout.entities for module in entity.modules)
+    return dict(items.most_common())

@@ -1,0 +1,80 @@
+"""A finished plan."""
+
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import Field
+
+from layoutkit.blueprint.read import read_blueprint
+from layoutkit.game.load import load_game
+from layoutkit.game.pack import Game
+from layoutkit.game.research import with_research
+from layoutkit.model.factory import Factory
+from layoutkit.model.files import read_model
+from layoutkit.model.layout import Layout
+from layoutkit.model.quantity import figure
+from layoutkit.model.ratios import Ratios
+from layoutkit.model.request import Request
+from layoutkit.model.simulation import Simulation
+from layoutkit.plan.wording import charge_lines, counted, port_lines, rates
+
+
+class Plan(Factory):
+    """A proven factory. `blueprint` is the string to paste into the game, and `print(plan)` says what to feed where."""
+
+    format: int = 1
+    targets: dict[str, float]
+    width: int
+    height: int
+    bill: dict[str, int]  # the items that build it, modules included
+    to_craft: dict[str, int] = Field(default_factory=dict)  # what the request's inventory lacks
+    request: Request
+    ratios: Ratios
+    simulation: Simulation
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Plan":
+        """Opens a `plan.json`, or the folder that holds it."""
+        return read_model(cls, Path(path) / "plan.json" if Path(path).is_dir() else path)
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @cached_property
+    def layout(self) -> Layout:
+        return read_blueprint(self.blueprint, self._game)
+
+    @property
+    def _game(self) -> Game:
+        return with_research(load_game(self.game), self.research)
+
+    def save(self, folder: str | Path) -> None:
+        """Writes blueprint.txt, plan.json, layout.png and report.html into a folder, which is made if need be."""
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "blueprint.txt").write_text(self.blueprint + "\n", encoding="utf-8")
+        (folder / "plan.json").write_text(self.model_dump_json(indent=1), encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return f"<Plan for {rates(self.targets)}, {self.width} x {self.height} tiles>"
+
+    def __str__(self) -> str:
+        machines = {name: count for name, count in self.bill.items() if name in self._game.machines}
+        delivered = {item: self.simulation.delivered_per_minute[item] for item in self.targets}
+        sections = {
+            "Size": [f"{self.width} x {self.height} = {self.area:,} tiles"],
+            "Machines": [counted(machines)] if machines else [],
+            "Feed": port_lines(self.inputs),
+            "Start with": charge_lines(self.starter),
+            "Take": port_lines(self.outputs),
+            "To craft": [counted(self.to_craft)] if self.to_craft else [],
+            "Simulated": [f"{rates(delivered)} after a warm-up of {figure(round(self.simulation.warmup_seconds))} s"],
+            "Note": list(self.ratios.notes),
+        }
+        rows = (
+            f"  {'' if place else title + ':':<12}{line}"
+            for title, lines in sections.items()
+            for place, line in enumerate(lines)
+        )
+        return "\n".join([f"Factory for {rates(self.targets)}", *rows])

@@ -1,0 +1,58 @@
+"""What a plan tells its user: in the blueprint, and in the summary."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from layoutkit.model.factory import Charge, Draft, Port
+from layoutkit.model.layout import Layout
+from layoutkit.model.quantity import figure
+from layoutkit.model.request import Request
+
+_MOST_LISTED = 6  # places of one item
+
+
+def labelled(draft: Draft, request: Request) -> Layout:
+    """The game cuts a description short, so what matters most comes first."""
+    lines = [
+        *(f"Feed {line}" for line in port_lines(draft.inputs)),
+        *(f"Start with {line}" for line in charge_lines(draft.starter)),
+        *(f"Take {line}" for line in port_lines(draft.outputs)),
+        "Tiles are map coordinates." if request.site else "Tiles count from the north-west corner.",
+    ]
+    if request.capacity_level:
+        lines.append(f"Needs inserter capacity bonus {request.capacity_level}.")
+    return replace(
+        draft.layout, label=rates(request.targets), description="\n".join(lines), icons=tuple(request.targets)
+    )
+
+
+def rates(per_minute: Mapping[str, float]) -> str:
+    return ", ".join(f"{item} {figure(rate)}/min" for item, rate in per_minute.items())
+
+
+def port_lines(ports: Iterable[Port]) -> list[str]:
+    by_item: dict[str, list[Port]] = {}
+    for port in ports:
+        by_item.setdefault(port.item, []).append(port)
+    return [
+        f"{item} {figure(sum(port.per_minute or 0 for port in group))}/min at "
+        + _some([f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in group])
+        for item, group in by_item.items()
+    ]
+
+
+def charge_lines(charges: Iterable[Charge]) -> list[str]:
+    places: dict[tuple[str, float], list[str]] = {}
+    for charge in charges:
+        places.setdefault((charge.item, charge.amount), []).append(f"({charge.x}, {charge.y})")
+    return [f"{figure(amount)} {item} in {_some(tiles)}" for (item, amount), tiles in places.items()]
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in Counter(counts).most_common())
+
+
+def _some(places: list[str]) -> str:
+    more = len(places) - _MOST_LISTED
+    return ", ".join(places[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
