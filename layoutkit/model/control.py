@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from threading import Event
 
+from layoutkit.model.errors import TimedOutError
+
 
 @dataclass(frozen=True, slots=True)
 class Control:
@@ -17,6 +19,11 @@ class Control:
     @property
     def stopped(self) -> bool:
         return self.cancel.is_set() or time.monotonic() >= self.deadline
+
+    def check(self) -> None:
+        """Raise TimedOutError if work should stop."""
+        if self.stopped:
+            raise TimedOutError("Stopped before an answer was found. Allow more time.")
 
     def within(self, seconds: float | None) -> "Control":
         """The same control, which also stops `seconds` from now."""

@@ -47,7 +47,7 @@ def entity_json(entity: Entity) -> dict[str, Any]:
 
 Heading = Annotated[Direction, BeforeValidator(_heading), PlainSerializer(lambda d: d.name.lower(), return_type=str)]
 Placed = Annotated[Entity, BeforeValidator(_entity), PlainSerializer(entity_json)]
-Price = Annotated[float, Field(ge=0, le=1000, allow_inf_nan=False)]
+Price = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False)]
 
 
 class End(Value):

@@ -28,7 +28,7 @@ class Route(Value):
 class SideEffect(Value):
     """What a route does to something that was there before, on the tile `x`, `y`."""
 
-    kind: Literal["extend", "side-load", "curve", "connect", "clear"]
+    kind: Literal["extend", "side-load", "curve", "connect", "clear", "needs-pump"]
     net: str
     x: int
     y: int
