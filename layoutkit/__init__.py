@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from layoutkit.model.ratios import Ratios as Ratios
     from layoutkit.model.request import Request as Request
     from layoutkit.model.request import make_request as make_request
+    from layoutkit.model.routing import RoutingProblem as RoutingProblem
     from layoutkit.model.site import Patch as Patch
     from layoutkit.model.site import Site as Site
     from layoutkit.model.verdict import Finding as Finding
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
     from layoutkit.ratio.api import solve_ratios as solve_ratios
     from layoutkit.render.picture import draw_png as draw_png
     from layoutkit.render.picture import draw_svg as draw_svg
+    from layoutkit.route.nets import route_nets as route_nets
+    from layoutkit.route.result import RoutingResult as RoutingResult
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
@@ -81,6 +84,9 @@ _HOMES = {
     "walking_order": "layoutkit.model.walk",
     "walking_stops": "layoutkit.model.walk",
     "write_blueprint": "layoutkit.blueprint.write",
+    "RoutingProblem": "layoutkit.model.routing",
+    "RoutingResult": "layoutkit.route.result",
+    "route_nets": "layoutkit.route.nets",
 }
 
 __all__ = list(_HOMES)

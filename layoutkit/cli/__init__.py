@@ -16,6 +16,7 @@ from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError
 _COMMANDS = (
     "plan",
     "ratio",
+    "route",
     "pack",
 )
 

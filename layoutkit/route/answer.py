@@ -22,7 +22,9 @@ def answer(prepared: Prepared, outcome: Outcome, game: str) -> RoutingResult:
         names = tuple(task.demands[net].name for net in outcome.clashing)
         if outcome.proven:
             return RoutingResult(status="infeasible", message=_impossible(names), clashing=names, game=game)
-        return RoutingResult(status="timed_out", message=_unsettled(names), clashing=names, lower_bound=bound, game=game)
+        return RoutingResult(
+            status="timed_out", message=_unsettled(names), clashing=names, lower_bound=bound, game=game
+        )
     costs = [task.cost(path) for path in outcome.paths]
     routes = tuple(
         Route.model_construct(
@@ -93,7 +95,11 @@ def _belt_effects(route: Route, standing: Standing, lasts: Sequence[Entity]) -> 
     if belt and belt.direction != last.direction.opposite:
         others = [other.direction for other in lasts if other is not last and _ahead(other) == tile]
         join = joining(belt, [*standing.feeders.get(tile, ()), *others, last.direction])
-        words = {"extend": "feeds {} from behind", "curve": "makes a curve of {}", "side-load": "side-loads one lane of {}"}
+        words = {
+            "extend": "feeds {} from behind",
+            "curve": "makes a curve of {}",
+            "side-load": "side-loads one lane of {}",
+        }
         yield join, tile, words[join].format(named(belt))
 
 

@@ -13,7 +13,9 @@ from layoutkit.route.task import Outcome, Path, Task
 WORK_PER_MOVE = 150  # encoding a move takes about as long as this many propagations
 
 
-def solve_exactly(task: Task, budget: Budget, known: Sequence[Path] | None = None, any_will_do: bool = False) -> Outcome:
+def solve_exactly(
+    task: Task, budget: Budget, known: Sequence[Path] | None = None, any_will_do: bool = False
+) -> Outcome:
     """The best routes that the budget finds, which are no worse than `known`.
 
     Each round encodes the routes within some slack of each net's cheapest. The slack grows until it holds the best.

@@ -37,5 +37,7 @@ def route_nets(problem: ProblemSource, *, control: Control | None = None, **chan
     if problem.method == "sat":
         outcome = solve_exactly(prepared.task, Budget(control))
     else:
-        outcome = solve_by_search(prepared.task, control, problem.weight, problem.seed, with_sat=problem.method == "auto")
+        outcome = solve_by_search(
+            prepared.task, control, problem.weight, problem.seed, with_sat=problem.method == "auto"
+        )
     return answer(prepared, outcome, problem.game)

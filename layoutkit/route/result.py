@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from layoutkit.blueprint.write import write_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
@@ -73,7 +72,9 @@ class RoutingResult(Value):
     @computed_field  # type: ignore[prop-decorator]
     @cached_property
     def blueprint(self) -> str | None:
-        """The new pieces alone, at their map positions. Made on first use, as export takes longer than routing."""
+        """The new pieces alone, at their map positions. Made on first use, as the exporter is slow to load."""
+        from layoutkit.blueprint.write import write_blueprint
+
         return write_blueprint(self.layout, load_game(self.game)) if self.solved else None
 
     @computed_field  # type: ignore[prop-decorator]

@@ -103,20 +103,19 @@ class Router:
         total, demands = self.task.max_tunnels, self.task.demands
         if total is not None and sum(laid.tunnels for laid in self.laid.values()) > total:
             return [net for net, laid in self.laid.items() if laid.tunnels]
-        return [n for n, laid in self.laid.items() if (most := demands[n].max_tunnels) is not None and laid.tunnels > most]
+        return [
+            n for n, laid in self.laid.items() if (most := demands[n].max_tunnels) is not None and laid.tunnels > most
+        ]
 
     def find(self, net: int, weight: float, limit: int = UNBOUNDED, patience: int = UNBOUNDED) -> Laid | None:
         """A path for a net that is not laid, at the board's prices. It may clash, even with itself."""
         demand = self.task.demands[net]
         with self._asking(net, weight, limit, patience):
-            if demand.is_fluid:
-                rows = self._tree(net)
-            else:
-                rows = self._belt(net, _MEMORY if net in self._wary else 0)
+            rows = self._tree(net) if demand.is_fluid else self._belt(net, _MEMORY if net in self._wary else 0)
         return None if rows is None else self.measured(rows)
 
     def least_cost(self, net: int, patience: int) -> int:
-        """On an empty board, a lower bound on a net's cost: UNBOUNDED if it has no route, and 0 if patience runs out."""
+        """On an empty board, a net's lower bound: UNBOUNDED if it has no route, and 0 if patience runs out."""
         terminals, least = self.task.demands[net].terminals, 0
         with self._asking(net, 1, UNBOUNDED, patience):
             # A tree costs no less than the way from its root to any one terminal.

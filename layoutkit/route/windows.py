@@ -52,7 +52,10 @@ class _Freedom:
     def __init__(self, task: Task, path: Path, window: Collection[int]) -> None:
         self._ahead, self._window = task.terrain.ahead, window
         # A tree may be walked from any end, so its tunnels are kept either way round.
-        self._kept = {*path, *((at + span * self._ahead[way], way ^ 2, way ^ 2, span) for at, _, way, span in path if span)}
+        self._kept = {
+            *path,
+            *((at + span * self._ahead[way], way ^ 2, way ^ 2, span) for at, _, way, span in path if span),
+        }
 
     def __call__(self, step: Step) -> bool:
         place, _, leaves, span = step
