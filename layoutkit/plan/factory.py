@@ -8,9 +8,11 @@ from layoutkit.model.control import Control
 from layoutkit.model.layout import Layout
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.design import design_proven
+from layoutkit.plan.on_site import design_on_site
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
 from layoutkit.ratio.resolve import resolve_request
+from layoutkit.site.stock import to_craft, within_stock
 
 
 def plan_factory(
@@ -23,9 +25,11 @@ def plan_factory(
 
     Raises `InputError` for a bad request, and `NoSolutionError` or one of its kinds where no plan was found.
     """
-    game, request = resolve_request(make_request(target, rate, **options))
+    asked = make_request(target, rate, **options)
+    game, request = resolve_request(asked)
+    request = within_stock(game, request, asked)
     control = (control or Control()).within(request.time_limit)
-    return _plan(game, request, design_proven(game, request, control))
+    return _plan(game, request, (design_on_site if request.site else design_proven)(game, request, control))
 
 
 def _plan(game: Game, request: Request, proven: Proven) -> Plan:
@@ -37,6 +41,7 @@ def _plan(game: Game, request: Request, proven: Proven) -> Plan:
         width=width,
         height=height,
         bill=bill,
+        to_craft=to_craft(bill, request.inventory),
         request=request,
         ratios=proven.ratios,
         simulation=proven.simulation,

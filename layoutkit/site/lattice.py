@@ -1,0 +1,99 @@
+"""The places that drills could take on a patch: rows of belt with a drill on either side."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Drill, Resource
+from layoutkit.model.geometry import Direction, Tile
+from layoutkit.site.ground import BORDER, FAR, Field, Ground, Mask, count_in, fits
+
+SIDES = (0, 1)  # north or west of the belt, then south or east of it
+END_ROOM = 2  # free tiles past the end of a belt, where it turns
+_THIN_ORE = 80  # the price in belts of a drill with next to no ore under it, which soon runs out
+
+
+@dataclass(frozen=True, slots=True)
+class Lattice:
+    """A cell is one drill's length of belt. The arrays are indexed [column, row], and a row is one belt."""
+
+    axis: Direction  # east or south: the way that columns count
+    size: int  # of a drill
+    along: range  # where each column starts
+    across: range  # where each row's belt runs
+    prices: tuple[NDArray[np.int64], NDArray[np.int64]]  # of the drill on each side, or FAR where none can stand
+    distance: Field
+    ends: tuple[Mask, Mask]  # whether a belt may stop at the cell's low end, and at its high end
+
+    def tile(self, along: int, across: int) -> Tile:
+        return (along, across) if self.axis == Direction.EAST else (across, along)
+
+    def towards(self, side: int) -> Direction:
+        """The way from the belt to a side."""
+        high = Direction.SOUTH if self.axis == Direction.EAST else Direction.EAST
+        return high if side else high.opposite
+
+    def heading(self, row: int) -> Direction:
+        """Rows take turns, so that one belt can wind through several."""
+        return self.axis.opposite if row % 2 else self.axis
+
+    def lane(self, row: int, side: int) -> str:
+        """A drill loads the lane that is nearer to it."""
+        return "right" if self.towards(side) == self.heading(row).turned(1) else "left"
+
+    def drill_corner(self, column: int, row: int, side: int) -> Tile:
+        return self.tile(self.along[column], self.across[row] + (1 if side else -self.size))
+
+    @property
+    def places(self) -> int:
+        return sum(int((prices < FAR).sum()) for prices in self.prices)
+
+    def price_of(self, drills: int) -> int:
+        """Roughly what the best places for so many drills cost."""
+        prices = np.sort(np.concatenate([(prices + self.distance).ravel() for prices in self.prices]))
+        return int(prices[:drills].sum()) + FAR * max(0, drills - len(prices))
+
+
+def lattices(ground: Ground, game: Game, resource: Resource, drill: Drill, distance: Field) -> Iterator[Lattice]:
+    """Each way to lay the rows over the resource."""
+    size = drill.width
+    burner = drill.energy.source == "burner"
+    # Behind a drill stand its inserter and fuel belt, or else a strip that two rows share for poles and pipes.
+    behind = 2 if burner else 1 if resource.fluid else 0
+    pitch = 2 * (size + behind) + (1 if behind else 2)
+    all_prices = _drill_prices(ground, game, resource, drill)
+    for axis in (Direction.EAST, Direction.SOUTH):
+        prices, open_, steps = (a if axis == Direction.EAST else a.T for a in (all_prices, ground.open, distance))
+        us, vs = np.nonzero(prices < FAR)
+        if not len(us):
+            return
+        flank = size + behind if burner else 0
+        belts, ends = (np.roll(fits(open_, length, 2 * flank + 1), flank, 1) for length in (size, END_ROOM))
+        backs = fits(open_, size, size + behind)
+        for shift_along, shift_across in product(range(size), range(pitch)):
+            along = range(us.min() + shift_along, us.max() + 1, size)
+            last = min(vs.max() + size + 1, prices.shape[1] - BORDER)
+            across = range(max(vs.min() - 1, BORDER) + shift_across, last, pitch)
+            u, v = np.ix_(np.array(along, int), np.array(across, int))
+            usable = belts[u, v] & (steps[u, v] < FAR)
+            low = np.where(usable & backs[u, v - size - behind], prices[u, v - size], FAR)
+            high = np.where(usable & backs[u, v + 1], prices[u, v + 1], FAR)
+            yield Lattice(
+                axis, size, along, across, (low, high), steps[u, v], (ends[u - END_ROOM, v], ends[u + size, v])
+            )
+
+
+def _drill_prices(ground: Ground, game: Game, resource: Resource, drill: Drill) -> NDArray[np.int64]:
+    """For each north-west corner, FAR unless a drill there stands on open ground and mines this resource alone."""
+    size, reach = drill.width, math.ceil(drill.radius - drill.width / 2)
+    allowed = fits(ground.open, size, size)
+    for name, deposit in ground.deposits.items():
+        if name != resource.name and game.resources[name].category in drill.categories:
+            allowed &= count_in(deposit, size, size, reach) == 0
+    share = count_in(ground.deposits[resource.name], size, size, reach) / (size + 2 * reach) ** 2
+    return np.where(allowed & (share > 0), _THIN_ORE * (1 - share) ** 2, FAR).astype(np.int64)

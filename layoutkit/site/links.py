@@ -1,0 +1,97 @@
+"""The long belts and pipes, laid by the router."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from layoutkit.model import routing
+from layoutkit.model.errors import InputError
+from layoutkit.model.geometry import Rect
+from layoutkit.model.layout import Entity, Layout
+from layoutkit.route.nets import route_nets
+from layoutkit.site.ground import BORDER, Ground, NoRoomError, window
+from layoutkit.site.hauls import BeltLine, End, Pipeline
+from layoutkit.site.kit import Kit
+from layoutkit.site.pumps import with_pumps
+
+
+def lay_links(
+    ground: Ground,
+    kit: Kit,
+    standing: Sequence[Entity],
+    buildings: Iterable[Rect],
+    lines: Sequence[BeltLine],
+    pipelines: Sequence[Pipeline],
+) -> list[Entity]:
+    """Belts for the gaps in each line and pipes for each pipeline, which keep out of the `buildings`."""
+    belt_nets = [_belt_net(line, start, stop) for line in lines for start, stop in line.gaps()]
+    nets = (*belt_nets, *map(_pipe_net, pipelines))
+    if not nets:
+        return []
+    walls = ground.barred.copy()
+    for rect in buildings:
+        walls[window(rect)] = True
+    left, top, _, _ = bounds = _routing_window(ground, standing)
+    rows = np.where((walls & ~ground.taken)[window(bounds)], routing.WALL, routing.FREE).T.tolist()
+    problem = routing.RoutingProblem(
+        nets=nets,
+        grid=tuple("".join(row) for row in rows),
+        origin=(left, top),
+        game=kit.game.name,
+        belt=kit.belts[0].name,
+        existing=tuple(standing),
+        max_tunnel=kit.request.max_tunnel,
+        method="astar",
+        time_limit=None,
+        seed=kit.request.seed,
+    )
+    try:
+        result = route_nets(problem)
+    except InputError as error:
+        raise NoRoomError(f"The site is too cramped for the end of a line. Widen the `area`. ({error})") from error
+    if not result.solved:
+        stuck = dict.fromkeys(
+            n.item for n, name in zip(nets, problem.net_names, strict=True) if name in result.clashing
+        )
+        raise NoRoomError(
+            f"No way was found across the site for {' and '.join(stuck) or 'the belts and pipes'}. "
+            "Widen the `area`, clear a way through the water or blocked ground, or allow longer tunnels."
+        )
+    laid = [entity for route in result.routes[: len(belt_nets)] for entity in route.entities]
+    for pipeline, route in zip(pipelines, result.routes[len(belt_nets) :], strict=True):
+        laid += with_pumps(kit, pipeline, route.entities)
+    ground.take(laid)
+    return laid
+
+
+def _belt_net(line: BeltLine, start: End, stop: End) -> routing.Net:
+    (from_x, from_y), (to_x, to_y) = start.heading.ahead(start.tile, -1), stop.heading.ahead(stop.tile)
+    ends = {
+        "from": routing.End(x=from_x, y=from_y, port="belt"),
+        "to": routing.End(x=to_x, y=to_y, port="belt", join="extend"),
+    }
+    return routing.Net.model_validate({"item": line.item, "belt": line.belt.name, **ends})
+
+
+def _pipe_net(pipeline: Pipeline) -> routing.Net:
+    return routing.Net.model_validate({"item": pipeline.fluid, "tiles": [*pipeline.sinks, *pipeline.sources]})
+
+
+def _routing_window(ground: Ground, standing: Sequence[Entity]) -> Rect:
+    """The whole map, or as much of it round the factory as the router takes."""
+    left, top, right, bottom = Layout(tuple(standing)).bounds
+    width, height = ground.shape
+    for margin in (max(ground.shape), 200, 50, BORDER):
+        rect = (
+            max(0, left - margin),
+            max(0, top - margin),
+            min(width - 1, right + margin),
+            min(height - 1, bottom + margin),
+        )
+        if (rect[2] - rect[0] + 1) * (rect[3] - rect[1] + 1) <= routing.MAX_TILES:
+            return rect
+    raise NoRoomError(
+        f"The mines are spread over {right - left + 1:,} x {bottom - top + 1:,} tiles, and belts are routed over "
+        f"{routing.MAX_TILES:,} tiles at most. Choose patches that lie nearer each other, or list the far ones' "
+        "items under `inputs` and leave them off the site."
+    )

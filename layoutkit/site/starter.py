@@ -1,0 +1,53 @@
+"""The fuel that must be put in by hand before the mines can supply it."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from layoutkit.game.prototypes import Prototype
+from layoutkit.model.factory import Charge
+from layoutkit.model.layout import Entity
+from layoutkit.site.hauls import BeltLine, steps_between
+from layoutkit.site.kit import Kit
+from layoutkit.site.mines import Mine
+
+_DETOUR = 1.3  # a routed belt against the straight way
+_SETTLING_SECONDS = 30  # for the first fuel to be mined, and for the burners nearer the mine to take their fill
+_LEAST = 5  # what an inserter would keep in a burner anyway
+
+
+def starter_fuel(
+    kit: Kit, entities: Sequence[Entity], mines: Sequence[Mine], lines: Sequence[BeltLine]
+) -> Iterator[Charge]:
+    """Boilers, and drills that mine their own fuel, get enough to work until it reaches them by belt.
+
+    Other burner drills simply wait for it. A burner inserter gets one piece for its first swing.
+    """
+    game = kit.game
+    fuel_lines = [line for line in lines if line.item == kit.fuel]
+    to_boilers = max((_seconds(line, len(line.stretches)) for line in fuel_lines if line.inlet), default=0)
+    own_loops = {
+        drill: _seconds(line, len(mine.galleries) + len(mine.feeders))
+        for mine in mines
+        for line in fuel_lines
+        if mine.feeders and line.stretches[:1] == mine.galleries[:1]
+        for drill in mine.drills
+    }
+    for entity in entities:
+        kind = game.entities[entity.name]
+        if kind.energy.source == "burner" and (amount := _amount(kit, entity, kind, to_boilers, own_loops)):
+            yield Charge(item=kit.fuel, amount=amount, x=entity.x, y=entity.y)
+
+
+def _amount(kit: Kit, entity: Entity, kind: Prototype, to_boilers: float, own_loops: Mapping[Entity, float]) -> int:
+    seconds = to_boilers if entity.name in kit.game.boilers else own_loops.get(entity)
+    if seconds is None:
+        return int(entity.name in kit.game.inserters)
+    burnt = kit.burnt(kind.energy.watts, kind) * (seconds + _SETTLING_SECONDS) / 60
+    return min(kit.game.items[kit.fuel].stack_size, max(_LEAST, math.ceil(burnt)))
+
+
+def _seconds(line: BeltLine, stretches: int) -> float:
+    """How long an item takes along a line's first stretches and the gaps that follow them."""
+    tiles = sum(stretch.length for stretch in line.stretches[:stretches])
+    tiles += sum(steps_between(start.tile, stop.tile) + 1 for start, stop in list(line.gaps())[:stretches])
+    return _DETOUR * tiles / (60 * line.belt.speed)

@@ -1,0 +1,77 @@
+"""What a site offers: where each raw item comes from, and how far away that is."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import numpy as np
+
+from layoutkit.model.errors import InfeasibleError
+from layoutkit.model.geometry import Tile
+from layoutkit.model.site import Site
+from layoutkit.site.ground import Field, Ground, Mask, crossable, fits, mask_of, spread
+from layoutkit.site.kit import Kit
+from layoutkit.site.wells import shores
+
+_LONGEST_SHAPE = 4  # a core is no use if it is many times as long as it is wide
+
+
+class Survey:
+    def __init__(self, kit: Kit, site: Site) -> None:
+        self.kit, self.site = kit, site
+        self.ground = Ground(site, kit.game)
+        pipe_gap = kit.game.pipes[kit.of_type("pipe-to-ground").name].max_distance - 1
+        self._passable = {
+            False: crossable(self.ground.barred, kit.tunnel_gap),
+            True: crossable(self.ground.barred, pipe_gap),
+        }
+        self._distances: dict[str, Field] = {}
+
+    def offers(self, item: str) -> bool:
+        return bool(self._source(item).any())
+
+    def demand(self, items: Iterable[str], purpose: str) -> None:
+        """Refuses a site without these items, unless the request says that they are supplied."""
+        lacking = tuple(item for item in items if not self.offers(item) and item not in self.kit.request.inputs)
+        if lacking:
+            what = " and no ".join(self._describe(item) for item in lacking)
+            raise InfeasibleError(
+                f"The site has no {what}, which {purpose}. Add it to the site within its `area`, or list "
+                f"{', '.join(lacking)} under `inputs` and supply it yourself.",
+                lacking,
+            )
+
+    def distance_from(self, item: str) -> Field:
+        if item not in self._distances:
+            self._distances[item] = spread(self._passable[self.kit.game.items[item].fluid], self._source(item))
+        return self._distances[item]
+
+    def distance_to(self, item: str, tiles: Iterable[Tile]) -> Field:
+        return spread(self._passable[self.kit.game.items[item].fluid], mask_of(tiles, self.ground.shape))
+
+    def largest_room(self, mined: Iterable[str]) -> Tile:
+        """The width and height of the largest rectangle of free ground that leaves these resources clear."""
+        free = reduce(np.logical_and, (~self.ground.deposits[name] for name in mined), self.ground.free)
+        best, width = (0, 0), min(free.shape[0], 400)
+        for height in range(4, min(free.shape[1], 400), 2):
+            width = _widest(free, height, width)
+            size = min(width, _LONGEST_SHAPE * height), min(height, _LONGEST_SHAPE * width)
+            best = max(best, size, key=lambda size: size[0] * size[1])
+        return best
+
+    def _source(self, item: str) -> Mask:
+        if resource := self.kit.resource_for(item):
+            return self.ground.deposits[resource.name] & self.ground.land
+        found = shores(self.ground).values() if item == self.kit.water else ()
+        return reduce(np.logical_or, found, mask_of((), self.ground.shape))
+
+    def _describe(self, item: str) -> str:
+        if item == self.kit.water and self.ground.water.any():
+            return "shore with three tiles by two of water for an offshore pump"
+        return item
+
+
+def _widest(free: Mask, height: int, at_most: int) -> int:
+    strips = fits(free, 1, height)
+    rows = np.arange(len(strips))[:, None]
+    last_obstacle = np.maximum.accumulate(np.where(strips, -1, rows), axis=0)
+    return min(at_most, int((rows - last_obstacle).max()))

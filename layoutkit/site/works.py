@@ -1,0 +1,207 @@
+"""One arrangement of a whole factory on a site, built up in the order in which its parts claim ground."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from layoutkit.game.prototypes import Resource
+from layoutkit.model.factory import Charge, Draft, Port
+from layoutkit.model.geometry import Rect, Tile
+from layoutkit.model.layout import Entity, Layout, merged
+from layoutkit.site import poles
+from layoutkit.site.depots import depot
+from layoutkit.site.ground import Field
+from layoutkit.site.hauls import BeltLine, Need, Pipeline, nearest_first, port_ends
+from layoutkit.site.kit import LANE_LOAD
+from layoutkit.site.links import lay_links
+from layoutkit.site.mines import Mine, dig
+from layoutkit.site.parts import part, shifted
+from layoutkit.site.siting import settle
+from layoutkit.site.starter import starter_fuel
+from layoutkit.site.survey import Survey
+from layoutkit.site.wells import tap_shore, tap_wells
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What is to stand on the site. Mines, wells and pumps follow from the inputs of these drafts."""
+
+    core: Draft | None
+    drill_fluids: Mapping[str, Draft]  # a second core for each fluid that drills use up
+    power_plants: Sequence[Draft]
+    raw_targets: Mapping[str, float]
+    mined: Sequence[str]  # the resources that will be needed
+
+
+class Works:
+    """`margin` tiles are left round each building, and each mine yields `spare` times its need."""
+
+    def __init__(self, survey: Survey, order: Order, margin: int, spare: float) -> None:
+        self._survey, self._order, self._margin, self._spare = survey, order, margin, spare
+        self._kit, self._game, self._ground = survey.kit, survey.kit.game, survey.ground.cleared()
+        self._cores: list[Layout] = []  # these bring their own poles
+        self._entities: list[Entity] = []
+        self._buildings: list[Rect] = []
+        self._needs: list[Need] = []
+        self._lines: list[BeltLine] = []
+        self._pipelines: list[Pipeline] = []
+        self._mines: list[Mine] = []
+        self._fluid_outlets: dict[str, dict[Tile, Rect]] = {}
+        self._inputs: list[Port] = []
+        self._outputs: list[Port] = []
+        self._starter: list[Charge] = []
+
+    def build(self) -> Draft:
+        """The factory in map coordinates. Raises NoRoomError."""
+        self._open_mines(self._place_buildings())
+        kit, ground = self._kit, self._ground
+        self._entities += poles.cover(ground, self._game, kit.pole, self._entities)
+        standing = [*(entity for core in self._cores for entity in core.entities), *self._entities]
+        links = lay_links(ground, kit, standing, self._buildings, self._lines, self._pipelines)
+        self._entities += [*links, *poles.cover(ground, self._game, kit.pole, links)]
+        layout = poles.connect(ground, self._game, kit.pole, merged([*self._cores, Layout(tuple(self._entities))]))
+        starter = (*self._starter, *starter_fuel(kit, layout.entities, self._mines, self._lines))
+        return shifted(Draft(layout, tuple(self._inputs), tuple(self._outputs), starter), *ground.origin)
+
+    def _place_buildings(self) -> list[Draft]:
+        order = self._order
+        cores = [self._place(order.core, "the factory")] if order.core else []
+        makers = {fluid: self._place(draft, f"the {fluid} works") for fluid, draft in order.drill_fluids.items()}
+        cores += makers.values()
+        others = [self._place(plant, "the power plant") for plant in order.power_plants]
+        for fluid, maker in makers.items():
+            ends = port_ends(maker, self._game)
+            self._fluid_outlets[fluid] = {ends[p].tile: maker.layout.bounds for p in maker.outputs if p.item == fluid}
+        for core in cores:
+            self._store_outputs(core)
+        for item, rate in order.raw_targets.items():
+            count = 1 if self._game.items[item].fluid else self._belts_for(rate)
+            flow = Port(item=item, x=0, y=0, per_minute=rate / count)
+            others += [self._place(depot(self._kit, [flow]), f"the store for {item}") for _ in range(count)]
+        self._cores += [core.layout for core in cores]
+        self._starter += [charge for core in cores for charge in core.starter]
+        self._entities += [entity for draft in others for entity in draft.layout.entities]
+        self._outputs += [port for draft in others for port in draft.outputs]
+        return cores + others
+
+    def _place(self, draft: Draft, name: str, distances: Mapping[str, Field] | None = None) -> Draft:
+        if distances is None:
+            items = {port.item for port in draft.inputs if self._survey.offers(port.item)}
+            distances = {item: self._survey.distance_from(item) for item in items}
+        placed = settle(self._ground, self._game, draft, name, distances, self._order.mined, self._margin)
+        self._buildings.append(placed.layout.bounds)
+        return placed
+
+    def _store_outputs(self, core: Draft) -> None:
+        ends = port_ends(core, self._game)
+        for_drills = {tile for outlets in self._fluid_outlets.values() for tile in outlets}
+        for outlet in dict.fromkeys(ends[port] for port in core.outputs if ends[port].tile not in for_drills):
+            flows = [port for port in core.outputs if ends[port] == outlet]
+            item = flows[0].item
+            distances = {item: self._survey.distance_to(item, [outlet.tile])}
+            store = self._place(depot(self._kit, flows), f"the store for {item}", distances)
+            inlet = port_ends(store, self._game)[store.inputs[0]]
+            if self._game.items[item].fluid:
+                bounds = {outlet.tile: core.layout.bounds}
+                self._pipelines.append(Pipeline(item, (outlet.tile,), (inlet.tile,), bounds))
+            else:
+                belt = self._kit.belt_for(sum(flow.per_minute or 0 for flow in flows), 1)
+                self._lines.append(BeltLine(item, belt, outlet=outlet, inlet=inlet))
+            self._entities += store.layout.entities
+            self._outputs += store.outputs
+
+    def _open_mines(self, buildings: Sequence[Draft]) -> None:
+        """Wells go first, as they cannot move; the fuel goes last, when all that burns it is known."""
+        for building in buildings:
+            self._take_inputs(building)
+        items = dict.fromkeys(need.item for need in self._needs)
+        for item in [item for item in items if item != self._kit.fuel]:
+            self._mine(item)
+        self._fuel_drills()
+        self._mine(self._kit.fuel)
+
+    def _take_inputs(self, building: Draft) -> None:
+        ends = port_ends(building, self._game)
+        fluids: dict[str, list[Port]] = defaultdict(list)
+        for port in building.inputs:
+            if not self._survey.offers(port.item):
+                self._inputs.append(port)
+            elif self._game.items[port.item].fluid:
+                fluids[port.item].append(port)
+            else:
+                self._needs.append(Need(port.item, port.per_minute or 0, ends[port], port.lane))
+        for fluid, ports in fluids.items():
+            sinks = dict.fromkeys((ends[port].tile for port in ports), building.layout.bounds)
+            self._pipe_in(fluid, sum(port.per_minute or 0 for port in ports), sinks)
+
+    def _pipe_in(self, fluid: str, per_minute: float, sinks: Mapping[Tile, Rect]) -> None:
+        distance = self._survey.distance_to(fluid, sinks)
+        if resource := self._kit.resource_for(fluid):
+            sources = tap_wells(self._ground, self._kit, resource, per_minute, distance, self._spare)
+        else:
+            sources = tap_shore(self._ground, self._kit, per_minute * self._spare, distance)
+        self._entities += [entity for entity, _ in sources]
+        self._pipelines.append(Pipeline(fluid, tuple(tile for _, tile in sources), tuple(sinks), sinks))
+
+    def _mine(self, item: str) -> None:
+        needs, resource = [need for need in self._needs if need.item == item], self._kit.resource_for(item)
+        if not needs or not resource:
+            return
+        distance = self._survey.distance_to(item, (need.destination for need in needs))
+        mines = dig(self._ground, self._kit, resource, needs, distance, self._spare)
+        for mine in mines:
+            stretches = [*mine.galleries]
+            # Drills that mine their own fuel are served first, so that nothing further on can starve them.
+            for feeders in (mine.feeders if item == self._kit.fuel else (), mine.need.feeders):
+                stretches += nearest_first(stretches[-1].exit.tile, feeders)
+            self._add_line(BeltLine(item, mine.belt, tuple(stretches), inlet=mine.need.inlet))
+            self._entities += [*mine.drills, *mine.stokers]
+        self._mines += mines
+        if resource.fluid:
+            self._pipe_to_drills(resource, mines)
+
+    def _fuel_drills(self) -> None:
+        """As few fuel belts as will do pass all the burner drills that mine something else."""
+        kit = self._kit
+        burners = [mine for mine in self._mines if mine.feeders]
+        burnt = [len(mine.drills) * kit.drill_fuel(self._game.drills[mine.drills[0].name]) for mine in burners]
+        count = min(len(burners), self._belts_for(2 * sum(burnt)))
+        for line in range(count):
+            share = slice(line * len(burners) // count, (line + 1) * len(burners) // count)
+            need = Need(kit.fuel, sum(burnt[share]), feeders=tuple(f for mine in burners[share] for f in mine.feeders))
+            if self._survey.offers(kit.fuel):
+                self._needs.append(need)
+            else:
+                stretches = nearest_first(need.destination, need.feeders)
+                self._add_line(BeltLine(kit.fuel, kit.belt_for(need.per_minute), tuple(stretches)))
+                x, y = stretches[0].first
+                self._inputs.append(Port(item=kit.fuel, x=x, y=y, per_minute=need.per_minute))
+
+    def _pipe_to_drills(self, resource: Resource, mines: Iterable[Mine]) -> None:
+        assert resource.fluid
+        fluid = resource.fluid.item
+        sinks = {inlet.tile: Layout(mine.drills).bounds for mine in mines for inlet in mine.fluid_inlets}
+        outlets = self._fluid_outlets.get(fluid)
+        if outlets:
+            self._pipelines.append(Pipeline(fluid, tuple(outlets), tuple(sinks), {**sinks, **outlets}))
+            return
+        per_minute = self._kit.drill_fluid(resource, sum(mine.need.per_minute for mine in mines))
+        if self._survey.offers(fluid):
+            self._pipe_in(fluid, per_minute, sinks)
+            return
+        # Supplied by the user, at the first drill.
+        (x, y), *others = sinks
+        self._inputs.append(Port(item=fluid, x=x, y=y, per_minute=per_minute))
+        if others:
+            self._pipelines.append(Pipeline(fluid, ((x, y),), tuple(others), sinks))
+        else:
+            self._entities.append(part(self._kit.of_type("pipe"), (x, y), carries=fluid))
+            self._ground.take(self._entities[-1:])
+
+    def _add_line(self, line: BeltLine) -> None:
+        self._lines.append(line)
+        self._entities += [entity for stretch in line.stretches for entity in stretch.entities(line.belt, line.item)]
+
+    def _belts_for(self, per_minute: float) -> int:
+        return math.ceil(per_minute / (2 * LANE_LOAD * LANE_LOAD * self._kit.belts[-1].lane_per_minute))
