@@ -1,10 +1,13 @@
 """Makes a data pack by running the Lua of a game and its mods."""
 
 import json
+import math
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 from layoutkit.game.extract_entities import entity_tables
 from layoutkit.game.pack import Game
@@ -14,6 +17,25 @@ from layoutkit.model.errors import InputError
 
 _EXPANSION_MODS = ("elevated-rails", "quality", "recycler", "space-age")
 _PLAIN_HAND, _BULK_HAND = "inserter-stack-size-bonus", "bulk-inserter-capacity-bonus"
+
+# Factorio's Lua lets a script add to a table that it is walking, and the recycling recipes are made that way. Stock Lua
+# then skips entries at random, so `pairs` is made to walk a sorted copy of the keys.
+_STEADY_PAIRS = """
+local stock_pairs = pairs
+local function before(a, b)
+  if type(a) ~= type(b) then return type(a) < type(b) end
+  return (type(a) == "number" or type(a) == "string") and a < b
+end
+function pairs(t)
+  local keys, i = {}, 0
+  for key in stock_pairs(t) do keys[#keys + 1] = key end
+  table.sort(keys, before)
+  return function()
+    repeat i = i + 1 until keys[i] == nil or t[keys[i]] ~= nil
+    if keys[i] ~= nil then return keys[i], t[keys[i]] end
+  end
+end
+"""
 
 
 def extract_game(name: str, game_folder: Path | None, mods_folder: Path | None, *, space_age: bool) -> Game:
@@ -73,19 +95,27 @@ def _data_folder(game_folder: Path) -> Path:
 
 
 def _run_lua(data_folder: Path | None, mods_folder: Path, *, space_age: bool) -> tuple[str, Raw]:
-    from draftsman.environment.update import convert_table_to_dict, run_data_lifecycle
+    from draftsman.environment import update
+
+    stock_runtime = update.lupa.LuaRuntime
+
+    def steady_runtime(**options: Any) -> Any:
+        runtime = stock_runtime(**options)
+        runtime.execute(_STEADY_PAIRS)
+        return runtime
 
     try:
-        lua = run_data_lifecycle(
-            data_folder and data_folder.resolve().as_posix(),
-            mods_folder.resolve().as_posix(),
-            ["space-age"] if space_age else [],
-        )
+        with mock.patch.object(update.lupa, "LuaRuntime", steady_runtime):
+            lua = update.run_data_lifecycle(
+                data_folder and data_folder.resolve().as_posix(),
+                mods_folder.resolve().as_posix(),
+                ["space-age"] if space_age else [],
+            )
     except Exception as error:  # a mod's Lua, or a broken archive, can raise anything
         raise InputError(
             f"The game and its mods did not load: {error}\nCheck that Factorio 2.0 or later starts with these mods."
         ) from None
-    return lua.globals().mods["base"], convert_table_to_dict(lua.globals().data.raw)
+    return lua.globals().mods["base"], update.convert_table_to_dict(lua.globals().data.raw)
 
 
 def _is_item(raw: Raw) -> bool:
@@ -112,6 +142,8 @@ def _module(raw: Raw) -> Module:
 
 def _amount(raw: Raw, *, product: bool = True) -> Amount:
     amount = raw["amount"] if "amount" in raw else (raw["amount_min"] + raw["amount_max"]) / 2
+    if "amount" in raw and raw.get("type") != "fluid":
+        amount = math.floor(amount)  # the game counts items in whole numbers
     shared = raw.get("shared_probability") or {"min": 0, "max": 1}
     chance = raw.get("probability", raw.get("independent_probability", 1)) * (shared["max"] - shared["min"])
     return Amount(

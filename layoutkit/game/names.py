@@ -122,9 +122,8 @@ def _resolve(game: Game, text: str, kind: str, table: str, noun: str = "") -> st
     for other in GAMES:
         if name := match_name(text, getattr(load_game(other), table), noun):
             raise InputError(f"{game.name} has no {kind} {name}. Set the game to {other}, which has it.")
-    hint = suggestion(spelling, names)
-    if not hint and (nickname := suggestion(spelling, (nick for nick, name in _NICKNAMES.items() if name in names))):
-        hint = nickname
+    meanings = {nickname: name for nickname, name in _NICKNAMES.items() if name in names}
+    hint = suggestion(spelling, {*names, *meanings}, meanings)
     choices = f"Choose one of {', '.join(names)}." if len(names) <= 20 else "Use the game's name, such as iron-plate."
     raise InputError(f"Unknown {kind} '{shortened(text)}'. {hint or choices}")
 

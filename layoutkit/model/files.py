@@ -68,11 +68,12 @@ def validated(model: type[Model], data: object, source: str) -> Model:
         raise InputError(f"{source}: {' '.join(faults)}") from None
 
 
-def suggestion(text: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest names, or nothing where none is near."""
+def suggestion(text: str, known: Iterable[str], meanings: Mapping[str, str] | None = None) -> str:
+    """A sentence that offers the nearest names, or nothing where none is near. `meanings` translates nicknames."""
     names = sorted(known)
     near = difflib.get_close_matches(text[:100], names, n=3, cutoff=0.6)
     near += [name for name in names if len(text) > 2 and text in name and name not in near][:3]
+    near = list(dict.fromkeys((meanings or {}).get(name, name) for name in near))
     return f"Did you mean {', '.join(near)}?" if near else ""
 
 

@@ -1,17 +1,21 @@
 """Why a request has no balance."""
 
+from collections.abc import Sequence
+
 from layoutkit.game.pack import Game
 from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError
 from layoutkit.model.quantity import figure
 from layoutkit.model.request import Request
 from layoutkit.ratio.balance import best_balance
-from layoutkit.ratio.menu import Menu
+from layoutkit.ratio.menu import Bar, Menu
 
 _CAUSES_SHOWN = 3
 
 
-def why_infeasible(game: Game, request: Request, menu: Menu) -> LayoutkitError:
+def why_infeasible(game: Game, request: Request, menus: Sequence[Menu]) -> LayoutkitError:
     """Lifts the request's limits one at a time, and blames the first whose lifting helps."""
+    # The planet that is least to blame has the most useful complaint.
+    menu = min(menus, key=lambda menu: sum(not bar.refused for _, _, bar in _causes(game, request, menu)))
     targets = ", ".join(request.targets)
     unlimited = request.changed(supply={})
     if request.supply and (balance := best_balance(menu, unlimited)):
@@ -33,36 +37,36 @@ def why_infeasible(game: Game, request: Request, menu: Menu) -> LayoutkitError:
 
 
 def _missing_source(game: Game, request: Request, menu: Menu) -> LayoutkitError:
-    lacking = _lacking(request, menu)
-    causes = [
-        (item, name, bar)
-        for item in lacking
-        for name, bar in menu.barred.items()
-        if any(product.item == item for product in game.recipes[name].products)
-    ]
-    target = lacking[0] if lacking else ", ".join(request.targets)
+    lacking = _lacking(request, menu) or list(request.targets)
+    causes = _causes(game, request, menu)[:_CAUSES_SHOWN]
     if not causes:
-        makers = [step for step in menu.steps.values() if target in step.products]
-        if lacking and not makers:
-            return InfeasibleError(
-                f"No recipe makes {target}, and it is not mined or pumped on {menu.planet.name}. "
-                "Choose a target that machines craft.",
-                (target,),
-            )
-        items = tuple(lacking or request.targets)
         return InfeasibleError(
-            f"The recipes for {', '.join(items)} only feed each other. Supply one of these through `inputs`.", items
+            f"The recipes for {', '.join(lacking)} only feed each other. Supply one of these through `inputs`.",
+            tuple(lacking),
         )
-    # One cause for each item says more than every recipe of the first.
-    shown = list({item: (item, name, bar) for item, name, bar in reversed(causes)}.values())[::-1][:_CAUSES_SHOWN]
-    shown.sort(key=lambda cause: lacking.index(cause[0]))
-    reasons = " ".join(f"The recipe {name}{f' for {item}' * (item != name)} {bar.reason}." for item, name, bar in shown)
-    suppliable = [item for item, _, _ in shown if item not in request.targets and not game.items[item].spoils]
+    reasons = " ".join(f"{subject} {bar.reason}." for _, subject, bar in causes)
+    suppliable = [item for item, _, _ in causes if item not in request.targets and not game.items[item].spoils]
     remedy = f"Supply {' and '.join(suppliable)} through `inputs`, or change" if suppliable else "Change"
-    message = f"{target} cannot be made. {reasons} {remedy} the request."
-    if any(bar.refused for _, _, bar in shown):
+    message = f"Cannot make {lacking[0]}. {reasons} {remedy} the request."
+    if any(bar.refused for _, _, bar in causes):
         return InputError(message)
-    return InfeasibleError(message, tuple(dict.fromkeys((target, *(item for item, _, _ in shown)))))
+    return InfeasibleError(message, tuple(dict.fromkeys((lacking[0], *(item for item, _, _ in causes)))))
+
+
+def _causes(game: Game, request: Request, menu: Menu) -> list[tuple[str, str, Bar]]:
+    """For each lacking item that is at fault itself: the item, the subject of a sentence and the rest of it."""
+    causes = []
+    for item in _lacking(request, menu):
+        recipes = [name for name in menu.barred if any(p.item == item for p in game.recipes[name].products)]
+        homes = [planet.name for planet in game.planets.values() if item in planet.resources]
+        if homes and item not in request.targets:
+            causes.append((item, item, Bar(f"is found on {' and '.join(homes)}, not on {menu.planet.name}")))
+        elif recipes:
+            name = item if item in recipes else recipes[0]
+            causes.append((item, f"The recipe {name}{f' for {item}' * (name != item)}", menu.barred[name]))
+        elif not any(item in step.products for step in menu.steps.values()):
+            causes.append((item, "No recipe", Bar(f"makes {item}, and it is not found on {menu.planet.name}")))
+    return causes
 
 
 def _lacking(request: Request, menu: Menu) -> list[str]:

@@ -78,9 +78,11 @@ def _prices_at_hand(game: Game, request: Request, planet: Planet) -> dict[str, f
 def _raw_items(game: Game, request: Request) -> set[str]:
     """What is mined, pumped or boiled anywhere, or made by no recipe. A target is not brought in from elsewhere."""
     made = {product.item for recipe in game.recipes.values() if not recipe.hidden for product in recipe.products}
+    # A fluid can travel only if some recipe gives it back, as from a barrel.
     found = {item for planet in game.planets.values() for item in planet.resources}
+    stranded = {item for item in found - made if game.items[item].fluid}
     boiled = {box.filter for kind in game.boilers.values() for box in kind.fluid_boxes if box.filter}
-    raw = (game.items.keys() - made) | found | boiled
+    raw = ((game.items.keys() - made) | found | boiled) - stranded
     return {item for item in raw if not game.items[item].spoils} - request.targets.keys()
 
 
@@ -94,14 +96,16 @@ def _makers(game: Game, request: Request, planet: Planet) -> dict[str, list[Reci
         (category, product.item)
         for recipe in game.recipes.values()
         if not recipe.hidden and all(amount.item in planet.resources for amount in recipe.ingredients)
-        for category in recipe.categories
+        for machine in game.machines.values()
+        if machine.type == "furnace" and can_craft(game, machine, recipe)
+        for category in machine.categories
         for product in recipe.products
     }
     makers: dict[str, list[Recipe]] = {}
     for recipe in game.recipes.values():
         taken = {amount.item for amount in recipe.ingredients}
-        goes_on = len(taken) == 1 and any((category, *taken) in follows for category in recipe.categories)
-        if not recipe.hidden or recipe.name in named or (goes_on and len(recipe.categories) == 1):
+        goes_on = any((category, item) in follows for category in recipe.categories for item in taken)
+        if not recipe.hidden or recipe.name in named or goes_on:
             for product in recipe.products:
                 if not recipe.hidden or product.item not in taken:
                     makers.setdefault(product.item, []).append(recipe)

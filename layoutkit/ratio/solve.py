@@ -47,14 +47,25 @@ def most_from_supply(game: Game, request: Request) -> Fraction:
 
 
 def _balanced(game: Game, request: Request) -> tuple[Menu, Balance]:
-    menus = []
+    """Where no planet is named: at home if that takes nothing from other planets, else where it is least trouble."""
+    minable = {item for planet in game.planets.values() for item in planet.resources}
+    menus, found = [], []
     for planet in _planets(game, request):
-        menus.append(menu_for(game, request, planet))
-        if balance := best_balance(menus[-1], request):
-            return menus[-1], balance
-    # The planet that gets furthest down the chain has the most to say about it.
-    hopeful = (m for m in menus if all(any(t in s.products for s in m.steps.values()) for t in request.targets))
-    raise why_infeasible(game, request, next(hopeful, menus[0]))
+        menu = menu_for(game, request, planet)
+        menus.append(menu)
+        if balance := best_balance(menu, request):
+            if planet.name == _HOME and not minable & menu.foreign & balance.inputs.keys():
+                return menu, balance
+            found.append((menu, balance))
+    if found:
+        return min(found, key=lambda pair: _trouble(*pair))
+    raise why_infeasible(game, request, menus)
+
+
+def _trouble(menu: Menu, balance: Balance) -> int:
+    shipped = menu.foreign & balance.inputs.keys()
+    abroad = (menu.planet.name != _HOME) + menu.planet.freezes
+    return len(balance.counts) + len(balance.surplus) + 3 * len(shipped) + 5 * abroad
 
 
 def _planets(game: Game, request: Request) -> list[Planet]:
