@@ -14,7 +14,8 @@ from layoutkit.model.errors import InputError
 if TYPE_CHECKING:
     from layoutkit.model.request import Request
 
-_Text, _Several = str | None, list[str] | None
+_Text = str | None
+_Several = list[str] | None
 
 # Request field: type, flag, the word for its value, help.
 _RATIO_FLAGS: dict[str, tuple[Any, str, str, str]] = {

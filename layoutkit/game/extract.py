@@ -119,7 +119,7 @@ def _run_lua(data_folder: Path | None, mods_folder: Path, *, space_age: bool) ->
 
 
 def _is_item(raw: Raw) -> bool:
-    return ("stack_size" in raw or raw["type"] == "fluid") and not raw["name"].endswith("-unknown")
+    return "stack_size" in raw or raw["type"] == "fluid"
 
 
 def _item(raw: Raw, built_in_silos: set[str]) -> Item:
@@ -150,7 +150,7 @@ def _amount(raw: Raw, *, product: bool = True) -> Amount:
         item=raw["name"],
         amount=tidy(amount + raw.get("extra_count_fraction", 0)),
         probability=tidy(chance),
-        catalyst=raw.get("ignored_by_productivity", raw.get("ignored_by_stats", 0)) if product else 0,
+        catalyst=(raw.get("ignored_by_productivity", raw.get("ignored_by_stats")) or 0) if product else 0,
         box=raw["fluidbox_index"] - 1 if raw.get("fluidbox_index") else None,
     )
 

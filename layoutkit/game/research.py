@@ -43,4 +43,4 @@ def with_research(game: Game, research: Research | None) -> Game:
         "machines": game.machines | machines,
         "labs": {name: lab for name, lab in game.labs.items() if name not in machines},
     }
-    return Game(**{field: getattr(game, field) for field in Game.model_fields} | changed)
+    return Game.model_validate({field: getattr(game, field) for field in Game.model_fields} | changed)

@@ -100,7 +100,7 @@ def _equipment(step: Step) -> str:
     def counted(modules: tuple[str, ...]) -> str:
         return ", ".join(f"{modules.count(module)} {module}" for module in dict.fromkeys(modules))
 
-    beacons = step.beacons and f"{step.beacons.count} beacons with {counted(step.beacons.modules)}"
+    beacons = f"{step.beacons.count} beacons with {counted(step.beacons.modules)}" if step.beacons else ""
     return "; ".join(filter(None, (counted(step.modules), beacons)))
 
 

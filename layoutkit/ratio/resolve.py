@@ -173,7 +173,7 @@ def _researched(game: Game, bonuses: Mapping[str, float]) -> dict[str, float]:
     """One research serves every recipe for its product, such as smelted and cast steel."""
     asked = _keyed(game, bonuses, names.resolve_recipe, "recipe_productivity")
     open_to_research = [recipe for recipe in game.recipes.values() if recipe.productivity_per_level]
-    shared = {}
+    shared: dict[str, float] = {}
     for name, bonus in asked.items():
         if bonus and not game.recipes[name].productivity_per_level:
             choices = ", ".join(recipe.name for recipe in open_to_research) or "none; it comes with Space Age"

@@ -88,7 +88,7 @@ def _producers_first(steps: Mapping[str, Step], wanted: Iterable[str]) -> dict[s
 
     for item in wanted:
         visit(item)
-    return ordered | steps
+    return {**ordered, **steps}
 
 
 def _flows(game: Game, request: Request, balance: Balance, steps: Iterable[Step]) -> dict[str, ItemFlow]:
