@@ -1,0 +1,54 @@
+"""What holds the rate down, and whether that is below the stated one."""
+
+from collections.abc import Iterator
+
+from layoutkit.model.factory import Factory
+from layoutkit.model.quantity import figure
+from layoutkit.model.verdict import Finding
+from layoutkit.verify.faults.words import finding
+from layoutkit.verify.flow.program import Flow, Limit
+from layoutkit.verify.topology.read import Topology
+
+ENOUGH = 1 - 1e-5  # of a stated rate; the rest is the solver's rounding
+
+
+def bottleneck(flow: Flow, topology: Topology) -> Finding | None:
+    """The group of like limits that the rate depends on most."""
+    groups: dict[tuple[str, str], list[Limit]] = {}
+    for limit in flow.limits:
+        groups.setdefault((limit.kind, limit.subject), []).append(limit)
+    if not groups:
+        return None
+    group = max(groups.values(), key=lambda limits: (limits[0].kind == "power", sum(limit.worth for limit in limits)))
+    limit = group[0]
+    entity = topology.layout.entities[topology.at[limit.tile]]
+    rate, alike = figure(limit.per_minute), f" and {len(group) - 1} more" if len(group) > 1 else ""
+    messages = {
+        "lane": f"The limit is this lane of {limit.subject}{alike}, full at {rate} a minute. "
+        "For more, use a faster belt or more lanes.",
+        "mover": f"The limit is this {entity.name}{alike}, at {rate} a minute. For more, add others or use a faster kind.",
+        "worker": f"The limit is this {entity.name}{alike}, never idle on {limit.subject}. For more, add others or speed them up.",
+        "pipe": f"The limit is this port for {limit.subject}{alike}, at {rate} a minute. For more, connect other ports too.",
+        "power": "The limit is power. For more, add boilers and steam engines, with fuel and water for them.",
+    }
+    return finding("bottleneck", entity, messages[limit.kind])
+
+
+def is_short(flow: Flow, factory: Factory) -> bool:
+    stated = any(port.per_minute for port in factory.outputs) or any(factory.made_in_place.values())
+    return stated and flow.share < ENOUGH
+
+
+def rate_faults(flow: Flow, factory: Factory, topology: Topology) -> Iterator[Finding]:
+    if not is_short(flow, factory):
+        return
+    delivered = zip(factory.outputs, flow.delivered, strict=True)
+    goals = [(port.item, port.per_minute, got, (port.x, port.y)) for port, got in delivered if port.per_minute]
+    first = topology.layout.entities[0]
+    goals += [(item, rate, flow.made.get(item, 0), (first.x, first.y)) for item, rate in factory.made_in_place.items()]
+    item, wanted, got, tile = min(goals, key=lambda goal: goal[2] / (goal[1] or 1e-9))
+    shortfall = f"At most {figure(got)} of the stated {figure(wanted)} {item} a minute can be delivered."
+    if limit := bottleneck(flow, topology):
+        yield finding("rate", (limit.x, limit.y), f"{shortfall} {limit.message}")
+    else:
+        yield finding("rate", tile, f"{shortfall} A by-product or a loop cannot balance: give each product a way out.")

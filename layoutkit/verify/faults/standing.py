@@ -1,0 +1,148 @@
+"""Faults of single entities: where they stand and how they are set."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from layoutkit.blueprint.read import EMPTY_FILTER
+from layoutkit.game.effects import takes_module
+from layoutkit.model.factory import Factory
+from layoutkit.model.geometry import Rect, Tile
+from layoutkit.model.layout import Entity
+from layoutkit.model.site import Site
+from layoutkit.model.verdict import Finding
+from layoutkit.verify.faults.words import described, finding, listed, others
+from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.topology.ground import faces_water
+from layoutkit.verify.topology.read import Topology
+
+# These lie across each other by design, or off the grid.
+_LOOSE_TYPES = ("rail", "wagon", "locomotive", "car", "vehicle", "robot", "gate", "mine")
+_COMPARISONS = {
+    "<": operator.lt, ">": operator.gt, "=": operator.eq, "≤": operator.le, "≥": operator.ge, "≠": operator.ne,
+}  # fmt: skip
+
+Complaint = tuple[str, Entity, str]
+
+
+def standing_faults(topology: Topology, factory: Factory) -> list[Finding]:
+    on_site = _on_site(topology, factory.site) if factory.site else ()
+    return grouped(chain(_overlaps(topology), _settings(topology), on_site))
+
+
+def grouped(complaints: Iterable[Complaint]) -> list[Finding]:
+    """One finding for all the entities with the same complaint."""
+    groups: dict[tuple[str, str], list[Entity]] = {}
+    for kind, entity, message in complaints:
+        groups.setdefault((kind, message), []).append(entity)
+    return [finding(kind, group[0], message + others(len(group))) for (kind, message), group in groups.items()]
+
+
+def _overlaps(topology: Topology) -> Iterator[Complaint]:
+    game, entities = topology.game, topology.layout.entities
+    if len(topology.at) == sum(entity.width * entity.height for entity in entities):
+        return
+    loose = {name for name, kind in game.others.items() if any(word in kind.type for word in _LOOSE_TYPES)}
+    solid = game.entities.keys() - loose
+    for index, entity in enumerate(entities):
+        above = (entities[topology.at[tile]] for tile in entity.tiles() if topology.at[tile] != index)
+        if entity.name in solid and (other := next((e for e in above if e.name in solid), None)):
+            small, large = sorted((entity, other), key=lambda e: e.width * e.height)
+            yield (
+                "overlap",
+                small,
+                f"This {small.name} overlaps a {large.name}, and only one can be built. Move either.",
+            )
+
+
+def _settings(topology: Topology) -> Iterator[Complaint]:
+    game = topology.game
+    served = {end.entity for arm in topology.arms.values() for end in arm}
+    for index, entity in enumerate(topology.layout.entities):
+        machine = game.machines.get(entity.name)
+        if machine and machine.type != "furnace" and index not in topology.recipes:
+            if entity.recipe in game.recipes:
+                yield "recipe", entity, f"A {entity.name} cannot make {entity.recipe}. Use a machine that can."
+            elif entity.recipe:
+                remedy = "Check it against the game that it was made for."
+                yield "recipe", entity, f"{game.name} has no recipe {entity.recipe}. {remedy}"
+            elif index in served and not entity.unmodelled:
+                yield "recipe", entity, f"This {entity.name} has no recipe. Set one."
+        for module in dict.fromkeys(entity.modules):
+            if not takes_module(game.entities[entity.name], game.modules[module], topology.recipes.get(index)):
+                yield "module", entity, f"This {described(entity)} cannot take {module}. Use another module."
+        if EMPTY_FILTER in entity.unmodelled:
+            yield "filter", entity, "This inserter's filter list is empty, so it moves nothing. Add its items."
+
+
+def _on_site(topology: Topology, site: Site) -> Iterator[Complaint]:
+    game = topology.game
+    unfit = _covered(topology, [*site.water, *site.blocked])
+    left, top, right, bottom = site.area
+    for index, entity in enumerate(topology.layout.entities):
+        if not (left <= entity.x <= right + 1 - entity.width and top <= entity.y <= bottom + 1 - entity.height):
+            yield "ground", entity, "This lies outside the site's area. Move it inside."
+        elif index in unfit:
+            yield "ground", entity, "This stands on water or on blocked ground. Move it."
+        if entity.name in game.drills and index not in topology.deposits:
+            yield "no-resource", entity, f"This {entity.name} has nothing under it to mine. Move it onto a patch."
+        elif len(ores := {deposit.resource.name for deposit in topology.deposits.get(index, ())}) > 1:
+            yield "mixed-ore", entity, f"This drill mines {listed(ores)} together. Move it onto one of them."
+        pump = game.pumps.get(entity.name)
+        if pump and pump.type == "offshore-pump" and not faces_water(entity, site):
+            yield "no-water", entity, "This offshore pump does not face water. Put it on the shore, facing the water."
+
+
+def _covered(topology: Topology, rects: Iterable[Rect]) -> set[int]:
+    at, covered = topology.at, set[int]()
+    for left, top, right, bottom in rects:
+        tiles: Iterable[Tile] = at
+        if (right - left + 1) * (bottom - top + 1) < len(at):
+            tiles = ((x, y) for x in range(left, right + 1) for y in range(top, bottom + 1))
+        covered.update(at[x, y] for x, y in tiles if left <= x <= right and top <= y <= bottom and (x, y) in at)
+    return covered
+
+
+def port_faults(spread: Spread, factory: Factory) -> Iterator[Finding]:
+    network = spread.network
+    for role, ports in (("input", factory.inputs), ("output", factory.outputs)):
+        for port in ports:
+            tile = port.x, port.y
+            piece = network.topology.belts.pieces.get(tile)
+            if not network.port_nodes(port):
+                carrier = "pipe or tank" if network.topology.game.items[port.item].fluid else "belt or working chest"
+                message = f"The {role} for {port.item} has no {carrier} on its tile. Build one there, or move the port."
+                yield finding("port", tile, message)
+            elif role == "input" and piece and piece.inner is not None:
+                message = f"The input for {port.item} is on a curve, which feeding it would straighten. Move the port."
+                yield finding("port", tile, message)
+
+
+def shut_valves(spread: Spread) -> Iterator[tuple[int, Finding]]:
+    """The pumps whose level condition can never come true."""
+    network, topology = spread.network, spread.network.topology
+    entities, segment_of = topology.layout.entities, topology.fluids.segment_of
+    for index in topology.circuits:
+        condition = entities[index].condition
+        if condition is None or _COMPARISONS[condition.comparator](0, condition.constant):
+            continue
+        wired = {member for circuit in topology.circuits[index] for member in circuit}
+        if not all(i in segment_of or entities[i].name in (*topology.game.pumps, *topology.game.poles) for i in wired):
+            continue  # other circuits are not modelled, and a note says so
+        tanks = [
+            i
+            for i in wired & segment_of.keys()
+            if condition.signal in spread.present[network.segment_node(segment_of[i])]
+        ]
+        filled = [i for i in tanks if _fills_without(spread, network.segment_node(segment_of[i]), index)]
+        volume = sum(topology.game.entities[entities[i].name].fluid_boxes[0].volume for i in filled)
+        if not (
+            filled and condition.comparator in ">≥=≠" and volume >= condition.constant + (condition.comparator == ">")
+        ):
+            test = f"{condition.signal} {condition.comparator} {condition.constant}"
+            message = f"This pump waits for {test}, which its tanks never show. Wire it to the tank that feeds it, and test for a level that fits."
+            yield index, finding("valve", entities[index], message)
+
+
+def _fills_without(spread: Spread, node: int, pump: int) -> bool:
+    return node in spread.inlets or any(spread.network.arcs[n].mover != pump for n in spread.network.entering[node])

@@ -1,0 +1,103 @@
+"""Signs that something cannot flow. One cause may give many of them."""
+
+from collections.abc import Iterator, Set
+from typing import Literal, NamedTuple
+
+from layoutkit.model.factory import Factory
+from layoutkit.model.geometry import Tile
+from layoutkit.verify.flow.network import Worker
+from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.topology.fluids import MAX_EXTENT
+
+FUEL = "fuel"
+ORE = "anything to smelt"
+
+Kind = Literal["starved", "stuck", "two-ores", "plugged", "mixed-fluids", "long-pipeline", "undelivered", "stray"]
+CLOSING: Set[Kind] = {"plugged", "mixed-fluids", "long-pipeline"}  # nothing passes their node
+
+
+class Trouble(NamedTuple):
+    kind: Kind
+    node: int
+    tile: Tile
+    items: tuple[str, ...]  # for a plugged lane, the plug and then what it holds up
+
+
+def find_troubles(spread: Spread, factory: Factory) -> list[Trouble]:
+    network = spread.network
+    fed = {arm.drop.entity for arm in network.topology.arms.values()}
+    troubles = [*_fluid_troubles(spread), *_plugged_lanes(spread), *_output_troubles(spread, factory)]
+    for index, worker in network.workers.items():
+        is_arm = index in network.movers
+        if not is_arm or index in fed or _has_work(spread, index):
+            troubles += _worker_troubles(spread, worker)
+    return troubles
+
+
+def _has_work(spread: Spread, inserter: int) -> bool:
+    network = spread.network
+    tails = [network.arcs[number].tail for number in network.entering[network.workers[inserter].intake]]
+    return any(network.arcs[n].mover == inserter and spread.delivered(n) for t in tails for n in network.leaving[t])
+
+
+def _worker_troubles(spread: Spread, worker: Worker) -> Iterator[Trouble]:
+    tile, items = spread.network.tiles[worker.intake], spread.network.topology.game.items
+    arriving, jobs = spread.present[worker.intake], spread.jobs(worker)
+    missing = [item for job in jobs for item in job.needs if item not in arriving] if jobs else [ORE]
+    if worker.duties.fuels and arriving.isdisjoint(worker.duties.fuels):
+        missing.append(FUEL)
+    yield from (Trouble("starved", worker.intake, tile, (item,)) for item in missing)
+    if len(jobs) > 1:
+        yield Trouble("two-ores", worker.intake, tile, tuple(item for job in jobs for item in job.needs))
+    for item in sorted(spread.present[worker.outlet] - spread.useful[worker.outlet]):
+        if not items[item].stays:
+            yield Trouble("stuck", worker.outlet, tile, (item,))
+
+
+def _fluid_troubles(spread: Spread) -> Iterator[Trouble]:
+    network = spread.network
+    for number, segment in enumerate(network.topology.fluids.segments):
+        node = network.segment_node(number)
+        fluids = spread.present[node] | {port.fluid for port in segment.ports if port.fluid}
+        if len(fluids) > 1:
+            yield Trouble("mixed-fluids", node, network.tiles[node], tuple(sorted(fluids)))
+        if segment.extent > MAX_EXTENT:
+            yield Trouble("long-pipeline", node, network.tiles[node], tuple(sorted(fluids)))
+
+
+def _plugged_lanes(spread: Spread) -> Iterator[Trouble]:
+    """Where items share a lane, one that nothing takes from its front stops the others for good."""
+    for node, tile in enumerate(spread.network.runs.starts):
+        present, useful = spread.present[node], spread.useful[node]
+        if len(present) > 1 and useful and node not in spread.drains:
+            moving = _taken_last(spread, node) or useful
+            if plugs := present - moving:
+                yield Trouble("plugged", node, tile, (min(plugs), min(moving)))
+
+
+def _taken_last(spread: Spread, node: int) -> Set[str]:
+    """What is taken at the last place on a run where anything is, if nothing goes on from its end."""
+    network = spread.network
+    taken: dict[int, Set[str]] = {}
+    for number in network.leaving[node]:
+        if items := spread.delivered(number):
+            inserter = network.topology.at[network.arcs[number].tile]
+            if inserter not in network.topology.arms:
+                return frozenset()
+            place = network.runs.order[network.topology.arms[inserter].pickup.tile]
+            taken[place] = items | taken.get(place, frozenset())
+    return taken[max(taken)]
+
+
+def _output_troubles(spread: Spread, factory: Factory) -> Iterator[Trouble]:
+    network = spread.network
+    expected: dict[Tile, set[str]] = {}
+    for port in factory.outputs:
+        expected.setdefault((port.x, port.y), set()).add(port.item)
+        nodes = network.port_nodes(port, leaving=True)
+        if nodes and not any(port.item in spread.present[node] for node in nodes):
+            yield Trouble("undelivered", nodes[0], (port.x, port.y), (port.item,))
+    for tile, items in expected.items():
+        for node in network.nodes_at(tile, leaving=True):
+            if strays := spread.present[node] - items:
+                yield Trouble("stray", node, tile, tuple(sorted(strays)))

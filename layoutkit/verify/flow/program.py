@@ -1,0 +1,217 @@
+"""The linear program: the most that the outputs can get, if every inserter and splitter shared wisely."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ortools.linear_solver import pywraplp
+
+from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.factory import Factory
+from layoutkit.model.geometry import Tile
+from layoutkit.verify.flow.grids import Grid, steam_grids
+from layoutkit.verify.flow.network import Worker
+from layoutkit.verify.flow.spread import Spread
+
+_NOISE = 1e-9
+Variable = pywraplp.Variable
+Terms = Iterable[tuple[Variable, float]]
+
+
+class Limit(NamedTuple):
+    """Something that is used to the full, where more of it would raise the rate."""
+
+    kind: Literal["lane", "mover", "worker", "pipe", "power"]
+    tile: Tile
+    subject: str  # the item that it moves, or the job that it does
+    per_minute: float
+    worth: float  # its share of the rate
+
+
+@dataclass(frozen=True, slots=True)
+class Flow:
+    share: float  # the least that any output gets of its stated rate, or of 1 a minute where it states none
+    supplied: list[float]  # by input port
+    delivered: list[float]  # by output port
+    made: dict[str, float]
+    watts: float  # generated
+    limits: list[Limit]
+
+
+def solve_flow(spread: Spread, factory: Factory, closed: Set[int], halted: Set[int]) -> Flow:
+    """First raises all outputs in step, then adds whatever else can flow. `closed` nodes and `halted` entities stand still."""
+    program = _Program(spread, factory, closed, halted)
+    share = program.variable()
+    goals = program.goals()
+    for terms, wanted in goals:
+        program.row([*((variable, weight / wanted) for variable, weight in terms), (share, -1)], 0, math.inf)
+    if not program.maximise([(share, 1)] if goals else []):
+        # Not even the idle draw can be met.
+        return Flow(0, [0] * len(factory.inputs), [0] * len(factory.outputs), {}, 0, program.power_limits())
+    least, limits = share.solution_value(), program.limits()
+    if len(goals) > 1:
+        share.SetLb(least * (1 - 1e-7))
+        if not program.maximise((v, weight / wanted) for terms, wanted in goals for v, weight in terms):
+            raise NoSolutionError("The flow solver failed on this blueprint. Check a part of it at a time.")
+        limits = limits if least > _NOISE else program.limits()
+    return program.flow(least, limits)
+
+
+class _Program:
+    def __init__(self, spread: Spread, factory: Factory, closed: Set[int], halted: Set[int]) -> None:
+        self.spread, self.network, self.factory = spread, spread.network, factory
+        self.closed, self.halted = closed, halted
+        self.solver = pywraplp.Solver.CreateSolver("GLOP")
+        self.balances: defaultdict[tuple[int, str], list[tuple[Variable, float]]] = defaultdict(list)
+        self.moved: defaultdict[int, list[tuple[Variable, float]]] = defaultdict(list)  # by inserter or pump
+        self.busy: dict[int, list[tuple[Variable, float]]] = {}  # by worker: the share of its time on each job
+        self.made: defaultdict[str, list[tuple[Variable, float]]] = defaultdict(list)
+        self.bounds: list[tuple[pywraplp.Constraint, Limit]] = []
+        self.exported: list[tuple[Variable, float]] = []  # megawatts
+
+        self.supplies = [self._attach(self.network.port_nodes(p), p.item, 1) for p in factory.inputs]
+        self.deliveries = [self._attach(self.network.port_nodes(p, leaving=True), p.item, -1) for p in factory.outputs]
+        self._move_along_arcs()
+        self._empty_drains()
+        for index, worker in self.network.workers.items():
+            self._work(index, worker)
+        self._limit_movers()
+        self._limit_lanes()
+        for grid in steam_grids(self.network.topology, factory):
+            self._balance_power(grid)
+        for terms in self.balances.values():
+            self.row(terms, 0, 0)
+
+    def variable(self, most: float = 1e12) -> Variable:
+        return self.solver.NumVar(0, most, "")
+
+    def row(self, terms: Terms, least: float, most: float, limit: Limit | None = None) -> None:
+        constraint = self.solver.RowConstraint(least, most, "")
+        for variable, weight in terms:
+            constraint.SetCoefficient(variable, weight)
+        if limit:
+            self.bounds.append((constraint, limit))
+
+    def goals(self) -> list[tuple[list[tuple[Variable, float]], float]]:
+        """Each output with its stated rate. Outputs that state none are pooled by item, and weighed by what could be made."""
+        goals = [(self.made[item], rate) for item, rate in self.factory.made_in_place.items() if rate > 0]
+        pooled: dict[str, list[tuple[Variable, float]]] = {}
+        for port, terms in zip(self.factory.outputs, self.deliveries, strict=True):
+            if port.per_minute:
+                goals.append((terms, port.per_minute))
+            else:
+                pooled.setdefault(port.item, []).extend(terms)
+        if goals:
+            return goals
+        pooled |= {item: terms for item, terms in self.made.items() if self.network.topology.game.items[item].stays}
+        goals = [(terms, sum(rate for _, rate in self.made[item]) or 1) for item, terms in pooled.items()]
+        return goals or ([(self.exported, 1)] if self.exported else [])
+
+    def maximise(self, terms: Terms) -> bool:
+        objective = self.solver.Objective()
+        objective.Clear()
+        for variable, weight in terms:
+            objective.SetCoefficient(variable, objective.GetCoefficient(variable) + weight)
+        objective.SetMaximization()
+        return bool(self.solver.Solve() == pywraplp.Solver.OPTIMAL)
+
+    def limits(self) -> list[Limit]:
+        worths = ((abs(row.dual_value()) * (abs(row.ub()) or 1), limit) for row, limit in self.bounds)
+        return [limit._replace(worth=worth) for worth, limit in worths if worth > _NOISE]
+
+    def power_limits(self) -> list[Limit]:
+        return [limit for _, limit in self.bounds if limit.kind == "power"]
+
+    def flow(self, share: float, limits: list[Limit]) -> Flow:
+        workers = self.network.workers
+        generated = sum(_value(terms) * max(0, -workers[index].duties.watts) for index, terms in self.busy.items())
+        made = {item: rate for item, terms in self.made.items() if (rate := _value(terms)) > _NOISE}
+        return Flow(
+            share, list(map(_value, self.supplies)), list(map(_value, self.deliveries)), made, generated, limits
+        )
+
+    def _attach(self, nodes: Iterable[int], item: str, sign: int) -> list[tuple[Variable, float]]:
+        terms = []
+        for node in nodes:
+            if node not in self.closed:
+                terms.append((self.variable(), 1.0))
+                self.balances[node, item].append((terms[-1][0], sign))
+        return terms
+
+    def _move_along_arcs(self) -> None:
+        for number, arc in enumerate(self.network.arcs):
+            if arc.mover in self.halted or arc.tail in self.closed or arc.head in self.closed:
+                continue
+            for item in sorted(self.spread.delivered(number)):
+                variable = self.variable()
+                self.balances[arc.tail, item].append((variable, -1))
+                self.balances[arc.head, item].append((variable, 1))
+                if arc.mover is not None:
+                    self.moved[arc.mover].append((variable, 1))
+                elif arc.limit < math.inf:
+                    self.row([(variable, 1)], 0, arc.limit, Limit("pipe", arc.tile, item, arc.limit, 0))
+
+    def _empty_drains(self) -> None:
+        """An output takes away whatever reaches it, though only its own item counts."""
+        network = self.network
+        counted = {(node, p.item) for p in self.factory.outputs for node in network.port_nodes(p, leaving=True)}
+        for node in sorted(self.spread.drains):
+            for item in sorted(self.spread.present[node]):
+                if (node, item) not in counted:
+                    self._attach([node], item, -1)
+
+    def _work(self, index: int, worker: Worker) -> None:
+        jobs = [] if index in self.halted else self.spread.jobs(worker)
+        busy = self.busy[index] = [(self.variable(), 1.0) for _ in jobs]
+        for job, (variable, _) in zip(jobs, busy, strict=True):
+            for item, rate in job.needs.items():
+                self.balances[worker.intake, item].append((variable, -rate))
+            for item, rate in job.gives.items():
+                self.made[item].append((variable, rate))
+                if not self.network.topology.game.items[item].stays:
+                    self.balances[worker.outlet, item].append((variable, rate))
+        if jobs:
+            self.row(busy, 0, 1, Limit("worker", self.network.tiles[worker.intake], jobs[0].name, 0, 0))
+        if fuels := worker.duties.fuels:
+            burnt = {item: self.variable() for item in sorted(self.spread.present[worker.intake] & fuels.keys())}
+            for item, variable in burnt.items():
+                self.balances[worker.intake, item].append((variable, -1))
+            heat = [(variable, -fuels[item] / 60 / (worker.duties.watts or 1)) for item, variable in burnt.items()]
+            self.row([*busy, *heat], 0, 0)
+
+    def _limit_movers(self) -> None:
+        entities = self.network.topology.layout.entities
+        for index, terms in self.moved.items():
+            rate, entity = self.network.movers[index].per_minute, entities[index]
+            if index in self.busy:  # a burner inserter is as busy as it is fuelled
+                self.row([*terms, *((variable, -rate) for variable, _ in self.busy[index])], 0, 0)
+            else:
+                self.row(terms, 0, rate, Limit("mover", (entity.x, entity.y), entity.name, rate, 0))
+
+    def _limit_lanes(self) -> None:
+        runs = self.network.runs
+        for node, capacity in enumerate(runs.capacities):
+            items = sorted(self.spread.useful[node])
+            if entering := [term for item in items for term in self.balances[node, item] if term[1] > 0]:
+                self.row(entering, 0, capacity, Limit("lane", runs.starts[node], items[0], capacity, 0))
+
+    def _balance_power(self, grid: Grid) -> None:
+        network = self.network
+        spare = self.variable()
+        self.exported.append((spare, 1))
+        drawn = [(spare, 1.0)]
+        for index in grid.members:
+            if index in network.workers:
+                drawn += [(variable, network.workers[index].duties.watts / 1e6) for variable, _ in self.busy[index]]
+            elif mover := network.movers.get(index):
+                drawn += [(variable, mover.watts / mover.per_minute / 1e6) for variable, _ in self.moved.get(index, ())]
+        entities, generators = network.topology.layout.entities, network.topology.game.generators
+        first = next((entities[i] for i in grid.members if entities[i].name in generators), entities[grid.members[0]])
+        idle = grid.idle_watts / 1e6
+        self.row(drawn, -idle, -idle, Limit("power", (first.x, first.y), first.name, 0, 0))
+
+
+def _value(terms: Terms) -> float:
+    return float(sum(variable.solution_value() * weight for variable, weight in terms))
