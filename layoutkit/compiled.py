@@ -73,6 +73,25 @@ def bundle(**fields: Any) -> "np.dtype[np.void]":
     return np.dtype([(name, *kind) if isinstance(kind, tuple) else (name, kind) for name, kind in fields.items()], True)
 
 
+class _Handle:
+    """A record, with its bytes at hand in `data`. numpy would spend milliseconds on those at each call of a kernel."""
+
+    def __init__(self, kind: "np.dtype[np.void]") -> None:
+        data = np.zeros(kind.itemsize, np.uint8)
+        vars(self).update(data=data, _numba_type_=numba.from_dtype(kind), _fields=data.view(kind).view(np.recarray)[0])
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._fields, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._fields[name] = value
+
+    def __getitem__(self, name: str) -> Any:
+        return self._fields[name]
+
+    __setitem__ = __setattr__
+
+
 def blank(kind: "np.dtype[np.void]") -> Any:
     """A record of zeros. Its arrays have a fixed size, but take memory only where they are written."""
-    return np.zeros(1, kind).view(np.recarray)[0]
+    return _Handle(kind)
