@@ -38,4 +38,5 @@ class Simulation(Value):
     simulated_seconds: float = 0
     settled: bool = True  # False if time ran out while buffers were still changing
     power_satisfaction: float = 1  # the lowest among the networks with generators
+    generated_watts: float = 0  # by its own engines
     notes: tuple[str, ...] = ()  # what was assumed, and what is not modelled

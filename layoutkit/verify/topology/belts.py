@@ -1,6 +1,6 @@
 """The belt graph: one piece per tile, and where each of its lanes leads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from layoutkit.game.pack import Game
@@ -53,7 +53,7 @@ class Belts(NamedTuple):
     splitters: Mapping[int, tuple[Tile, Tile]]  # the left and the right half, by entity
 
 
-def read_belts(layout: Layout, game: Game) -> Belts:
+def read_belts(layout: Layout, game: Game, fed: Iterable[Tile] = ()) -> Belts:
     pieces: dict[Tile, Piece] = {}
     splitters: dict[int, tuple[Tile, Tile]] = {}
     for index, entity in enumerate(layout.entities):
@@ -66,7 +66,7 @@ def read_belts(layout: Layout, game: Game) -> Belts:
         else:
             kind: Kind = "belt" if not belt.max_distance or belt.type == "transport-belt" else _end(entity)
             pieces[entity.x, entity.y] = Piece(index, (entity.x, entity.y), entity.direction, kind, speed)
-    _bend_curves(pieces)
+    _bend_curves(pieces, fed)
     partners = _pair_tunnels(pieces, layout, game)
     links = {tile: link for tile, piece in pieces.items() if (link := _link(piece, pieces, partners))}
     feeders: dict[Tile, list[Tile]] = {}
@@ -84,9 +84,9 @@ def _halves(splitter: Entity) -> tuple[Tile, Tile]:
     return (first, second) if splitter.direction in (Direction.NORTH, Direction.EAST) else (second, first)
 
 
-def _bend_curves(pieces: dict[Tile, Piece]) -> None:
+def _bend_curves(pieces: dict[Tile, Piece], fed: Iterable[Tile]) -> None:
     """A belt curves when one side feeds it and nothing else does."""
-    arrivals: dict[Tile, list[int]] = {}
+    arrivals: dict[Tile, list[int]] = {tile: [0] for tile in fed}
     for tile, piece in pieces.items():
         target = pieces.get(ahead(tile, piece.direction))
         if target and target.kind == "belt" and piece.kind != "entrance":

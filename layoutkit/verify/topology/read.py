@@ -1,6 +1,6 @@
 """The whole topology of a layout, read in time linear in its size."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from layoutkit.game.pack import Game
@@ -45,9 +45,10 @@ class Topology:
         return boost_of(self.game, entities[entity], working, len(reaching), recipe, research)
 
 
-def read_topology(layout: Layout, game: Game, site: Site | None = None) -> Topology:
+def read_topology(layout: Layout, game: Game, site: Site | None = None, fed: Iterable[Tile] = ()) -> Topology:
+    """`fed` are the input tiles. The belt that will bring their items keeps them from curving."""
     at = occupants(layout)
-    belts = read_belts(layout, game)
+    belts = read_belts(layout, game, fed)
     arms: dict[int, Arm] = {}
     chutes: dict[int, End] = {}
     for index, entity in enumerate(layout.entities):

@@ -1,0 +1,129 @@
+"""From a settled run to the figures that users see."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layoutkit.model.factory import Port
+from layoutkit.model.simulation import MachineShare, Sample, Simulation
+from layoutkit.verify.sim.running import Floats, Running
+from layoutkit.verify.sim.state import TICKS_PER_SECOND, UNPOWERED
+from layoutkit.verify.sim.steady import Outcome, Reading
+
+_MINUTE = 60 * TICKS_PER_SECOND
+_NEARLY = 0.005  # a shortfall of this share does not count as warming up
+_HISTORY = 60  # samples
+
+
+def summarise(run: Running, outcome: Outcome, since: float = 0) -> Simulation:
+    """The warm-up is counted from the tick `since`."""
+    tables, reading = run.tables, outcome.reading
+    rates = reading.rates * _MINUTE
+    delivered = run.by_item(rates, run.delivers)
+    totals = _totals_by_item(run, outcome)
+    warmup = max((_warmup(outcome, totals[item], rate / _MINUTE, since) for item, rate in delivered.items()), default=0)
+    asked, generated = reading.last.energy - reading.first.energy
+    notes = [*tables.notes, *([] if outcome.settled else ["Buffers were still changing when the run ended."])]
+    return Simulation(
+        produced_per_minute=_rounded(run.by_item(rates, run.produces & _in_use(run))),
+        delivered_per_minute=_rounded({port.item: 0.0 for port in tables.factory.outputs} | delivered),
+        consumed_per_minute=_rounded(run.by_item(rates, run.consumes & (rates > 0))),
+        warmup_seconds=round(warmup / TICKS_PER_SECOND),
+        inputs=tuple(_rated(p, rates[tables.feeds.get(n, [])].sum()) for n, p in enumerate(tables.factory.inputs)),
+        outputs=tuple(_outputs(run, rates)),
+        machines=tuple(_machines(run, reading)),
+        history=tuple(_history(outcome.ticks, totals, since + warmup)),
+        simulated_seconds=round(outcome.ticks[-1] / TICKS_PER_SECOND),
+        settled=outcome.settled,
+        power_satisfaction=round(float((generated[asked > 0] / asked[asked > 0]).min(initial=1)), 4),
+        generated_watts=round(generated.sum() * TICKS_PER_SECOND / max(reading.last.tick - reading.first.tick, 1)),
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _figure(rate: float) -> float:
+    return float(f"{rate:.5g}")
+
+
+def _rounded(rates: Mapping[str, float]) -> dict[str, float]:
+    return {item: _figure(rate) for item, rate in sorted(rates.items())}
+
+
+def _rated(port: Port, rate: float) -> Port:
+    return port.model_copy(update={"per_minute": _figure(rate)})
+
+
+def _in_use(run: Running) -> NDArray[np.bool_]:
+    """All slots but those of what a furnace could smelt and never did."""
+    holders = run.rows["holders"][run.rows["slots"]["holder"]]
+    return np.asarray((holders["end_job"] - holders["first_job"] < 2) | (run.rows["slots"]["total"] > 0))
+
+
+def _outputs(run: Running, rates: Floats) -> Iterator[Port]:
+    tables, items = run.tables, run.rows["slots"]["item"]
+    keys = [(tables.sinks.get(number), port.item) for number, port in enumerate(tables.factory.outputs)]
+    sharing = Counter(keys)
+    for (sink, item), port in zip(keys, tables.factory.outputs, strict=True):
+        slots = () if sink is None else tables.slots_of(sink)
+        yield _rated(port, sum(rates[n] for n in slots if items[n] == tables.items[item]) / sharing[sink, item])
+
+
+def _machines(run: Running, reading: Reading) -> Iterator[MachineShare]:
+    game, tables = run.topology.game, run.tables
+    shares = ((reading.last.spent - reading.first.spent) / max(reading.last.tick - reading.first.tick, 1)).clip(0, 1)
+    for index, entity in enumerate(run.topology.layout.entities):
+        if entity.name not in game.machines and entity.name not in game.drills and entity.name not in game.boilers:
+            continue
+        number = tables.holder_of.get(index)
+        recipe, working, blocked, lacks = None, 0.0, 0.0, None
+        if number is not None and tables.holders[number].end_job:
+            recipe = tables.job_names[run.rows["holders"]["job"][number]]
+            working = round(float(shares[0, number]), 4)
+            blocked = round(min(float(shares[1, number]), 1 - working), 4)
+            lacks = _lacks(run, number) if 1 - working - blocked > _NEARLY else None
+        starved = round(1 - working - blocked, 4) + 0.0
+        yield MachineShare(
+            name=entity.name, x=entity.x, y=entity.y, recipe=recipe,
+            working=working, starved=starved, blocked=blocked, lacks=lacks,
+        )  # fmt: skip
+
+
+def _lacks(run: Running, number: int) -> str | None:
+    holder = run.rows["holders"][number]
+    grid = run.rows["actors"]["grid"][holder["actor"]]
+    if grid == UNPOWERED or run.rows["grids"]["satisfaction"][grid] < 1:
+        return "power"
+    if holder["lacks"] >= 0:
+        return str(run.names[run.rows["slots"]["item"][holder["lacks"]]])
+    return "fuel" if holder["burns"] else None
+
+
+def _totals_by_item(run: Running, outcome: Outcome) -> dict[str, Floats]:
+    items = run.rows["slots"]["item"][run.delivers]
+    return {run.names[item]: outcome.delivered[:, items == item].sum(axis=1) for item in np.unique(items[items >= 0])}
+
+
+def _warmup(outcome: Outcome, totals: Floats, rate: float, since: float) -> float:
+    """The ticks from which the deliveries keep to the line that they follow in the steady state."""
+    ticks, totals = outcome.ticks[outcome.ticks >= since], totals[outcome.ticks >= since]
+    if rate <= 0:
+        return 0
+    steady = ticks >= ticks[-1] - (outcome.reading.last.tick - outcome.reading.first.tick)
+    lead = totals - rate * ticks
+    low, high = lead[steady].min(), lead[steady].max()
+    slack = (high - low) / 2 + 1 + _NEARLY * rate * (ticks[steady][0] - ticks)
+    astray = np.flatnonzero(~steady & ((lead < low - slack) | (lead > high + slack) | (totals == totals[0])))
+    return float(ticks[astray[-1] + 1] - since) if len(astray) else 0
+
+
+def _history(ticks: Floats, totals: Mapping[str, Floats], warm: float) -> Iterator[Sample]:
+    """Up to a few times the warm-up, after which there is nothing to see."""
+    goals = np.linspace(0, min(ticks[-1], max(3 * warm, 5 * _MINUTE)), _HISTORY + 1)
+    chosen = np.unique(np.searchsorted(ticks, goals).clip(max=len(ticks) - 1))
+    for before, after in pairwise(chosen):
+        minutes = max(ticks[after] - ticks[before], 1) / _MINUTE
+        rates = {item: _figure((total[after] - total[before]) / minutes) for item, total in totals.items()}
+        yield Sample(seconds=round(ticks[after] / TICKS_PER_SECOND, 1), per_minute=rates)

@@ -1,0 +1,177 @@
+"""A built world, and what Python does to it between runs of the kernel."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layoutkit.game.pack import Game
+from layoutkit.model.factory import Factory
+from layoutkit.model.geometry import Tile
+from layoutkit.model.layout import Layout
+from layoutkit.verify.sim.build.assemble import assemble
+from layoutkit.verify.sim.build.tables import Stretch
+from layoutkit.verify.sim.kernels.engine import advance
+from layoutkit.verify.sim.state import (
+    BLOCKED,
+    CHEST,
+    CRAFTER,
+    FUEL,
+    INGREDIENT,
+    MIXED,
+    NEVER,
+    PRODUCT,
+    SINK,
+    SPACING,
+    STOCK,
+    TABLES,
+    WHEEL,
+    WORKING,
+)
+from layoutkit.verify.topology.read import read_topology
+
+Floats = NDArray[np.float64]
+Load = list[tuple[int, int]]
+"""The position and the item of everything on a track, front first."""
+
+
+class Running:
+    """`rows` has a view of the used part of each table."""
+
+    def __init__(self, factory: Factory, layout: Layout, game: Game, *, by_hand: bool = False) -> None:
+        fed = [(port.x, port.y) for port in factory.inputs]
+        self.topology = read_topology(layout, game, factory.site, fed)
+        self.tables = assemble(self.topology, factory, by_hand=by_hand)
+        self.names = list(game.items)
+        self._world = self.tables.to_world()
+        self.rows: dict[str, Any] = {name: self._world[name][: len(getattr(self.tables, name))] for name in TABLES}
+        slots, kinds = self.rows["slots"], self.rows["holders"]["kind"][self.rows["slots"]["holder"]]
+        self.produces = slots["role"] == PRODUCT
+        self.consumes = (slots["role"] == INGREDIENT) | (slots["role"] == FUEL)
+        self.delivers = (kinds == SINK) | (self.produces & (kinds == CRAFTER) & (slots["endless"] == 1))
+        self.supplies = (slots["role"] == STOCK) & (slots["endless"] == 1) & (kinds != SINK)
+        for charge in factory.starter:
+            if self.put((charge.x, charge.y), charge.item, charge.amount) < charge.amount:
+                self.tables.notes.append(f"The starter {charge.item} does not all fit at ({charge.x}, {charge.y}).")
+        self.wake_all()
+
+    @property
+    def tick(self) -> int:
+        return int(self._world["tick"])
+
+    @property
+    def events(self) -> int:
+        return int(self._world["events"])
+
+    def advance(self, last_tick: int, last_event: int = NEVER) -> None:
+        advance(self._world, last_tick, last_event)
+
+    def close_outputs(self, closed: bool) -> None:
+        self._world["closed"] = closed
+        self.wake_all()
+
+    def wake_all(self) -> None:
+        """After any change from outside."""
+        words, row = int(self._world["words"]), (self.tick + 1) % WHEEL
+        bits = np.packbits(np.arange(64 * words) < len(self.rows["actors"]), bitorder="little")
+        self.rows["actors"]["due"] = self.tick + 1
+        self._world["wheel"][row * words : (row + 1) * words] = bits.view("<i8")
+        self._world["booked"][row] = 1
+        slots = self.rows["slots"]
+        self.rows["holders"]["glutted"] = 0
+        self.rows["holders"]["glutted"][slots["holder"][self.produces & (slots["count"] >= slots["limit"])]] = 1
+
+    def time_spent(self) -> Floats:
+        """The ticks that each holder has worked, and those that it has been blocked."""
+        holders = self.rows["holders"]
+        pending = self.tick - holders["since"]
+        pace = self.rows["actors"]["pace"][holders["actor"]] if len(self.rows["actors"]) else 0
+        working = holders["working"] + pending * pace * (holders["state"] == WORKING)
+        return np.stack([working, holders["blocked"] + pending * (holders["state"] == BLOCKED)])
+
+    def by_item(self, amounts: Floats, chosen: NDArray[np.bool_]) -> dict[str, float]:
+        """Sums of an amount a slot, over the chosen slots."""
+        items = self.rows["slots"]["item"]
+        chosen = chosen & (items >= 0)
+        sums = np.bincount(items[chosen], amounts[chosen])
+        return {self.names[item]: float(sums[item]) for item in np.unique(items[chosen])}
+
+    def load_of(self, number: int) -> Load:
+        track = self.rows["tracks"][number]
+        cells = slice(track["head"], track["head"] + track["count"])
+        moved = self._world["marks"][cells] - track["speed"] * self.tick
+        positions = np.maximum(moved, SPACING * np.arange(track["count"])).tolist()
+        items = self._world["cargo"][cells].tolist() if track["only"] == MIXED else [int(track["only"])] * len(moved)
+        return list(zip(positions, items, strict=True))
+
+    def set_load(self, number: int, load: Iterable[tuple[int, int]]) -> None:
+        """Items that are too close push those behind them back."""
+        track = self.rows["tracks"][number]
+        ordered = sorted(load)[: (track["end_cell"] - track["first_cell"]) // 2 - 2]
+        spacing = SPACING * np.arange(len(ordered))
+        positions = np.maximum.accumulate(np.array([spot for spot, _ in ordered], np.int64) - spacing) + spacing
+        track["head"], track["count"] = track["first_cell"] + 1, len(ordered)
+        cells = slice(track["head"], track["head"] + len(ordered))
+        self._world["marks"][cells] = positions + track["speed"] * self.tick
+        self._world["cargo"][cells] = [item for _, item in ordered]
+        carried = {item for _, item in ordered} | {int(track["only"])} - {-1}
+        track["only"] = MIXED if len(carried) > 1 else max(carried, default=-1)
+
+    def level_in(self, pipe: int) -> float:
+        """A pipe's or tank's own share of the fluid in its segment."""
+        segment = self.rows["segments"][self.topology.fluids.segment_of[pipe]]
+        volume = self.topology.game.pipes[self.topology.layout.entities[pipe].name].fluid_boxes[0].volume
+        return float(segment["level"] * volume / segment["volume"])
+
+    def stretches_at(self, tile: Tile) -> list[Stretch]:
+        return [stretch for lane in (0, 1) for stretch in self.tables.stretches.get((tile, lane), ())]
+
+    def put(self, tile: Tile, name: str, amount: float) -> float:
+        """Put as much as fits into the entity on a tile, as a player would, and say how much that was."""
+        index, item = self.topology.at.get(tile), self.tables.items.get(name)
+        if index is None or item is None or amount <= 0:
+            return 0
+        if index in self.topology.fluids.segment_of:
+            return self._pour(self.topology.fluids.segment_of[index], item, amount)
+        if index in self.tables.holder_of:
+            return self._store(self.tables.holder_of[index], item, amount)
+        laid = 0
+        for stretch in () if self.topology.game.items[name].fluid else self.stretches_at(tile):
+            load = self.load_of(stretch.track)
+            spots = [
+                s for s in range(stretch.low, stretch.high, SPACING) if all(abs(s - p) >= SPACING for p, _ in load)
+            ]
+            self.set_load(stretch.track, [*load, *((spot, item) for spot in spots[: int(amount) - laid])])
+            laid += len(spots[: int(amount) - laid])
+        return laid
+
+    def _pour(self, number: int, fluid: int, amount: float) -> float:
+        segment = self.rows["segments"][number]
+        poured = min(amount, float(segment["volume"] - segment["level"])) * (self.tables.fluid_of.get(number) == fluid)
+        segment["level"] += poured
+        return poured
+
+    def _store(self, number: int, item: int, amount: float) -> float:
+        holder = self.rows["holders"][number]
+        slots = self.rows["slots"][holder["first_slot"] : holder["end_slot"]]
+        stacks = self._world["stack_sizes"]
+        own = (slots["item"] == item) & (slots["role"] != PRODUCT) & (slots["endless"] == 0)
+        if holder["kind"] == CHEST and not own.any():
+            own = slots["count"] == 0
+        if not own.any():
+            return 0
+        slot = slots[own.argmax()]
+        others = slots[(slots["role"] == slot["role"]) & (slots["item"] != item) & (slots["count"] > 0)]
+        if holder["kind"] == CHEST:
+            size = (holder["stacks"] - np.ceil(others["count"] / stacks[others["item"]]).sum()) * stacks[item]
+        elif len(others) and (slot["role"] == FUEL or holder["end_job"] - holder["first_job"] > 1):
+            return 0
+        elif self.topology.game.items[self.names[item]].fluid:
+            size = np.inf if holder["kind"] == CRAFTER else slot["capacity"]
+        else:
+            size = max(stacks[item], slot["limit"])
+        stored = max(0.0, min(amount, float(size - slot["count"])))
+        slot["item"] = item
+        slot["count"] += stored
+        return stored

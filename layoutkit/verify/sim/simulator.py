@@ -1,0 +1,148 @@
+"""A factory that its caller steps, looks into, and reaches into."""
+
+from collections import Counter
+from typing import Literal
+
+from layoutkit.blueprint.read import read_blueprint
+from layoutkit.game.load import load_game
+from layoutkit.game.research import with_research
+from layoutkit.model.factory import Factory
+from layoutkit.model.geometry import Tile
+from layoutkit.model.layout import Layout
+from layoutkit.verify.sim.carry import carry_over
+from layoutkit.verify.sim.running import Running
+from layoutkit.verify.sim.state import BLOCKED, FUEL, INGREDIENT, PRODUCT, STOCK, TICKS_PER_SECOND, TINY, WORKING
+
+Part = Literal["fuel", "input", "output", "stock"]
+Status = Literal["working", "no-power", "no-fuel", "no-ingredients", "output-full", "idle"]
+_ROLES = {"fuel": FUEL, "input": INGREDIENT, "output": PRODUCT, "stock": STOCK}
+
+
+class Simulator:
+    """Runs whatever it is given: the parts that are faulty or half built stand still.
+
+    It starts empty but for the factory's starter charge. Only the factory's own ports are fed and drained.
+    With a `layout`, the factory's blueprint is not read.
+    """
+
+    def __init__(self, factory: Factory, layout: Layout | None = None) -> None:
+        game = with_research(load_game(factory.game), factory.research)
+        self._run = Running(factory, layout or read_blueprint(factory.blueprint, game), game, by_hand=True)
+
+    @property
+    def seconds(self) -> float:
+        return self._run.tick / TICKS_PER_SECOND
+
+    @property
+    def produced(self) -> dict[str, float]:
+        """All that has been crafted, mined or pumped so far."""
+        return self._run.by_item(self._run.rows["slots"]["total"], self._run.produces)
+
+    @property
+    def consumed(self) -> dict[str, float]:
+        return self._run.by_item(self._run.rows["slots"]["total"], self._run.consumes)
+
+    @property
+    def delivered(self) -> dict[str, float]:
+        return self._run.by_item(self._run.rows["slots"]["total"], self._run.delivers)
+
+    def advance(self, seconds: float = 0, *, ticks: int = 0) -> None:
+        self._run.advance(self._run.tick + round(seconds * TICKS_PER_SECOND) + ticks)
+
+    def block_outputs(self, blocked: bool = True) -> None:
+        self._run.close_outputs(blocked)
+
+    def contents(self, tile: Tile, part: Part | None = None) -> dict[str, float]:
+        """What the entity on a tile holds. Chests, belts, pipes and an inserter's hand are all "stock"."""
+        run, tables = self._run, self._run.tables
+        index = run.topology.at.get(tile, -1)
+        held: dict[str, float] = Counter()
+        for number in self._slots_at(index, part):
+            held[run.names[run.rows["slots"]["item"][number]]] += self._amount_in(number)
+        if part in (None, "stock"):
+            for _, item in self._lying_on(tile):
+                held[run.names[item]] += 1
+            if (segment := run.topology.fluids.segment_of.get(index, -1)) in tables.fluid_of:
+                held[run.names[tables.fluid_of[segment]]] += run.level_in(index)
+            if index in run.topology.arms and index in tables.arm_of:
+                arm = run.rows["arms"][tables.arm_of[index]]
+                held[run.names[arm["item"]]] += int(arm["held"])
+        return {name: amount for name, amount in held.items() if amount > TINY}
+
+    def lane(self, tile: Tile, side: Literal["left", "right"]) -> list[tuple[int, str]]:
+        """The items on one lane of a belt, each with its distance from the tile's front edge in 256ths."""
+        found, offset = [], 0
+        for part in self._run.tables.stretches.get((tile, int(side == "right")), ()):
+            load = [(spot, item) for spot, item in self._run.load_of(part.track) if part.low <= spot < part.high]
+            found += [(spot - part.low + offset, self._run.names[item]) for spot, item in load]
+            offset += part.high - part.low
+        return found
+
+    def put(self, tile: Tile, item: str, amount: float) -> float:
+        """Put in fuel, ingredients or stock. Gives the amount that fitted."""
+        stored = self._run.put(tile, item, amount)
+        self._run.wake_all()
+        return stored
+
+    def take(self, tile: Tile, item: str, amount: float, part: Part | None = None) -> float:
+        """Take out up to so much, products first. Gives the amount that was there."""
+        run = self._run
+        index, number, left = run.topology.at.get(tile, -1), run.tables.items.get(item, -2), max(amount, 0)
+        for slot in reversed(self._slots_at(index, part)):
+            if run.rows["slots"]["item"][slot] == number:
+                taken = min(left, self._amount_in(slot))
+                run.rows["slots"]["count"][slot] = max(run.rows["slots"]["count"][slot] - taken, 0)
+                left -= taken
+        if part in (None, "stock"):
+            left -= self._take_stock(tile, number, left)
+        run.wake_all()
+        return max(amount, 0) - left
+
+    def status(self, tile: Tile) -> Status:
+        """What the machine, drill or boiler on a tile is doing. Anything that has nothing to do is idle."""
+        run = self._run
+        number = run.tables.holder_of.get(run.topology.at.get(tile, -1))
+        if number is None or run.tables.holders[number].end_job == 0:
+            return "idle"
+        holder = run.rows["holders"][number]
+        if run.rows["grids"]["satisfaction"][run.rows["actors"]["grid"][holder["actor"]]] == 0:
+            return "no-power"
+        if holder["state"] in (WORKING, BLOCKED):
+            return "working" if holder["state"] == WORKING else "output-full"
+        return "no-fuel" if holder["lacks"] < 0 and holder["burns"] else "no-ingredients"
+
+    def adopt(self, earlier: "Simulator") -> None:
+        """Take over what lies in every entity that `earlier` has too: the way to go on after building more."""
+        carry_over(earlier._run, self._run)
+
+    def _slots_at(self, index: int, part: Part | None) -> list[int]:
+        tables, slots = self._run.tables, self._run.rows["slots"]
+        numbers = tables.slots_of(tables.holder_of[index]) if index in tables.holder_of else ()
+        return [n for n in numbers if not slots["endless"][n] and (part is None or slots["role"][n] == _ROLES[part])]
+
+    def _amount_in(self, number: int) -> float:
+        slot = self._run.rows["slots"][number]
+        fluid = self._run.topology.game.items[self._run.names[slot["item"]]].fluid
+        return float(slot["count"]) if fluid else int(slot["count"] + TINY)
+
+    def _lying_on(self, tile: Tile) -> list[tuple[int, int]]:
+        parts = self._run.stretches_at(tile)
+        return [entry for part in parts for entry in self._run.load_of(part.track) if part.low <= entry[0] < part.high]
+
+    def _take_stock(self, tile: Tile, item: int, amount: float) -> float:
+        run = self._run
+        index = run.topology.at.get(tile, -1)
+        segment = run.topology.fluids.segment_of.get(index, -1)
+        if run.tables.fluid_of.get(segment) == item:
+            drawn = min(amount, run.level_in(index))
+            run.rows["segments"]["level"][segment] -= drawn
+            return drawn
+        taken = 0
+        for part in run.stretches_at(tile):
+            load = run.load_of(part.track)
+            gone = [(s, lying) for s, lying in load if lying == item and part.low <= s < part.high][
+                : int(amount) - taken
+            ]
+            run.set_load(part.track, [entry for entry in load if entry not in gone])
+            taken += len(gone)
+        return taken

@@ -1,0 +1,41 @@
+"""Running a factory tick by tick until it is steady."""
+
+from layoutkit.blueprint.read import read_blueprint
+from layoutkit.game.load import load_game
+from layoutkit.game.pack import Game
+from layoutkit.game.research import with_research
+from layoutkit.model.control import Control
+from layoutkit.model.factory import Factory
+from layoutkit.model.layout import Layout
+from layoutkit.model.simulation import Simulation
+from layoutkit.verify.sim.report import summarise
+from layoutkit.verify.sim.running import Running
+from layoutkit.verify.sim.state import TICKS_PER_SECOND
+from layoutkit.verify.sim.steady import Settler
+
+
+def simulate_factory(factory: Factory, control: Control | None = None, *, block_seconds: float = 0) -> Simulation:
+    """The steady state of a factory that starts empty but for its starter charge, read from its blueprint string.
+
+    With `block_seconds`, its outputs then take nothing for so long. The rates are those that it settles at after
+    the release, and the warm-up is counted from the release. A run that `control` stops is not `settled`.
+    """
+    game = with_research(load_game(factory.game), factory.research)
+    return simulate_layout(factory, read_blueprint(factory.blueprint, game), game, control, block_seconds=block_seconds)
+
+
+def simulate_layout(
+    factory: Factory, layout: Layout, game: Game, control: Control | None = None, *, block_seconds: float = 0
+) -> Simulation:
+    """The same, for a caller that has read the blueprint already."""
+    run = Running(factory, layout, game)
+    settler = Settler(run, control or Control())
+    outcome = settler.settle()
+    if block_seconds <= 0:
+        return summarise(run, outcome)
+    ticks = round(block_seconds * TICKS_PER_SECOND)
+    run.close_outputs(True)
+    settler.run_for(ticks)
+    run.close_outputs(False)
+    released = settler.now
+    return summarise(run, settler.settle(), since=released)
