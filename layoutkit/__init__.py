@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from layoutkit.model.request import Request as Request
     from layoutkit.model.request import make_request as make_request
     from layoutkit.model.routing import RoutingProblem as RoutingProblem
+    from layoutkit.model.simulation import Simulation as Simulation
     from layoutkit.model.site import Patch as Patch
     from layoutkit.model.site import Site as Site
     from layoutkit.model.verdict import Finding as Finding
@@ -44,9 +45,12 @@ if TYPE_CHECKING:
     from layoutkit.render.picture import draw_svg as draw_svg
     from layoutkit.route.nets import route_nets as route_nets
     from layoutkit.route.result import RoutingResult as RoutingResult
+    from layoutkit.verify.sim.simulator import Simulator as Simulator
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
+    "Simulation": "layoutkit.model.simulation",
+    "Simulator": "layoutkit.verify.sim.simulator",
     "Plan": "layoutkit.plan.result",
     "plan_factory": "layoutkit.plan.factory",
     "Charge": "layoutkit.model.factory",
