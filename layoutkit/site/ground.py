@@ -30,8 +30,8 @@ class NoRoomError(NoSolutionError):
 
 
 class Ground:
-    """`barred` tiles can never be built on, and `taken` ones are. `kept` tiles are left to belts, pipes and poles,
-    and `reserved` ones to belts and pipes alone.
+    """`barred` tiles can never be built on, and `taken` ones are. The gaps within a building, `indoors`, are left to poles;
+    `kept` tiles to poles, belts and pipes; and `reserved` ones to belts and pipes.
     """
 
     def __init__(self, site: Site, game: Game) -> None:
@@ -42,7 +42,7 @@ class Ground:
         self.land = self._mask([area]) & ~self.water & ~self._mask(site.blocked)
         # The Factorio Learning Environment builds nothing on a tile with water to its east or south.
         self.barred = ~self.land | (count_in(self.water, 2, 2) > 0)
-        self.taken, self.kept, self.reserved = (self._mask([]) for _ in range(3))
+        self.taken, self.indoors, self.kept, self.reserved = (self._mask([]) for _ in range(4))
         self.deposits: dict[str, Mask] = {}
         self.yields: dict[Tile, float] = {}
         for patch in site.resources:
@@ -54,19 +54,19 @@ class Ground:
     def cleared(self) -> "Ground":
         """The same map with nothing on it."""
         other = copy(self)
-        other.taken, other.kept, other.reserved = (self._mask([]) for _ in range(3))
+        other.taken, other.indoors, other.kept, other.reserved = (self._mask([]) for _ in range(4))
         other.barred = self.barred.copy()
         return other
 
     @property
     def free(self) -> Mask:
         """Where a belt or pipe may go."""
-        return ~(self.barred | self.taken)
+        return ~(self.barred | self.taken | self.indoors)
 
     @property
     def open(self) -> Mask:
         """Where a building may go."""
-        return ~(self.barred | self.taken | self.kept | self.reserved)
+        return self.free & ~(self.kept | self.reserved)
 
     def take(self, entities: Iterable[Entity], margin: int = 0) -> None:
         for entity in entities:

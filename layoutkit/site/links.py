@@ -1,6 +1,6 @@
 """The long belts and pipes, laid by the router."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,20 +19,16 @@ def lay_links(
     ground: Ground,
     kit: Kit,
     standing: Sequence[Entity],
-    buildings: Iterable[Rect],
     lines: Sequence[BeltLine],
     pipelines: Sequence[Pipeline],
 ) -> list[Entity]:
-    """Belts for the gaps in each line and pipes for each pipeline, which keep out of the `buildings`."""
+    """Belts for the gaps in each line and pipes for each pipeline."""
     belt_nets = [_belt_net(line, start, stop) for line in lines for start, stop in line.gaps()]
     nets = (*belt_nets, *map(_pipe_net, pipelines))
     if not nets:
         return []
-    walls = ground.barred.copy()
-    for rect in buildings:
-        walls[window(rect)] = True
     left, top, _, _ = bounds = _routing_window(ground, standing)
-    rows = np.where((walls & ~ground.taken)[window(bounds)], routing.WALL, routing.FREE).T.tolist()
+    rows = np.where((~ground.free & ~ground.taken)[window(bounds)], routing.WALL, routing.FREE).T.tolist()
     problem = routing.RoutingProblem(
         nets=nets,
         grid=tuple("".join(row) for row in rows),

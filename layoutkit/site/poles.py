@@ -14,14 +14,14 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Pole
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout, Wire
-from layoutkit.site.ground import FAR, Field, Ground, NoRoomError, crossable, mask_of, spread, window
+from layoutkit.site.ground import FAR, Field, Ground, NoRoomError, count_in, crossable, mask_of, spread, window
 from layoutkit.site.parts import part
 
 
 def cover(ground: Ground, game: Game, kind: Pole, entities: Iterable[Entity]) -> list[Entity]:
     """Poles that reach each electric entity, each where it reaches the most of those still left."""
     electric = [entity for entity in entities if game.entities[entity.name].energy.source == "electric"]
-    usable = ground.free & ~ground.reserved
+    usable = ~(ground.barred | ground.taken | ground.reserved)
     reach = math.ceil(kind.supply_distance - 0.5)
     reached: dict[Tile, set[int]] = defaultdict(set)
     for number, e in enumerate(electric):
@@ -33,15 +33,17 @@ def cover(ground: Ground, game: Game, kind: Pole, entities: Iterable[Entity]) ->
             reached[tile].add(number)
 
     left = set(range(len(electric)))
-    queue = sorted((-len(numbers), tile) for tile, numbers in reached.items())
+    # Of equal spots the most central goes first, as it is the likeliest to be within wire reach of the next.
+    crowd = count_in(ground.taken, 1, 1, math.floor(kind.wire_reach))
+    queue = sorted((-len(numbers), -int(crowd[tile]), tile) for tile, numbers in reached.items())
     poles = []
     while left:
-        promised, tile = heapq.heappop(queue)
+        promised, rank, tile = heapq.heappop(queue)
         if len(reached[tile] & left) == -promised:
             poles.append(part(kind, tile))
             left -= reached[tile]
         else:
-            heapq.heappush(queue, (-len(reached[tile] & left), tile))
+            heapq.heappush(queue, (-len(reached[tile] & left), rank, tile))
     ground.take(poles)
     return poles
 

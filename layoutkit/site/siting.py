@@ -74,9 +74,10 @@ def _port_price(ground: Ground, game: Game, pose: Draft, distances: Mapping[str,
 
 def _claim(ground: Ground, game: Game, placed: Draft, margin: int) -> None:
     ground.take(placed.layout.entities)
+    ground.indoors[window(placed.layout.bounds)] = True
     ground.kept[window(placed.layout.bounds, margin)] = True
     for port, end in port_ends(placed, game).items():
-        ground.reserve(end.tile, _outwards(placed, port, end.heading), margin + 1)
+        ground.reserve(end.tile, _outwards(placed, port, end.heading), max(_APPROACH, margin + 1))
 
 
 def _outwards(draft: Draft, port: Port, heading: Direction) -> Direction:

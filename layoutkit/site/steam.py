@@ -1,7 +1,7 @@
 """Steam power: how much is needed, and the rows of boilers that make it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from layoutkit.game.pack import Game
@@ -43,9 +43,9 @@ def inserter_watts(kind: Prototype) -> float:
     return _INSERTER_DUTY * peak_watts(kind) + kind.energy.drain
 
 
-def core_load(game: Game, entities: Iterable[Entity], steps: Mapping[str, Step]) -> Load:
+def building_load(game: Game, layout: Layout, steps: Mapping[str, Step]) -> Load:
     peak, mean = 0.0, sum(float(step.count) * step.working_watts for step in steps.values())
-    for entity in entities:
+    for entity in layout.entities:
         kind, step = game.entities[entity.name], steps.get(entity.recipe or "")
         if step:
             peak += step.working_watts + step.drain_watts
@@ -96,7 +96,7 @@ def engines_per_boiler(kit: Kit) -> int:
     return max(1, math.floor(kit.boiler.output_per_tick / kit.engine.per_tick + 1e-9))
 
 
-def power_plants(kit: Kit, engines: int, peak: float) -> Iterator[Draft]:
+def boiler_rows(kit: Kit, engines: int, peak: float) -> Iterator[Draft]:
     """Rows of boilers and engines, each with an inlet for fuel and one for water.
 
     Their fuel is sized for the `peak` load even where the engines are not. A shortage slows the drills in proportion,

@@ -1,7 +1,7 @@
 """Planning within an inventory: which machines and drills to use, and what must still be crafted."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +10,7 @@ from ortools.sat.python import cp_model
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Resource
+from layoutkit.model.factory import Draft
 from layoutkit.model.ratios import Ratios, Step
 from layoutkit.model.request import RecipeChoice, Request
 from layoutkit.ratio.equip import can_craft, fuels_of, one_machine
@@ -45,6 +46,12 @@ def to_craft(bill: Mapping[str, int], inventory: Mapping[str, int] | None) -> di
     return {item: count - inventory.get(item, 0) for item, count in bill.items() if count > inventory.get(item, 0)}
 
 
+def crafting_cost(kit: Kit, draft: Draft) -> float:
+    """The raw resources in what the inventory lacks."""
+    bill = Counter(entity.name for entity in draft.layout.entities)
+    return sum(kit.cost(item) * count for item, count in to_craft(bill, kit.request.inventory).items())
+
+
 def within_stock(game: Game, request: Request, asked: Request) -> Request:
     """The resolved `request`, with its presets replaced by what is in stock. What the user `asked` for stays."""
     if not request.inventory:
@@ -70,10 +77,14 @@ def within_stock(game: Game, request: Request, asked: Request) -> Request:
     return request.changed(recipes=request.recipes | changes)
 
 
+def usual_burner_mined(game: Game, request: Request) -> set[str]:
+    return set(game.resources) if request.tier == "early" else set()
+
+
 def burner_mined(game: Game, request: Request, ratios: Ratios) -> set[str]:
     """The resources that get burner drills: all in the early tier, and otherwise those that the stock calls for."""
     if not request.inventory:
-        return set(game.resources) if request.tier == "early" else set()
+        return usual_burner_mined(game, request)
     chosen = _choose(Kit(game, request), ratios, free_machines=False)
     return {
         n for (kind, n), name in chosen.items() if kind == "resource" and game.drills[name].energy.source == "burner"
@@ -107,6 +118,9 @@ def _choose(kit: Kit, ratios: Ratios, free_machines: bool) -> dict[Subject, str]
     for option, picked in everything:
         for name, count in {option.name: option.count, **option.inserters}.items():
             used[name] += count * picked
+    if kit.request.site:
+        stores = sum(not kit.game.items[item].fluid for item in (*ratios.targets, *ratios.surplus))
+        used[kit.plainest(kit.inserters, "inserter").name] += stores
     if kit.request.site and kit.request.site.power == "steam":
         used |= _steam_power(model, kit, picks)
     model.minimize(_shortfall(model, kit, used) + sum(option.price * picked for option, picked in everything))

@@ -17,7 +17,7 @@ _LONGEST_SHAPE = 4  # a core is no use if it is many times as long as it is wide
 
 class Survey:
     def __init__(self, kit: Kit, site: Site) -> None:
-        self.kit, self.site = kit, site
+        self.site, self._kit = site, kit
         self.ground = Ground(site, kit.game)
         pipe_gap = kit.game.pipes[kit.of_type("pipe-to-ground").name].max_distance - 1
         self._passable = {
@@ -29,24 +29,24 @@ class Survey:
     def offers(self, item: str) -> bool:
         return bool(self._source(item).any())
 
-    def demand(self, items: Iterable[str], purpose: str) -> None:
+    def demand(self, items: Iterable[str], purpose: str, other_remedy: str = "") -> None:
         """Refuses a site without these items, unless the request says that they are supplied."""
-        lacking = tuple(item for item in items if not self.offers(item) and item not in self.kit.request.inputs)
+        lacking = tuple(item for item in items if not self.offers(item) and item not in self._kit.request.inputs)
         if lacking:
             what = " and no ".join(self._describe(item) for item in lacking)
             raise InfeasibleError(
-                f"The site has no {what}, which {purpose}. Add it to the site within its `area`, or list "
-                f"{', '.join(lacking)} under `inputs` and supply it yourself.",
+                f"The site has no {what} {purpose}. Add that to the site, within its `area`, or list "
+                f"{', '.join(lacking)} under `inputs` and supply it yourself. {other_remedy}".strip(),
                 lacking,
             )
 
     def distance_from(self, item: str) -> Field:
         if item not in self._distances:
-            self._distances[item] = spread(self._passable[self.kit.game.items[item].fluid], self._source(item))
+            self._distances[item] = spread(self._passable[self._kit.game.items[item].fluid], self._source(item))
         return self._distances[item]
 
     def distance_to(self, item: str, tiles: Iterable[Tile]) -> Field:
-        return spread(self._passable[self.kit.game.items[item].fluid], mask_of(tiles, self.ground.shape))
+        return spread(self._passable[self._kit.game.items[item].fluid], mask_of(tiles, self.ground.shape))
 
     def largest_room(self, mined: Iterable[str]) -> Tile:
         """The width and height of the largest rectangle of free ground that leaves these resources clear."""
@@ -59,14 +59,14 @@ class Survey:
         return best
 
     def _source(self, item: str) -> Mask:
-        if resource := self.kit.resource_for(item):
+        if resource := self._kit.resource_for(item):
             return self.ground.deposits[resource.name] & self.ground.land
-        found = shores(self.ground).values() if item == self.kit.water else ()
+        found = shores(self.ground).values() if item == self._kit.water else ()
         return reduce(np.logical_or, found, mask_of((), self.ground.shape))
 
     def _describe(self, item: str) -> str:
-        if item == self.kit.water and self.ground.water.any():
-            return "shore with three tiles by two of water for an offshore pump"
+        if item == self._kit.water and self.ground.water.any():
+            return "shore that suits an offshore pump (three tiles by two of water), and so no water"
         return item
 
 

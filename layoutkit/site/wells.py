@@ -60,7 +60,7 @@ def _on_well(kind: Drill, well: Tile, direction: Direction) -> Entity:
 
 def _pumpjack_poses(ground: Ground, kind: Drill, well: Tile) -> Iterator[tuple[Entity, Tile, Direction]]:
     def is_free(tile: Tile) -> bool:
-        return not (ground.barred[tile] or ground.taken[tile])
+        return not (ground.barred[tile] or ground.taken[tile] or ground.indoors[tile])
 
     for direction in Direction:
         pumpjack = _on_well(kind, well, direction)
@@ -77,7 +77,7 @@ def shores(ground: Ground) -> dict[Direction, Mask]:
         dx, dy = facing.turned(1).ahead(facing.ahead((0, 0), ahead), aside)
         return np.roll(mask, (-dx, -dy), (0, 1))
 
-    unbuilt = ~(ground.taken | ground.reserved)
+    unbuilt = ~(ground.taken | ground.indoors | ground.reserved)
     found = {}
     for facing in Direction:
         found[facing] = ground.land & at(ground.free, facing, -1, 0) & at(ground.free, facing, -2, 0)

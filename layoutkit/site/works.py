@@ -3,17 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from layoutkit.game.prototypes import Resource
 from layoutkit.model.factory import Charge, Draft, Port
 from layoutkit.model.geometry import Rect, Tile
 from layoutkit.model.layout import Entity, Layout, merged
 from layoutkit.site import poles
+from layoutkit.site.brief import Brief
 from layoutkit.site.depots import depot
 from layoutkit.site.ground import Field
 from layoutkit.site.hauls import BeltLine, Need, Pipeline, nearest_first, port_ends
-from layoutkit.site.kit import LANE_LOAD
+from layoutkit.site.kit import LANE_LOAD, Kit
 from layoutkit.site.links import lay_links
 from layoutkit.site.mines import Mine, dig
 from layoutkit.site.parts import part, shifted
@@ -23,26 +23,14 @@ from layoutkit.site.survey import Survey
 from layoutkit.site.wells import tap_shore, tap_wells
 
 
-@dataclass(frozen=True, slots=True)
-class Order:
-    """What is to stand on the site. Mines, wells and pumps follow from the inputs of these drafts."""
-
-    core: Draft | None
-    drill_fluids: Mapping[str, Draft]  # a second core for each fluid that drills use up
-    power_plants: Sequence[Draft]
-    raw_targets: Mapping[str, float]
-    mined: Sequence[str]  # the resources that will be needed
-
-
 class Works:
     """`margin` tiles are left round each building, and each mine yields `spare` times its need."""
 
-    def __init__(self, survey: Survey, order: Order, margin: int, spare: float) -> None:
-        self._survey, self._order, self._margin, self._spare = survey, order, margin, spare
-        self._kit, self._game, self._ground = survey.kit, survey.kit.game, survey.ground.cleared()
+    def __init__(self, survey: Survey, kit: Kit, brief: Brief, margin: int, spare: float) -> None:
+        self._survey, self._brief, self._margin, self._spare = survey, brief, margin, spare
+        self._kit, self._game, self._ground = kit, kit.game, survey.ground.cleared()
         self._cores: list[Layout] = []  # these bring their own poles
         self._entities: list[Entity] = []
-        self._buildings: list[Rect] = []
         self._needs: list[Need] = []
         self._lines: list[BeltLine] = []
         self._pipelines: list[Pipeline] = []
@@ -52,30 +40,30 @@ class Works:
         self._outputs: list[Port] = []
         self._starter: list[Charge] = []
 
-    def build(self) -> Draft:
+    def build(self, power_plants: Sequence[Draft]) -> Draft:
         """The factory in map coordinates. Raises NoRoomError."""
-        self._open_mines(self._place_buildings())
+        self._open_mines(self._place_buildings(power_plants))
         kit, ground = self._kit, self._ground
         self._entities += poles.cover(ground, self._game, kit.pole, self._entities)
         standing = [*(entity for core in self._cores for entity in core.entities), *self._entities]
-        links = lay_links(ground, kit, standing, self._buildings, self._lines, self._pipelines)
+        links = lay_links(ground, kit, standing, self._lines, self._pipelines)
         self._entities += [*links, *poles.cover(ground, self._game, kit.pole, links)]
         layout = poles.connect(ground, self._game, kit.pole, merged([*self._cores, Layout(tuple(self._entities))]))
         starter = (*self._starter, *starter_fuel(kit, layout.entities, self._mines, self._lines))
         return shifted(Draft(layout, tuple(self._inputs), tuple(self._outputs), starter), *ground.origin)
 
-    def _place_buildings(self) -> list[Draft]:
-        order = self._order
-        cores = [self._place(order.core, "the factory")] if order.core else []
-        makers = {fluid: self._place(draft, f"the {fluid} works") for fluid, draft in order.drill_fluids.items()}
+    def _place_buildings(self, power_plants: Sequence[Draft]) -> list[Draft]:
+        brief = self._brief
+        cores = [self._place(brief.core.draft, "the factory")] if brief.core else []
+        makers = {fluid: self._place(c.draft, f"the {fluid} works") for fluid, c in brief.fluid_works.items()}
         cores += makers.values()
-        others = [self._place(plant, "the power plant") for plant in order.power_plants]
+        others = [self._place(plant, "the power plant") for plant in power_plants]
         for fluid, maker in makers.items():
             ends = port_ends(maker, self._game)
             self._fluid_outlets[fluid] = {ends[p].tile: maker.layout.bounds for p in maker.outputs if p.item == fluid}
         for core in cores:
             self._store_outputs(core)
-        for item, rate in order.raw_targets.items():
+        for item, rate in brief.raw_targets.items():
             count = 1 if self._game.items[item].fluid else self._belts_for(rate)
             flow = Port(item=item, x=0, y=0, per_minute=rate / count)
             others += [self._place(depot(self._kit, [flow]), f"the store for {item}") for _ in range(count)]
@@ -89,9 +77,7 @@ class Works:
         if distances is None:
             items = {port.item for port in draft.inputs if self._survey.offers(port.item)}
             distances = {item: self._survey.distance_from(item) for item in items}
-        placed = settle(self._ground, self._game, draft, name, distances, self._order.mined, self._margin)
-        self._buildings.append(placed.layout.bounds)
-        return placed
+        return settle(self._ground, self._game, draft, name, distances, self._brief.mined, self._margin)
 
     def _store_outputs(self, core: Draft) -> None:
         ends = port_ends(core, self._game)
