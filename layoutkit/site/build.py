@@ -92,7 +92,8 @@ def _arranged(
                 return Works(survey, kit, brief, margin, spare).build(plants)
             except NoRoomError as error:
                 errors.append(error)
-                _heed(control)
+                control.report(f"Trying another arrangement: {error}")
+        _heed(control)
     # The usual margin, with the least spare, fails for the plainest reason.
     raise errors[-len(_MARGINS)]
 

@@ -30,8 +30,8 @@ class NoRoomError(NoSolutionError):
 
 
 class Ground:
-    """`barred` tiles can never be built on, and `taken` ones are. The gaps within a building, `indoors`, are left to poles;
-    `kept` tiles to poles, belts and pipes; and `reserved` ones to belts and pipes.
+    """`barred` tiles can never be built on, and `taken` ones are. The gaps within a building, `indoors`, are left to
+    poles; `kept` tiles to poles, belts and pipes; and `reserved` ones to belts and pipes.
     """
 
     def __init__(self, site: Site, game: Game) -> None:

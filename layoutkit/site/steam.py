@@ -14,6 +14,7 @@ from layoutkit.site.kit import LANE_LOAD, Kit
 from layoutkit.site.parts import openings, part
 
 HEADROOM = 1.03  # over the mean load, where the stock allows no more
+_CRAFTED_HEADROOM = 1.2  # where engines must be crafted anyway
 _BOILERS_IN_A_ROW = 12
 _INSERTER_DUTY = 0.15  # of its peak draw, for an inserter that mostly waits
 
@@ -86,10 +87,13 @@ def with_own_needs(kit: Kit, load: Load, spare: float) -> Load:
 
 
 def engines_for(kit: Kit, load: Load, frugal: bool) -> int:
-    """Enough for the peak. To be `frugal` is to make do with those in stock, where they carry the mean load."""
+    """Enough for the peak. To be `frugal` with an inventory is to craft only what the mean load calls for."""
     for_peak = math.ceil(load.peak / kit.engine.max_watts)
+    if not frugal or kit.request.inventory is None:
+        return for_peak
     in_stock = min(kit.stock(kit.engine.name), kit.stock(kit.boiler.name) * engines_per_boiler(kit))
-    return min(for_peak, in_stock) if frugal and in_stock * kit.engine.max_watts >= load.mean else for_peak
+    for_mean = load.mean / kit.engine.max_watts
+    return min(for_peak, in_stock if in_stock >= for_mean else math.ceil(_CRAFTED_HEADROOM * for_mean))
 
 
 def engines_per_boiler(kit: Kit) -> int:
