@@ -5,6 +5,8 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
+from layoutkit.game.load import load_game
+from layoutkit.game.names import resolve_item
 from layoutkit.game.pack import Game
 from layoutkit.model.request import Request, make_request
 from layoutkit.ratio.resolve import resolve_request
@@ -18,6 +20,15 @@ def products_of(game: Game) -> list[str]:
     pumped = {item for planet in game.planets.values() for item in planet.resources if game.items[item].fluid}
     made = {product.item for recipe in game.recipes.values() if not recipe.hidden for product in recipe.products}
     return sorted(item for item in made - pumped if not game.items[item].stays)
+
+
+def choose_products(game_name: str, names: Sequence[str], targets: int, seed: int) -> list[list[str]]:
+    """The named products or else all, alone or in random groups of `targets`."""
+    game = load_game(game_name)
+    items = list(dict.fromkeys(resolve_item(game, name) for name in names)) or products_of(game)
+    if targets > 1:
+        random.Random(seed).shuffle(items)
+    return [items[first : first + targets] for first in range(0, len(items), targets)]
 
 
 def request_for(items: Sequence[str], machines: tuple[int, int], seed: int, **options: Any) -> Request:

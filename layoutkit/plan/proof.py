@@ -1,5 +1,6 @@
 """Exports a layout, and proves from the string alone that it reaches its rates."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
@@ -39,13 +40,18 @@ def prove(game: Game, request: Request, ratios: Ratios, draft: Draft, control: C
         raise UnprovenError(str(verdict.faults[0]))
     # The proof runs to its end even when the search was stopped: an unproven layout is no result.
     simulation = simulate_factory(factory, Control(report=control.report))
-    for item, rate in request.targets.items():
+    if reason := shortfall(simulation, request.targets):
+        raise UnprovenError(reason)
+    return Proven(draft, ratios, factory, simulation)
+
+
+def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | None:
+    """Why a simulation does not prove the rates, if it does not."""
+    for item, rate in targets.items():
         delivered = simulation.delivered_per_minute.get(item, 0)
         if delivered < rate * (1 - _READING_TOLERANCE):
-            raise UnprovenError(f"it delivers {figure(delivered)} of {figure(rate)} {item} a minute in the simulator")
-    if not simulation.settled:
-        raise UnprovenError("it reached no steady state in the simulator")
-    return Proven(draft, ratios, factory, simulation)
+            return f"it delivers {figure(delivered)} of {figure(rate)} {item} a minute in the simulator"
+    return None if simulation.settled else "it reached no steady state in the simulator"
 
 
 def _factory(game: Game, request: Request, draft: Draft) -> Factory:

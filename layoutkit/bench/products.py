@@ -1,0 +1,68 @@
+"""Plans one request of the products benchmark, and replays the plan under other conditions."""
+
+import time
+from typing import Literal
+
+from layoutkit.game.load import load_game
+from layoutkit.model.control import Control
+from layoutkit.model.errors import LayoutkitError
+from layoutkit.model.request import Request
+from layoutkit.model.value import Value
+from layoutkit.plan.factory import plan_factory
+from layoutkit.plan.proof import shortfall
+from layoutkit.plan.result import Plan
+from layoutkit.verify.simulate import simulate_factory
+
+_BLOCKED_SECONDS = 600
+
+
+class Trial(Value):
+    targets: dict[str, float]
+    outcome: Literal["passed", "failed", "refused"]
+    reason: str = ""
+    machines: int = 0
+    area: int = 0
+    cpu_seconds: float = 0
+    setbacks: tuple[str, ...] = ()  # the proofs that failed before one passed
+
+    def __str__(self) -> str:
+        targets = ", ".join(f"{item} {rate:g}" if rate else item for item, rate in self.targets.items())
+        figures = f"{self.machines:4} machines {self.area:6} tiles {self.cpu_seconds:5.1f} s" if self.area else ""
+        lines = [f"{self.outcome:8}{targets:44} {figures}".rstrip(), *self.setbacks, self.reason]
+        return "\n        ".join(filter(None, lines))
+
+
+def run_trial(request: Request, replay: bool) -> Trial:
+    reports: list[str] = []
+    started = time.process_time()
+    try:
+        plan = plan_factory(request, control=Control(report=reports.append))
+    except LayoutkitError as error:
+        return Trial(targets=request.targets, outcome="failed", reason=str(error), setbacks=_setbacks(reports))
+    seconds = time.process_time() - started
+    reason = _replay(plan) if replay else ""
+    return Trial(
+        targets=request.targets,
+        outcome="failed" if reason else "passed",
+        reason=reason,
+        machines=len(plan.simulation.machines),
+        area=plan.width * plan.height,
+        cpu_seconds=seconds,
+        setbacks=_setbacks(reports),
+    )
+
+
+def _setbacks(reports: list[str]) -> tuple[str, ...]:
+    return tuple(report for report in reports if "failed its proof" in report or "wider margins" in report)
+
+
+def _replay(plan: Plan) -> str:
+    """Why the plan falls short after its outputs were blocked, or with all inserter research, if it does."""
+    if reason := shortfall(simulate_factory(plan, block_seconds=_BLOCKED_SECONDS), plan.targets):
+        return f"After ten minutes of blocked outputs, {reason}."
+    game = load_game(plan.game)
+    hands = {name: game.hand_size(name, len(game.hand_bonuses) - 1) for name in plan.hand_sizes}
+    researched = plan.model_copy(update={"hand_sizes": hands})
+    if hands != plan.hand_sizes and (reason := shortfall(simulate_factory(researched), plan.targets)):
+        return f"With all inserter research, {reason}."
+    return ""

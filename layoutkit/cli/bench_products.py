@@ -1,0 +1,56 @@
+"""`layoutkit bench products`: does every product of a game get a factory that works?"""
+
+from typing import Annotated
+
+import typer
+
+from layoutkit.cli.output import JsonFlag, print_json, progress
+
+
+def products(
+    names: Annotated[list[str] | None, typer.Argument(help="Only these products.", show_default=False)] = None,
+    game: Annotated[str, typer.Option(help="A shipped game, or the path of a data pack.")] = "base-2.0",
+    tier: Annotated[str, typer.Option(help="early, mid or late.")] = "mid",
+    capacity_level: Annotated[int, typer.Option(min=0, help="Inserter capacity research.")] = 0,
+    effort: Annotated[str, typer.Option(help="quick, normal or thorough.")] = "quick",
+    seed: Annotated[int, typer.Option(help="For the rates and the layouts.")] = 0,
+    every: Annotated[int, typer.Option(min=1, help="Only every n-th case; the seed says where to start.")] = 1,
+    targets: Annotated[int, typer.Option(min=1, help="Products in each plan.")] = 1,
+    most_machines: Annotated[int, typer.Option(min=3, help="Rates need from 3 machines to this many.")] = 60,
+    replay: Annotated[
+        bool, typer.Option(help="Also simulate each plan after blocked outputs, and with all inserter research.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Plan and prove every product of a game from raw inputs, at random rates."""
+    from layoutkit.bench.product_cases import choose_products, request_for
+    from layoutkit.bench.products import Trial, run_trial
+    from layoutkit.model.errors import InputError
+    from layoutkit.model.request import make_request
+    from layoutkit.ratio.resolve import resolve_request
+
+    options = {"game": game, "tier": tier, "capacity_level": capacity_level, "effort": effort}
+    cases = choose_products(game, names or (), targets, seed)[seed % every :: every]
+    if not cases:
+        raise InputError("No case is left. Lower --every.")
+    resolve_request(make_request(cases[0], 1, **options))  # so that a bad option is not taken for a refused product
+    trials = []
+    for items in cases:
+        try:
+            request = request_for(items, (3, most_machines), seed, **options)
+        except InputError as error:
+            trials.append(Trial(targets=dict.fromkeys(items, 0), outcome="refused", reason=str(error)))
+        else:
+            trials.append(run_trial(request, replay))
+        (progress if as_json else print)(str(trials[-1]))
+    counts = {outcome: sum(t.outcome == outcome for t in trials) for outcome in ("passed", "failed", "refused")}
+    at_once = sum(trial.outcome == "passed" and not trial.setbacks for trial in trials)
+    if as_json:
+        print_json(counts | {"passed_at_once": at_once, "trials": [trial.model_dump() for trial in trials]})
+    else:
+        print(
+            f"\n{counts['passed']} of {counts['passed'] + counts['failed']} passed the flow check and the simulator, "
+            f"{at_once} with their first layout. {counts['refused']} were refused for a mechanic that is not planned."
+        )
+    if counts["failed"]:
+        raise typer.Exit(1)
