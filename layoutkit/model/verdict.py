@@ -1,9 +1,14 @@
 """What the flow check finds."""
 
+from collections.abc import Iterator
+
 from pydantic import Field
 
 from layoutkit.model.factory import Port
+from layoutkit.model.quantity import figure
 from layoutkit.model.value import Value
+
+_PORTS_SHOWN = 4
 
 
 class Finding(Value):
@@ -24,13 +29,39 @@ class Verdict(Value):
     faults: tuple[Finding, ...] = ()
     notes: tuple[Finding, ...] = ()
     max_per_minute: dict[str, float] = Field(default_factory=dict)
+    made_per_minute: dict[str, float] = Field(default_factory=dict)  # every product, at those rates
+    megawatts: float = 0  # what its steam engines generate
     bottleneck: Finding | None = None
     label: str = ""
     game: str = ""
     inputs: tuple[Port, ...] = ()  # as declared, or else as inferred, with the rates that they carry
     outputs: tuple[Port, ...] = ()
-    pages: tuple["Verdict", ...] = ()  # of a book, whose own faults and notes are those of all its pages
+    pages: tuple["Verdict", ...] = ()  # of a book, whose own faults are those of all its pages
 
     @property
     def ok(self) -> bool:
         return not self.faults
+
+    def __str__(self) -> str:
+        if self.pages:
+            reports = (f"Page {number}. {page}" for number, page in enumerate(self.pages, 1))
+            faulty = sum(not page.ok for page in self.pages)
+            return "\n\n".join([*reports, f"Pages with faults: {faulty} of {len(self.pages)}."])
+        count = len(self.faults)
+        lines = [f"{self.label or 'Blueprint'} ({self.game}): {count or 'no'} fault{'' if count == 1 else 's'}"]
+        lines += [f"  {fault}" for fault in self.faults]
+        rates = [f"{figure(rate)} {item}" for item, rate in self.max_per_minute.items()]
+        lines += [f"At most, a minute: {', '.join(rates)}"] if rates else []
+        lines += [f"Power: {figure(self.megawatts)} MW"] if self.megawatts else []
+        lines += [f"Bottleneck: {self.bottleneck}"] if self.bottleneck else []
+        lines += [*_port_lines("In", self.inputs), *_port_lines("Out", self.outputs)]
+        lines += [f"Note: {note.message if note.kind == 'assumed' else note}" for note in self.notes]
+        return "\n".join(lines)
+
+
+def _port_lines(heading: str, ports: tuple[Port, ...]) -> Iterator[str]:
+    for item in dict.fromkeys(port.item for port in ports):
+        own = [port for port in ports if port.item == item]
+        places = [f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in own[:_PORTS_SHOWN]]
+        places += [f"{len(own) - _PORTS_SHOWN} more"] if len(own) > _PORTS_SHOWN else []
+        yield f"{heading}: {figure(sum(port.per_minute or 0 for port in own))} {item} at {', '.join(places)}"

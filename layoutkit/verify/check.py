@@ -1,40 +1,103 @@
 """The flow check: a blueprint's faults, and the most that it can deliver."""
 
-
 from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
-from layoutkit.game.research import with_research
-from layoutkit.model.factory import Factory
-from layoutkit.model.verdict import Verdict
-from layoutkit.verify.examination import examine
+from layoutkit.model.factory import Factory, Port
+from layoutkit.model.verdict import Finding, Verdict
+from layoutkit.verify.causes import find_causes
+from layoutkit.verify.examination import Examination
+from layoutkit.verify.faults.notes import oddities, unmodelled_notes
 from layoutkit.verify.faults.power import power_faults
 from layoutkit.verify.faults.rates import bottleneck, rate_faults
 from layoutkit.verify.faults.standing import grouped, port_faults, standing_faults
 from layoutkit.verify.faults.symptoms import symptom_faults
+from layoutkit.verify.faults.words import finding
+from layoutkit.verify.source import Source, pick_page, stated_factories
+
+
+def check(
+    source: Source, *, game: str | None = None, capacity_level: int | None = None, page: int | None = None
+) -> Verdict:
+    """Finds the faults of a blueprint, a book or a plan, and the most that it can deliver.
+
+    `source` is a blueprint string, a plan's JSON, the path of either, or a `Plan`. Inputs and outputs that it does
+    not declare are inferred. `game` defaults to the plan's, or to the likeliest for the string. Every page of a book
+    is checked, unless `page` picks one, counted from 1. Raises `InputError` for what is not a blueprint.
+    """
+    factories = stated_factories(source, game=game, capacity_level=capacity_level)
+    if page is not None or len(factories) == 1:
+        return check_factory(pick_page(factories, 1 if page is None else page))
+    pages = tuple(map(check_factory, factories))
+    return Verdict(
+        faults=tuple(_on_page(fault, n) for n, verdict in enumerate(pages, 1) for fault in verdict.faults),
+        game=factories[0].game,
+        pages=pages,
+    )
 
 
 def check_factory(factory: Factory) -> Verdict:
     """Reads the blueprint back from its string, and demands each output's stated rate."""
-    game = with_research(load_game(factory.game), factory.research)
-    seen = examine(read_blueprint(factory.blueprint, game), game, factory)
-    topology, flow = seen.topology, seen.flow
+    game = load_game(factory.game)
+    seen = Examination(read_blueprint(factory.blueprint, game), game, factory)
+    faults = _faults(seen)
+    flow = seen.flow
+    outputs = _with_rates(seen.factory.outputs, flow.delivered)
+    rates = dict.fromkeys(factory.made_in_place, 0.0)
+    rates |= {item: rate for item, rate in flow.made.items() if seen.topology.game.items[item].stays}
+    for port, rate in zip(outputs, flow.delivered, strict=True):
+        rates[port.item] = rates.get(port.item, 0) + rate
+    return Verdict(
+        faults=tuple(faults),
+        notes=tuple(note for note in _notes(seen) if note.kind in ("assumed", "not-modelled") or not faults),
+        max_per_minute={item: _tidy(rate) for item, rate in rates.items()},
+        made_per_minute={item: _tidy(rate) for item, rate in flow.made.items()},
+        megawatts=_tidy(flow.watts / 1e6),
+        bottleneck=bottleneck(flow, seen.topology),
+        label=seen.layout.label,
+        game=game.name,
+        inputs=_with_rates(seen.factory.inputs, flow.supplied),
+        outputs=outputs,
+    )
+
+
+def _faults(seen: Examination) -> list[Finding]:
+    """Slips are blamed first. Whatever trouble is left after undoing them is told as it shows."""
+    standing = standing_faults(seen.topology, seen.stated)
+    slips, mended = find_causes(seen)
+    entities = mended.layout.entities
     faults = [
-        *standing_faults(topology, factory),
-        *power_faults(topology, factory),
-        *port_faults(seen.spread, factory),
-        *seen.valves.values(),
-        *symptom_faults(seen.spread, seen.troubles),
+        *standing,
+        *power_faults(seen.topology, seen.factory),
+        *slips,
+        *port_faults(mended.spread, mended.factory),
+        *(mended.valves.values() if not mended.troubles else ()),
+        *symptom_faults(mended.spread, mended.troubles),
         *grouped(
-            ("starter", topology.layout.entities[index], f"This loop needs {item} before it makes any. Put some in.")
-            for index, item in seen.loops.starters
+            ("starter", entities[index], f"This needs {item} before any is made. Put some in by hand to start it.")
+            for index, item in mended.loops.starters
         ),
     ]
-    rates = dict.fromkeys((port.item for port in factory.outputs), 0.0)
-    for port, rate in zip(factory.outputs, flow.delivered, strict=True):
-        rates[port.item] += rate
-    rates |= {item: flow.made.get(item, 0) for item in factory.made_in_place}
-    return Verdict(
-        faults=tuple(faults or rate_faults(flow, factory, topology)),
-        max_per_minute={item: round(rate, 6) for item, rate in rates.items()},
-        bottleneck=bottleneck(flow, topology),
-    )
+    return faults or list(rate_faults(seen.flow, seen.factory, seen.topology))
+
+
+def _notes(seen: Examination) -> list[Finding]:
+    left, top, _, _ = seen.layout.bounds
+    ports = {(port.x, port.y) for port in (*seen.factory.inputs, *seen.factory.outputs)}
+    return [
+        *(finding("assumed", (left, top), sentence) for sentence in seen.completed.assumed),
+        *unmodelled_notes(seen.topology),
+        *oddities(seen.spread, ports),
+    ]
+
+
+def _with_rates(ports: tuple[Port, ...], rates: list[float]) -> tuple[Port, ...]:
+    return tuple(port.model_copy(update={"per_minute": _tidy(rate)}) for port, rate in zip(ports, rates, strict=True))
+
+
+def _tidy(rate: float) -> float:
+    """Without the solver's rounding."""
+    return float(f"{rate:.6g}") if rate > 1e-9 else 0.0
+
+
+def _on_page(found: Finding, page: int) -> Finding:
+    return found.model_copy(update={"message": f"Page {page}: {found.message}"})

@@ -1,0 +1,17 @@
+"""The argument and flags of the commands that take a blueprint."""
+
+from typing import Annotated
+
+import typer
+
+FileArgument = Annotated[
+    str,
+    typer.Argument(metavar="FILE", help="A file with a blueprint string or a plan's JSON, or - for standard input."),
+]
+GameFlag = Annotated[
+    str | None, typer.Option(help="A game or a data pack. By default, the one that FILE was made for.")
+]
+CapacityFlag = Annotated[
+    int | None, typer.Option(help="Inserter capacity research, from 0. By default the plan's, or none.")
+]
+PageFlag = Annotated[int | None, typer.Option(help="The page of a book, counted from 1.")]

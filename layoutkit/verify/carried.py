@@ -1,0 +1,23 @@
+"""What each belt and pipe carries and what each furnace smelts, for pictures."""
+
+from dataclasses import replace
+
+from layoutkit.model.layout import Entity, Layout
+from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.source import Opened
+
+
+def annotate(opened: Opened) -> Layout:
+    """The layout with `carries` filled in, the left lane's items first, and a `recipe` on each furnace."""
+    entities = (_annotated(opened.spread, index, entity) for index, entity in enumerate(opened.layout.entities))
+    return replace(opened.layout, entities=tuple(entities))
+
+
+def _annotated(spread: Spread, index: int, entity: Entity) -> Entity:
+    network = spread.network
+    if worker := network.workers.get(index):
+        jobs = spread.jobs(worker)
+        return replace(entity, recipe=jobs[0].name) if worker.duties.chooses and jobs else entity
+    nodes = network.nodes_at((entity.x, entity.y), leaving=True)
+    items = dict.fromkeys(item for node in nodes for item in sorted(spread.present[node]))
+    return replace(entity, carries=tuple(items)) if items else entity

@@ -1,0 +1,113 @@
+"""Finds causes by trial: a slip is a fault when undoing it leaves the factory with less trouble."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+from layoutkit.model.geometry import Tile
+from layoutkit.model.verdict import Finding
+from layoutkit.verify.examination import Examination
+from layoutkit.verify.faults.plumbing import pipe_suspects
+from layoutkit.verify.faults.rates import is_short
+from layoutkit.verify.faults.suspects import GLARING, Suspect, belt_suspects, inserter_suspects
+from layoutkit.verify.faults.words import finding
+from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.topology.grid import ahead
+
+_ENTITIES_TRIED = 150_000  # each trial reads the whole layout again, so this bounds the time of the search
+_FEWEST_TRIALS, _MOST_TRIALS = 3, 300
+_FAR = 1_000_000
+
+Harm = tuple[int, int, float]
+
+
+def find_causes(seen: Examination) -> tuple[list[Finding], Examination]:
+    """The faults that one edit each would cure, and the factory as it would be after those edits."""
+    trials = min(_MOST_TRIALS, max(_FEWEST_TRIALS, _ENTITIES_TRIED // len(seen.layout.entities)))
+    faults = []
+    harmless: set[Suspect] = set()
+    while trials and any(_harm(seen)):
+        best: tuple[Harm, Suspect, Examination] | None = None
+        for suspect in _ranked(seen):
+            if not trials or (best and suspect.oddness > best[1].oddness):
+                break
+            if suspect in harmless:
+                continue
+            trials -= 1
+            mended = replace(seen, layout=suspect.applied(seen.layout))
+            if not _is_better(mended, seen):
+                harmless.add(suspect)
+            elif best is None or _harm(mended) < best[0]:
+                best = _harm(mended), suspect, mended
+                if _is_cure(mended, seen):
+                    break
+        if best is None:
+            break
+        _, suspect, seen = best
+        faults.append(finding(suspect.kind, suspect.tile, suspect.message))
+    return faults, seen
+
+
+def _harm(seen: Examination) -> Harm:
+    troubles, doubts = len(seen.troubles), len(seen.completed.doubtful)
+    stated = any(port.per_minute for port in seen.stated.outputs) or seen.stated.made_in_place
+    short = stated and not troubles and is_short(seen.flow_if_running, seen.factory)
+    return troubles, doubts, round(1 - seen.flow_if_running.share, 4) or 1e-4 if short else 0
+
+
+def _is_better(mended: Examination, seen: Examination) -> bool:
+    """Nothing new may go wrong, and a shortfall counts only once it is made up in full."""
+    before, after = _harm(seen), _harm(mended)
+    if after[0] > before[0] or not _complaints(mended) <= _complaints(seen):
+        return False
+    return after[:2] < before[:2] or (after[:2] == before[:2] and bool(before[2]) and not after[2])
+
+
+def _is_cure(mended: Examination, seen: Examination) -> bool:
+    return not any(_harm(mended)) or len(_complaints(seen)) > 20
+
+
+def _complaints(seen: Examination) -> set[tuple[str, Tile]]:
+    return {(trouble.kind, trouble.tile) for trouble in seen.troubles if trouble.kind in ("starved", "stuck")}
+
+
+def _ranked(seen: Examination) -> list[Suspect]:
+    """The suspects on lines that are in trouble: the oddest first, and among those the nearest."""
+    spread, topology = seen.spread, seen.topology
+    network = spread.network
+    ports = (node for port in seen.completed.doubtful for node in network.nodes_at((port.x, port.y)))
+    troubled = [*(trouble.node for trouble in seen.troubles), *ports]
+    distances = _distances(spread, troubled)
+    working = {arc.mover for number, arc in enumerate(network.arcs) if spread.delivered(number)}
+    idle = topology.arms.keys() - working
+
+    def distance(suspect: Suspect) -> int:
+        tiles = [suspect.tile, *(ahead((suspect.entity.x, suspect.entity.y), side) for side in range(4))]
+        if arm := topology.arms.get(-1 if suspect.index is None else suspect.index):
+            tiles = [arm.pickup.tile, arm.drop.tile]
+        workers = (network.workers.get(topology.at.get(tile, -1)) for tile in tiles)
+        nodes = chain(*(network.nodes_at(tile) for tile in tiles), *(w[:2] for w in workers if w))
+        return min((distances.get(node, _FAR) for node in nodes), default=_FAR) if troubled else 0
+
+    suspects = chain(inserter_suspects(topology, idle), belt_suspects(topology), pipe_suspects(topology))
+    if not seen.troubles and seen.completed.doubtful:
+        # The factory may well work as it is, so only a plain break is worth blaming.
+        suspects = chain(s for s in suspects if s.oddness == GLARING)
+    ranked = [(suspect.oddness, distance(suspect), number, suspect) for number, suspect in enumerate(suspects)]
+    return [suspect for _, far, _, suspect in sorted(ranked) if far < _FAR]
+
+
+def _distances(spread: Spread, nodes: Iterable[int]) -> dict[int, int]:
+    """Steps along arcs, either way, without passing through a worker."""
+    network = spread.network
+    distances = dict.fromkeys(nodes, 0)
+    pending = deque(distances)
+    while pending:
+        node = pending.popleft()
+        for number in (*network.entering[node], *network.leaving[node]):
+            for other in network.arcs[number][:2]:
+                if other not in distances:
+                    distances[other] = distances[node] + 1
+                    pending.append(other)
+    return distances

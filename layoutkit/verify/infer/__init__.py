@@ -1,0 +1,1 @@
+"""What a blueprint that declares nothing is most likely meant to be fed, and to give."""

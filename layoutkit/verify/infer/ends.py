@@ -1,0 +1,108 @@
+"""Where fluids come in, and where products leave."""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from layoutkit.model.factory import Port
+from layoutkit.model.geometry import Tile
+from layoutkit.verify.flow.network import Network
+from layoutkit.verify.flow.spread import Spread, reached, spread_backwards, spread_forwards
+from layoutkit.verify.infer.clues import Clues
+
+
+class End(NamedTuple):
+    port: Port
+    inside: bool  # not open to the outside
+
+
+def fluid_inputs(network: Network, clues: Clues) -> Iterator[End]:
+    """Each pipeline that machines draw on and nothing fills, or the one furthest up the pumps that feed it."""
+    present = spread_forwards(network, ())
+    segments = {network.segment_node(number) for number in range(len(network.topology.fluids.segments))}
+    wanted = {
+        (arc.tail, fluid)
+        for worker in network.workers.values()
+        for arc in (network.arcs[number] for number in network.entering[worker.intake])
+        for job in worker.duties.jobs
+        for fluid in job.needs
+        if arc.tail in segments and fluid not in present[worker.intake] and (arc.only is None or fluid in arc.only)
+    }
+    tops = {(top, fluid) for node, fluid in wanted for top in reached(network, [node], backwards=True) & segments}
+    for node, fluid in sorted(tops):
+        if not network.entering[node]:
+            yield from _pipe_end(network, clues, node, fluid)
+
+
+def _pipe_end(network: Network, clues: Clues, node: int, fluid: str) -> Iterator[End]:
+    """The likeliest place to join a pipeline: by a sign, at a lone pipe-to-ground, or nearest to the outside."""
+    topology = network.topology
+    segment = topology.fluids.segments[node - network.segment_node(0)]
+    ranked = []
+    for index in filter(topology.fluids.segment_of.__contains__, segment.entities):
+        entity = topology.layout.entities[index]
+        tile, kind = (entity.x, entity.y), topology.game.pipes[entity.name]
+        sides: Sequence[int] = range(4)
+        if kind.max_distance:
+            sides = (
+                (entity.direction,) if index in topology.fluids.partners else (entity.direction, entity.direction + 2)
+            )
+        depth = min(clues.depth(tile, side) for side in sides) - (entity.width - 1)
+        lone = bool(kind.max_distance) and index not in topology.fluids.partners and depth < kind.max_distance
+        signed = fluid in clues.signed(tile)
+        ranked.append((not signed, max(0, depth), not lone, tile, not (signed or depth <= 0)))
+    if ranked:
+        *_, (x, y), inside = min(ranked)
+        yield End(Port(item=fluid, x=x, y=y), inside)
+
+
+def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
+    """The ends that products reach when no machine takes them. With `everything`, what is fed in may leave too."""
+    network, present = spread.network, spread.present
+    takers = [worker.intake for worker in network.workers.values()]
+    origins = list(spread.inlets) if everything else [worker.outlet for worker in network.workers.values()]
+    made = set[str]().union(*(present[node] for node in origins))
+    ends = list(_possible_ends(spread, clues, made))
+    found = [end for end in ends if _is_meant(end.port, network, clues)]
+    for inside in (False, True):
+        useful = spread_backwards(network, present, takers + [n for end in found for n in _nodes(network, end)])
+        stuck = {node: present[node] - useful[node] for node in origins if present[node] - useful[node]}
+        items, behind = set[str]().union(*stuck.values()), reached(network, stuck)
+        found += [
+            end
+            for end in ends
+            if end.inside == inside
+            and end.port.item in items
+            and any(node in behind and end.port.item not in useful[node] for node in _nodes(network, end))
+        ]
+    return found
+
+
+def _nodes(network: Network, end: End) -> tuple[int, ...]:
+    return network.port_nodes(end.port, leaving=True)
+
+
+def _is_meant(port: Port, network: Network, clues: Clues) -> bool:
+    """A chest that only fills, or an end with a sign, is an output even where machines take the item too."""
+    return (port.x, port.y) in network.stores or port.item in clues.signed((port.x, port.y))
+
+
+def _possible_ends(spread: Spread, clues: Clues, made: Set[str]) -> Iterator[End]:
+    network, topology, present = spread.network, spread.network.topology, spread.present
+    for tile, piece in topology.belts.pieces.items():
+        if tile not in topology.belts.links and (piece.kind == "entrance" or clues.has_room(tile, piece.direction)):
+            inside = clues.depth(tile, piece.direction) > 0 and not clues.signed(tile)
+            left, right = (present[node] & made for node in network.runs.out_of[tile])
+            yield from (
+                End(_belt_port(item, tile, item in left, item in right), inside) for item in sorted(left | right)
+            )
+    for (x, y), node in network.stores.items():
+        if (x, y) in topology.at and not network.leaving[node]:
+            yield from (End(Port(item=item, x=x, y=y), False) for item in sorted(present[node] & made))
+    for number in range(len(topology.fluids.segments)):
+        node = network.segment_node(number)
+        if all(network.arcs[arc].mover is None for arc in network.leaving[node]):
+            yield from (end for fluid in sorted(present[node] & made) for end in _pipe_end(network, clues, node, fluid))
+
+
+def _belt_port(item: str, tile: Tile, left: bool, right: bool) -> Port:
+    return Port(item=item, x=tile[0], y=tile[1], lane=None if left and right else "left" if left else "right")

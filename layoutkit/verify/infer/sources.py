@@ -1,0 +1,70 @@
+"""The places where solids could come from, pooled where their lanes run together."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from layoutkit.model.geometry import Tile
+from layoutkit.verify.flow.network import Network
+from layoutkit.verify.infer.clues import Clues
+from layoutkit.verify.topology.grid import Groups
+
+
+class Start(NamedTuple):
+    """A lane that nothing feeds, or a chest that nothing fills."""
+
+    node: int
+    tile: Tile
+    lane: int | None
+    inside: bool
+
+
+@dataclass(slots=True)
+class Pool:
+    nodes: list[int] = field(default_factory=list)
+    starts: list[Start] = field(default_factory=list)
+    makers: list[int] = field(default_factory=list)  # furnaces and drills
+
+    @property
+    def best_starts(self) -> list[Start]:
+        return [start for start in self.starts if not start.inside] or self.starts[:1]
+
+
+def open_starts(network: Network, clues: Clues) -> Iterator[Start]:
+    topology = network.topology
+    loaded = {end.tile for end in (*topology.chutes.values(), *(arm.drop for arm in topology.arms.values()))}
+    for tile, piece in topology.belts.pieces.items():
+        feeders = topology.belts.feeders.get(tile, ())
+        if any(topology.belts.links[feeder].kind != "side" for feeder in feeders):
+            continue
+        behind = piece.direction + 2
+        outside = clues.depth(tile, behind) == 0 or (clues.has_room(tile, behind) and bool(clues.signed(tile)))
+        sides = (behind, behind + 1, behind + 3) if piece.kind == "belt" else (behind,)
+        could = piece.kind == "exit" or any(clues.has_room(tile, side) for side in sides)
+        if outside or (could and not feeders and tile not in loaded):
+            yield from (Start(node, tile, lane, not outside) for lane, node in enumerate(network.runs.into[tile]))
+
+
+def full_chests(network: Network) -> list[Start]:
+    """Robots, trains or the player fill these."""
+    stores = network.stores.items()
+    return [
+        Start(n, tile, None, False) for tile, n in stores if tile in network.topology.at and not network.entering[n]
+    ]
+
+
+def pooled(network: Network, starts: Sequence[Start], makers: Set[int]) -> list[Pool]:
+    groups = Groups(len(network.tiles))
+    sources = {start.node for start in starts} | {network.workers[index].outlet for index in makers}
+    for arc in network.arcs:
+        if arc.only is None and network.is_lane(arc.head) and (network.is_lane(arc.tail) or arc.tail in sources):
+            groups.join(arc.tail, arc.head)
+    pools: dict[int, Pool] = {}
+    for start in starts:
+        pools.setdefault(groups.find(start.node), Pool()).starts.append(start)
+    for index in sorted(makers):
+        pools.setdefault(groups.find(network.workers[index].outlet), Pool()).makers.append(index)
+    for node in range(len(network.runs.starts)):
+        if pool := pools.get(groups.find(node)):
+            pool.nodes.append(node)
+    return list(pools.values())

@@ -1,0 +1,121 @@
+"""Whatever a user hands to `check`, `simulate` or `render`, as factories."""
+
+import os
+from dataclasses import dataclass
+
+from layoutkit.blueprint.read import read_blueprint
+from layoutkit.blueprint.schema import validated as validated_blueprint
+from layoutkit.blueprint.schema import version_of
+from layoutkit.blueprint.strings import Json, blueprints_in, encode_page
+from layoutkit.game.load import GAMES, load_game
+from layoutkit.game.names import resolve_inserter, resolve_item
+from layoutkit.game.pack import Game
+from layoutkit.game.research import with_research
+from layoutkit.model.errors import InputError
+from layoutkit.model.factory import Factory, Port
+from layoutkit.model.files import parse_json, read_text, validated
+from layoutkit.model.layout import Layout
+from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.infer.complete import complete
+
+Source = str | os.PathLike[str] | Factory
+"""A blueprint string, a plan's JSON, the path of either, "-" for standard input, or a factory or plan."""
+
+_LONGEST_PATH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    factory: Factory  # with whatever was not declared inferred
+    game: Game
+    layout: Layout
+    pages: int
+    assumed: tuple[str, ...]
+    spread: Spread
+
+
+def open_source(
+    source: Source, *, game: str | None = None, capacity_level: int | None = None, page: int | None = None
+) -> Opened:
+    """One factory, ready to run. A book opens at `page`, counted from 1, or at its first."""
+    factories = stated_factories(source, game=game, capacity_level=capacity_level)
+    stated = pick_page(factories, 1 if page is None else page)
+    pack = load_game(stated.game)
+    layout = read_blueprint(stated.blueprint, pack)
+    done = complete(layout, pack, stated)
+    assumed = done.assumed
+    if page is None and len(factories) > 1:
+        assumed = (f"This is page 1 of a book of {len(factories)}. Choose another with the page option.", *assumed)
+    return Opened(done.factory, done.spread.network.topology.game, layout, len(factories), assumed, done.spread)
+
+
+def pick_page(factories: list[Factory], page: int) -> Factory:
+    if not 1 <= page <= len(factories):
+        raise InputError(f"There is no page {page}. Choose one from 1 to {len(factories)}.")
+    return factories[page - 1]
+
+
+def stated_factories(source: Source, *, game: str | None = None, capacity_level: int | None = None) -> list[Factory]:
+    """A factory for each page, with only what was declared. `game` and `capacity_level` override a plan's own."""
+    if capacity_level is not None and capacity_level < 0:
+        raise InputError(f"The capacity level is {capacity_level}. Give 0 for no inserter research, or more.")
+    given = source if isinstance(source, Factory) else _parse(_text_of(source))
+    pages = blueprints_in(given.blueprint)
+    if len(pages) > 1 and (given.inputs or given.outputs):
+        raise InputError("Inputs and outputs belong to one blueprint, but this is a book. Give one of its pages.")
+    pack = load_game(game or (given.game if "game" in given.model_fields_set else _likeliest_game(pages)))
+    changes = {"game": pack.name, **_in_game_names(given, with_research(pack, given.research))}
+    if capacity_level is not None:
+        changes["hand_sizes"] = {name: pack.hand_size(name, capacity_level) for name in pack.inserters}
+    strings = [given.blueprint] if len(pages) == 1 else map(encode_page, pages)
+    return [given.model_copy(update={**changes, "blueprint": string}) for string in strings]
+
+
+def _text_of(source: str | os.PathLike[str]) -> str:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Cannot read a {type(source).__name__}. Give a blueprint string, a path or a plan.")
+    if isinstance(source, str):
+        start = source.lstrip("\ufeff \t\r\n`'\"")
+        pasted = start.startswith("{") or (start.startswith("0e") and "." not in start[-6:])
+        if pasted or not start or len(source) > _LONGEST_PATH:
+            return source
+    return read_text(os.fspath(source))
+
+
+def _parse(text: str) -> Factory:
+    text = text.lstrip("\ufeff").strip()
+    data = parse_json(text, "The plan") if text.startswith("{") else {}
+    if not data or "blueprint_book" in data or isinstance(data.get("blueprint"), dict):
+        return Factory(blueprint=text)
+    return validated(Factory, data, "The plan")
+
+
+def _likeliest_game(pages: list[Json]) -> str:
+    """The base game of the string's version, unless it uses something that only the expansion has."""
+    blueprints = [validated_blueprint(page) for page in pages]
+    newest = max(map(version_of, blueprints))
+    base, expanded = (name for name in GAMES if name.endswith("2.1" if newest >= (2, 1) else "2.0"))
+    if newest < (2, 0):
+        return base
+    used = {name for page in blueprints for raw in page["entities"] for name in (raw["name"], raw.get("recipe"))}
+
+    def unknown(pack: str) -> int:
+        return len(used - {None} - load_game(pack).entities.keys() - load_game(pack).recipes.keys())
+
+    return expanded if unknown(base) and unknown(expanded) < unknown(base) else base
+
+
+def _in_game_names(factory: Factory, game: Game) -> dict[str, object]:
+    def named(ports: tuple[Port, ...]) -> tuple[Port, ...]:
+        return tuple(port.model_copy(update={"item": resolve_item(game, port.item)}) for port in ports)
+
+    if bad := [size for size in factory.hand_sizes.values() if not 1 <= size <= 255]:
+        raise InputError(f"A hand size is {bad[0]}. Give the items that an inserter holds, from 1 to 255.")
+    if bad_ports := [p for p in (*factory.inputs, *factory.outputs) if not 0 <= (p.per_minute or 0) < 1e12]:
+        raise InputError(f"The rate of {bad_ports[0].item} is {bad_ports[0].per_minute}. Give a positive number.")
+    return {
+        "inputs": named(factory.inputs),
+        "outputs": named(factory.outputs),
+        "hand_sizes": {resolve_inserter(game, name): size for name, size in factory.hand_sizes.items()},
+        "made_in_place": {resolve_item(game, item): rate for item, rate in factory.made_in_place.items()},
+    }
