@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from layoutkit.model.site import Patch as Patch
     from layoutkit.model.site import Site as Site
     from layoutkit.model.verdict import Finding as Finding
+    from layoutkit.model.verdict import Verdict as Verdict
     from layoutkit.model.walk import walking_order as walking_order
     from layoutkit.model.walk import walking_stops as walking_stops
     from layoutkit.plan.factory import plan_factory as plan_factory
@@ -45,10 +46,13 @@ if TYPE_CHECKING:
     from layoutkit.render.picture import draw_svg as draw_svg
     from layoutkit.route.nets import route_nets as route_nets
     from layoutkit.route.result import RoutingResult as RoutingResult
+    from layoutkit.verify.check import check as check
     from layoutkit.verify.sim.simulator import Simulator as Simulator
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
+    "check": "layoutkit.verify.check",
+    "Verdict": "layoutkit.model.verdict",
     "Simulation": "layoutkit.model.simulation",
     "Simulator": "layoutkit.verify.sim.simulator",
     "Plan": "layoutkit.plan.result",

@@ -17,6 +17,7 @@ _COMMANDS = (
     "plan",
     "ratio",
     "route",
+    "check",
     "pack",
 )
 

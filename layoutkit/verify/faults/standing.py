@@ -108,13 +108,9 @@ def port_faults(spread: Spread, factory: Factory) -> Iterator[Finding]:
     for role, ports in (("input", factory.inputs), ("output", factory.outputs)):
         for port in ports:
             tile = port.x, port.y
-            piece = network.topology.belts.pieces.get(tile)
             if not network.port_nodes(port):
                 carrier = "pipe or tank" if network.topology.game.items[port.item].fluid else "belt or working chest"
                 message = f"The {role} for {port.item} has no {carrier} on its tile. Build one there, or move the port."
-                yield finding("port", tile, message)
-            elif role == "input" and piece and piece.inner is not None:
-                message = f"The input for {port.item} is on a curve, which feeding it would straighten. Move the port."
                 yield finding("port", tile, message)
 
 

@@ -11,7 +11,6 @@ from layoutkit.verify.faults.junctions import junction
 from layoutkit.verify.faults.troubles import FUEL, ORE, Trouble
 from layoutkit.verify.faults.words import described, finding, listed, others
 from layoutkit.verify.flow.spread import Spread, reached
-from layoutkit.verify.topology.fluids import MAX_EXTENT
 
 
 def symptom_faults(spread: Spread, troubles: Sequence[Trouble]) -> list[Finding]:
@@ -77,9 +76,8 @@ class _Teller:
                 message = f"Pipes for {items} meet here, and mixed fluids do not flow. Part them, with pipes-to-ground if need be."
                 return finding("mixed-fluids", junction(self.spread, trouble.node), message)
             case "long-pipeline":
-                message = (
-                    f"This pipeline spans more than {MAX_EXTENT} tiles, so nothing flows in it. Split it with a pump."
-                )
+                extent = self.spread.network.topology.game.pipeline_extent
+                message = f"This pipeline spans more than {extent} tiles, so nothing flows in it. Split it with a pump."
                 return finding("long-pipeline", trouble.tile, message)
             case "undelivered":
                 message = f"No {items} reaches this output. Join it to the machines that make {items}."

@@ -7,7 +7,6 @@ from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.verify.flow.network import Worker
 from layoutkit.verify.flow.spread import Spread
-from layoutkit.verify.topology.fluids import MAX_EXTENT
 
 FUEL = "fuel"
 ORE = "anything to smelt"
@@ -61,7 +60,7 @@ def _fluid_troubles(spread: Spread) -> Iterator[Trouble]:
         fluids = spread.present[node] | {port.fluid for port in segment.ports if port.fluid}
         if len(fluids) > 1:
             yield Trouble("mixed-fluids", node, network.tiles[node], tuple(sorted(fluids)))
-        if segment.extent > MAX_EXTENT:
+        if segment.extent > network.topology.game.pipeline_extent:
             yield Trouble("long-pipeline", node, network.tiles[node], tuple(sorted(fluids)))
 
 

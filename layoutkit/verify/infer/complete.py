@@ -59,7 +59,8 @@ def complete(layout: Layout, game: Game, stated: Factory) -> Completed:
 
 
 def _network(layout: Layout, game: Game, factory: Factory) -> Network:
-    return build_network(read_topology(layout, with_research(game, factory.research), factory.site), factory)
+    fed = [(port.x, port.y) for port in factory.inputs]
+    return build_network(read_topology(layout, with_research(game, factory.research), factory.site, fed), factory)
 
 
 def _research(layout: Layout, game: Game) -> Research | None:
