@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from layoutkit.model.verdict import Verdict as Verdict
     from layoutkit.model.walk import walking_order as walking_order
     from layoutkit.model.walk import walking_stops as walking_stops
+    from layoutkit.plan.drawing import draw as draw
     from layoutkit.plan.factory import plan_factory as plan_factory
     from layoutkit.plan.result import Plan as Plan
     from layoutkit.ratio.api import solve_ratios as solve_ratios
@@ -48,15 +49,10 @@ if TYPE_CHECKING:
     from layoutkit.route.result import RoutingResult as RoutingResult
     from layoutkit.verify.check import check as check
     from layoutkit.verify.sim.simulator import Simulator as Simulator
+    from layoutkit.verify.source import stated_factories as stated_factories
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
-    "check": "layoutkit.verify.check",
-    "Verdict": "layoutkit.model.verdict",
-    "Simulation": "layoutkit.model.simulation",
-    "Simulator": "layoutkit.verify.sim.simulator",
-    "Plan": "layoutkit.plan.result",
-    "plan_factory": "layoutkit.plan.factory",
     "Charge": "layoutkit.model.factory",
     "Control": "layoutkit.model.control",
     "Direction": "layoutkit.model.geometry",
@@ -69,32 +65,40 @@ _HOMES = {
     "LayoutkitError": "layoutkit.model.errors",
     "NoSolutionError": "layoutkit.model.errors",
     "Patch": "layoutkit.model.site",
+    "Plan": "layoutkit.plan.result",
     "Port": "layoutkit.model.factory",
     "Ratios": "layoutkit.model.ratios",
     "Recipe": "layoutkit.game.prototypes",
     "Rect": "layoutkit.model.geometry",
     "Request": "layoutkit.model.request",
+    "RoutingProblem": "layoutkit.model.routing",
+    "RoutingResult": "layoutkit.route.result",
+    "Simulation": "layoutkit.model.simulation",
+    "Simulator": "layoutkit.verify.sim.simulator",
     "Site": "layoutkit.model.site",
     "Tile": "layoutkit.model.geometry",
     "TimedOutError": "layoutkit.model.errors",
+    "Verdict": "layoutkit.model.verdict",
     "Wire": "layoutkit.model.layout",
+    "check": "layoutkit.verify.check",
+    "draw": "layoutkit.plan.drawing",
     "draw_png": "layoutkit.render.picture",
     "draw_svg": "layoutkit.render.picture",
     "load_game": "layoutkit.game.load",
     "make_request": "layoutkit.model.request",
     "match_name": "layoutkit.game.names",
+    "plan_factory": "layoutkit.plan.factory",
     "read_blueprint": "layoutkit.blueprint.read",
     "read_text": "layoutkit.model.files",
     "resolve_item": "layoutkit.game.names",
+    "route_nets": "layoutkit.route.nets",
     "solve_ratios": "layoutkit.ratio.api",
+    "stated_factories": "layoutkit.verify.source",
     "suggestion": "layoutkit.model.files",
     "validated": "layoutkit.model.files",
     "walking_order": "layoutkit.model.walk",
     "walking_stops": "layoutkit.model.walk",
     "write_blueprint": "layoutkit.blueprint.write",
-    "RoutingProblem": "layoutkit.model.routing",
-    "RoutingResult": "layoutkit.route.result",
-    "route_nets": "layoutkit.route.nets",
 }
 
 __all__ = list(_HOMES)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
 from layoutkit.game.research import with_research
@@ -17,6 +16,10 @@ from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
 from layoutkit.model.simulation import Simulation
 from layoutkit.plan.wording import charge_lines, counted, port_lines, rates
+from layoutkit.render.picture import draw_png
+from layoutkit.render.report import write_report
+from layoutkit.verify.carried import annotate
+from layoutkit.verify.source import open_source
 
 
 class Plan(Factory):
@@ -43,7 +46,8 @@ class Plan(Factory):
 
     @cached_property
     def layout(self) -> Layout:
-        return read_blueprint(self.blueprint, self._game)
+        """The blueprint's entities, with what each belt and pipe carries."""
+        return annotate(open_source(self))
 
     @property
     def _game(self) -> Game:
@@ -55,6 +59,15 @@ class Plan(Factory):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "blueprint.txt").write_text(self.blueprint + "\n", encoding="utf-8")
         (folder / "plan.json").write_text(self.model_dump_json(indent=1), encoding="utf-8")
+        (folder / "layout.png").write_bytes(self._repr_png_())
+        report = write_report(
+            self.layout, self._game, self, simulation=self.simulation, ratios=self.ratios, to_craft=self.to_craft
+        )
+        (folder / "report.html").write_text(report, encoding="utf-8")
+
+    def _repr_png_(self) -> bytes:
+        """The picture, under the name that notebooks look for."""
+        return draw_png(self.layout, self._game, self.inputs, self.outputs, site=self.site)
 
     def __repr__(self) -> str:
         return f"<Plan for {rates(self.targets)}, {self.width} x {self.height} tiles>"
