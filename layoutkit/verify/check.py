@@ -6,6 +6,7 @@ from layoutkit.model.factory import Factory, Port
 from layoutkit.model.verdict import Finding, Verdict
 from layoutkit.verify.causes import find_causes
 from layoutkit.verify.examination import Examination
+from layoutkit.verify.faults.balance import balance_notes
 from layoutkit.verify.faults.notes import oddities, unmodelled_notes
 from layoutkit.verify.faults.power import power_faults
 from layoutkit.verify.faults.rates import bottleneck, rate_faults
@@ -48,7 +49,7 @@ def check_factory(factory: Factory) -> Verdict:
         rates[port.item] = rates.get(port.item, 0) + rate
     return Verdict(
         faults=tuple(faults),
-        notes=tuple(note for note in _notes(seen) if note.kind in ("assumed", "not-modelled") or not faults),
+        notes=tuple(_notes(seen, faulty=bool(faults))),
         max_per_minute={item: _tidy(rate) for item, rate in rates.items()},
         made_per_minute={item: _tidy(rate) for item, rate in flow.made.items()},
         megawatts=_tidy(flow.watts / 1e6),
@@ -80,13 +81,19 @@ def _faults(seen: Examination) -> list[Finding]:
     return faults or list(rate_faults(seen.flow, seen.factory, seen.topology))
 
 
-def _notes(seen: Examination) -> list[Finding]:
+def _notes(seen: Examination, *, faulty: bool) -> list[Finding]:
     left, top, _, _ = seen.layout.bounds
     ports = {(port.x, port.y) for port in (*seen.factory.inputs, *seen.factory.outputs)}
+    assumed = list(seen.completed.assumed)
+    if not seen.factory.hand_sizes and any(
+        seen.topology.at[limit.tile] in seen.topology.arms for limit in seen.flow.limits
+    ):
+        assumed.append("Inserters are taken to have no capacity research. With a higher capacity level they move more.")
+    # An oddity may be an effect of a fault, so it is told only once there are none.
     return [
-        *(finding("assumed", (left, top), sentence) for sentence in seen.completed.assumed),
+        *(finding("assumed", (left, top), sentence) for sentence in assumed),
         *unmodelled_notes(seen.topology),
-        *oddities(seen.spread, ports),
+        *(() if faulty else (*balance_notes(seen.spread, seen.factory), *oddities(seen.spread, ports))),
     ]
 
 

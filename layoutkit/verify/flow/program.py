@@ -56,6 +56,8 @@ def solve_flow(spread: Spread, factory: Factory, closed: Set[int], halted: Set[i
         if not program.maximise((v, weight / wanted) for terms, wanted in goals for v, weight in terms):
             raise NoSolutionError("The flow solver failed on this blueprint. Check a part of it at a time.")
         limits = limits if least > _NOISE else program.limits()
+    if goals and goals[0][0] is program.exported:
+        limits = [limit for limit in limits if limit.kind != "power"]
     return program.flow(least, limits)
 
 

@@ -55,7 +55,12 @@ def complete(layout: Layout, game: Game, stated: Factory) -> Completed:
     spread = spread_items(network, factory)
     if guess_inputs and not stated.starter:
         factory = factory.model_copy(update={"starter": _starter(spread, factory)})
-    return Completed(factory, spread, _assumptions(stated, factory), tuple(doubtful))
+    return Completed(
+        factory,
+        spread,
+        _assumptions(stated, factory, belts_only=bool(factory.inputs) and not network.workers),
+        tuple(doubtful),
+    )
 
 
 def _network(layout: Layout, game: Game, factory: Factory) -> Network:
@@ -104,9 +109,11 @@ def _starter(spread: Spread, factory: Factory) -> tuple[Charge, ...]:
     return tuple(charges)
 
 
-def _assumptions(stated: Factory, factory: Factory) -> tuple[str, ...]:
+def _assumptions(stated: Factory, factory: Factory, *, belts_only: bool) -> tuple[str, ...]:
     assumed = []
-    if factory.inputs != stated.inputs:
+    if belts_only and not stated.inputs:
+        assumed.append(f"These belts carry anything: {listed(p.item for p in factory.inputs)} stands in for it.")
+    elif factory.inputs != stated.inputs:
         assumed.append(f"The inputs were inferred, and are taken to be full: {listed(p.item for p in factory.inputs)}.")
     if factory.site and not stated.site:
         assumed.append(f"The drills are taken to stand on {listed(patch.name for patch in factory.site.resources)}.")

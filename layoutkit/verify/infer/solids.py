@@ -1,5 +1,6 @@
 """Which solids come in where, what furnaces smelt and what drills mine: worked out backwards from the recipes."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
@@ -8,12 +9,10 @@ from layoutkit.game.prototypes import Resource
 from layoutkit.model.factory import Port
 from layoutkit.verify.flow.jobs import Job
 from layoutkit.verify.flow.network import Network, Worker
-from layoutkit.verify.flow.spread import Tide, reached
+from layoutkit.verify.flow.spread import Tide, taken_up
 from layoutkit.verify.infer.clues import Clues, commonest
-from layoutkit.verify.infer.matching import Need, Offer, match
+from layoutkit.verify.infer.matching import Demand, Need, Offer, match
 from layoutkit.verify.infer.sources import Pool, Start, full_chests, open_starts, pooled
-
-_LONGEST_SMELTING_CHAIN = 4
 
 
 class Solids(NamedTuple):
@@ -32,12 +31,8 @@ def infer_solids(network: Network, clues: Clues, drills: Set[int]) -> Solids:
     """`drills` are those whose ore is unknown."""
     guess = _Guess(network, clues, drills)
     chosen = guess.choose()
-    for _ in range(2 * _LONGEST_SMELTING_CHAIN):
-        if not guess.settle_furnaces(chosen):
-            break
-        chosen = guess.choose()
     fed = [(start, item) for pool, item in chosen if not pool.makers for start in pool.best_starts]
-    if not network.workers and not fed:
+    if not network.workers:
         fed = list(guess.stand_in())
     mined = {index: item for pool, item in chosen for index in pool.makers if index in drills}
     return Solids(_ports(fed), _ports([(start, item) for start, item in fed if start.inside]), mined)
@@ -57,108 +52,85 @@ class _Guess:
     def __init__(self, network: Network, clues: Clues, drills: Set[int]) -> None:
         self.network, self.clues, self.drills = network, clues, drills
         self.game, self.entities = network.topology.game, network.topology.layout.entities
-        self.undecided = {index for index, worker in network.workers.items() if worker.duties.chooses}
-        self.jobs = {i: w.duties.jobs[0] for i, w in network.workers.items() if i not in self.undecided}
-        self.chests = full_chests(network)
-        self.starts = [*open_starts(network, clues), *self.chests]
         self.ores = {product.item for resource in self.game.resources.values() for product in resource.products}
-        self.fuels: dict[str, str] = {}
+        self.starts = [*open_starts(network, clues), *full_chests(network)]
+        makers = drills | {index for index, worker in network.workers.items() if worker.duties.chooses}
+        tide = Tide(network)
+        tide.pour((w.outlet, w.duties.jobs[0].gives.keys()) for i, w in network.workers.items() if i not in makers)
+        self.present = tide.present  # from the machines whose recipe is set
+        self.pools = pooled(network, self.starts, makers, self.present)
 
     def choose(self) -> list[tuple[Pool, str]]:
-        """An item for each pool that can meet a need."""
-        tide = Tide(self.network)
-        workers = self.network.workers
-        tide.pour((workers[i].outlet, job.gives.keys()) for i, job in self.jobs.items() if i not in self.drills)
-        demands = dict(self.unmet(tide.present))
+        """An item for each pool that is of use."""
+        demands = dict([*self.set_demands(), *self.furnace_demands()])
         wanted = frozenset(item for _, item in demands)
-        pools, offers, chosen = [], [], []
-        for pool in pooled(self.network, self.starts, self.undecided | self.drills):
-            meets = self.meets(pool, self.options(pool, wanted, tide.present), demands)
-            if not pool.nodes and not pool.makers:  # a chest can hold everything that is taken from it
-                chosen += [(pool, item) for item in sorted({item for _, item in meets})]
-            elif meets:
-                pools.append(pool)
-                offers.append(self.offer(pool, meets))
-        lanes = {(s.tile, s.lane): number for number, pool in enumerate(pools) for s in pool.best_starts}
-        belts = {(n, lanes[tile, 1]) for (tile, lane), n in lanes.items() if lane == 0 and (tile, 1) in lanes}
-        matched = match(offers, demands, sorted(pair for pair in belts if pair[0] != pair[1])) if offers else {}
-        return chosen + [(pools[number], item) for number, item in matched.items()]
+        offers = {number: self.offer(pool, wanted, demands) for number, pool in enumerate(self.pools)}
+        offers = {number: offer for number, offer in offers.items() if offer.meets or offer.liking}
+        lanes = {(start.tile, start.lane): number for number in offers for start in self.pools[number].best_starts}
+        belts = {(number, lanes.get((tile, 1), number)) for (tile, lane), number in lanes.items() if lane == 0}
+        matched = match(offers, demands, sorted(pair for pair in belts if pair[0] != pair[1])) if offers else []
+        return [(self.pools[number], item) for number, item in matched]
 
-    def unmet(self, present: Sequence[Set[str]]) -> Iterator[tuple[Need, float]]:
-        for index, worker in self.network.workers.items():
-            arriving, duties = present[worker.intake], worker.duties
-            for item, rate in self.jobs[index].needs.items() if index in self.jobs else ():
+    def set_demands(self) -> Iterator[tuple[Need, Demand]]:
+        for worker in self.network.workers.values():
+            arriving, duties = self.present[worker.intake], worker.duties
+            for item, rate in () if duties.chooses else duties.jobs[0].needs.items():
                 if item not in arriving and not self.game.items[item].fluid:
-                    yield (worker.intake, item), rate
+                    yield (worker.intake, item), Demand(rate)
             if duties.fuels and arriving.isdisjoint(duties.fuels):
-                fuel = self.fuel(self.entities[index].name, worker)
-                yield (worker.intake, fuel), 60 * duties.watts / duties.fuels[fuel]
+                fuel = commonest(self.game, duties.fuels.keys() & self.ores or duties.fuels)
+                yield (worker.intake, fuel), Demand(60 * duties.watts / duties.fuels[fuel])
 
-    def fuel(self, name: str, worker: Worker) -> str:
-        if name not in self.fuels:
-            fuels = worker.duties.fuels.keys()
-            self.fuels[name] = commonest(self.game, fuels & self.ores or fuels)
-        return self.fuels[name]
+    def furnace_demands(self) -> Iterator[tuple[Need, Demand]]:
+        for number, pool in enumerate(self.pools):
+            products = self.liking(pool.makers[0]) if pool.makers else {}
+            for worker in (self.network.workers[index] for index in pool.makers if index not in self.drills):
+                for product, job in self.smelting(worker).items():
+                    for item, rate in job.needs.items() if product in products else ():
+                        yield (worker.intake, item), Demand(rate, (number, product))
 
-    def options(self, pool: Pool, wanted: Set[str], present: Sequence[Set[str]]) -> Set[str]:
-        """What a pool could carry. Where machines load its lanes, nothing else may be put there."""
-        options = wanted & made if (made := set[str]().union(*(present[node] for node in pool.nodes))) else wanted
-        for index in {self.entities[index].name: index for index in pool.makers}.values():
-            if index in self.drills:
-                options &= minable(self.game, self.entities[index].name).keys()
-            else:
-                options &= {item for job in self.network.workers[index].duties.jobs for item in job.gives}
-        return options
+    def smelting(self, furnace: Worker) -> dict[str, Job]:
+        """The jobs that a furnace might be meant for, by product. What other machines hand it settles the matter."""
+        jobs = [job for job in furnace.duties.jobs if job.gives]
+        if any(job.needs.keys() <= self.present[furnace.intake] for job in jobs):
+            return {}
+        return {next(iter(job.gives)): job for job in jobs if not self.game.recipes[job.name].hidden}
 
-    def meets(self, pool: Pool, options: Set[str], demands: Mapping[Need, float]) -> list[Need]:
-        nodes = [self.network.workers[index].outlet for index in pool.makers] or [s.node for s in pool.starts]
-        if not options:
-            return []
+    def liking(self, maker: int) -> dict[str, float]:
+        """What a furnace or drill can make. Other things being equal: what the blueprint names, from the commonest ore."""
+        worker = self.network.workers[maker]
+        if maker in self.drills:
+            inputs = {item: item for item in minable(self.game, self.entities[maker].name)}
+        else:
+            inputs = {product: next(iter(job.needs)) for product, job in self.smelting(worker).items()}
+        if not inputs:
+            return {item: 1 for job in taken_up(worker, self.present[worker.intake]) for item in job.gives}
+        usual = commonest(self.game, self.ores & set(inputs.values()) or inputs.values())
+        named = self.clues.mentioned
+        return {p: 1 + (item == usual) + 2 * (p in named or item in named & self.ores) for p, item in inputs.items()}
+
+    def offer(self, pool: Pool, wanted: Set[str], demands: Mapping[Need, Demand]) -> Offer:
+        liking = self.liking(pool.makers[0]) if pool.makers else {}
+        options = wanted & liking.keys() if pool.makers else wanted
+        # Where machines load the lanes already, nothing else may be put there.
+        if loaded := set[str]().union(*(self.present[node] for node in pool.nodes)):
+            options &= loaded
+        starts = [] if pool.makers else pool.best_starts
+        nodes = [self.network.workers[index].outlet for index in pool.makers] + [start.node for start in starts]
+        return Offer(
+            meets=[need for need in self.arrivals(nodes, options) if need in demands],
+            per_minute=max((self.network.runs.capacities[node] for node in pool.nodes), default=math.inf),
+            signed=set[str]().union(*(self.clues.signed(start.tile) for start in starts)),
+            liking=liking,
+            inside=any(start.inside for start in starts),
+            single=bool(pool.nodes or pool.makers),
+        )
+
+    def arrivals(self, nodes: Sequence[int], items: Set[str]) -> Iterator[Need]:
         tide = Tide(self.network)
-        gained = dict.fromkeys(tide.pour((node, options) for node in nodes))
-        intakes = (node for node in gained if node in self.network.accepts)
-        return [(node, item) for node in intakes for item in sorted(tide.present[node]) if (node, item) in demands]
-
-    def offer(self, pool: Pool, meets: list[Need]) -> Offer:
-        starts = pool.best_starts
-        per_minute = max((self.network.runs.capacities[node] for node in pool.nodes), default=1e6)
-        signed = set[str]().union(*(self.clues.signed(start.tile) for start in starts))
-        inside = not pool.makers and starts[0].inside
-        return Offer(meets, per_minute, signed, inside, bool(pool.makers))
-
-    def settle_furnaces(self, chosen: Sequence[tuple[Pool, str]]) -> bool:
-        """Gives jobs to the furnaces whose product is wanted, or failing that to the last of each chain."""
-        workers = self.network.workers
-        settled = {
-            index: next(job for job in workers[index].duties.jobs if item in job.gives)
-            for pool, item in chosen
-            for index in pool.makers
-            if index in self.undecided
-        }
-        if not settled and self.undecided:
-            feeding = reached(self.network, [workers[index].intake for index in self.undecided], backwards=True)
-            last = [index for index in self.undecided if workers[index].outlet not in feeding] or list(self.undecided)
-            settled = self.likeliest_jobs(last)
-        self.jobs |= settled
-        self.undecided -= settled.keys()
-        return bool(settled)
-
-    def likeliest_jobs(self, furnaces: Sequence[int]) -> dict[int, Job]:
-        """By what the furnaces before them make, or else by the signs on their belts, or else by the icons."""
-        workers = self.network.workers
-        made, signed = Tide(self.network), Tide(self.network)
-        made.pour((workers[i].outlet, job.gives.keys()) for i, job in self.jobs.items() if i not in self.drills)
-        made.pour((workers[i].outlet, job.gives.keys()) for i in self.undecided for job in workers[i].duties.jobs)
-        signed.pour((start.node, self.clues.signed(start.tile)) for start in self.starts)
-        jobs = {}
-        for index in furnaces:
-            intake, by_input = workers[index].intake, {i: job for job in workers[index].duties.jobs for i in job.needs}
-            raw = by_input.keys() & self.ores
-            named = {item for item in raw if not self.clues.mentioned.isdisjoint({item, *by_input[item].gives})}
-            hints = (made.present[intake], signed.present[intake], named, raw, by_input.keys())
-            if inputs := next(filter(None, (hint & by_input.keys() for hint in hints)), None):
-                jobs[index] = by_input[commonest(self.game, inputs)]
-        return jobs
+        for node in dict.fromkeys(tide.pour((node, items) for node in nodes)):
+            if node in self.network.accepts:
+                yield from ((node, item) for item in sorted(tide.present[node]))
 
     def stand_in(self) -> Iterator[tuple[Start, str]]:
         """Belts with no machines carry anything, so any item will do."""

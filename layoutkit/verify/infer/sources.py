@@ -53,11 +53,12 @@ def full_chests(network: Network) -> list[Start]:
     ]
 
 
-def pooled(network: Network, starts: Sequence[Start], makers: Set[int]) -> list[Pool]:
+def pooled(network: Network, starts: Sequence[Start], makers: Set[int], present: Sequence[Set[str]]) -> list[Pool]:
     groups = Groups(len(network.tiles))
     sources = {start.node for start in starts} | {network.workers[index].outlet for index in makers}
     for arc in network.arcs:
-        if arc.only is None and network.is_lane(arc.head) and (network.is_lane(arc.tail) or arc.tail in sources):
+        sorted_out = arc.only is not None or (present[arc.tail] and present[arc.tail] <= arc.barred)
+        if not sorted_out and network.is_lane(arc.head) and (network.is_lane(arc.tail) or arc.tail in sources):
             groups.join(arc.tail, arc.head)
     pools: dict[int, Pool] = {}
     for start in starts:
