@@ -1,7 +1,10 @@
 """A factory that its caller steps, looks into, and reaches into."""
 
 from collections import Counter
+from operator import attrgetter
 from typing import Literal
+
+import numpy as np
 
 from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
@@ -45,6 +48,14 @@ class Simulator:
     @property
     def delivered(self) -> dict[str, float]:
         return self._run.by_item(self._run.rows["slots"]["total"], self._run.delivers)
+
+    def delivered_at(self, tile: Tile) -> dict[str, float]:
+        """All that the output on a tile has taken away so far."""
+        run = self._run
+        sinks = [
+            sink for n, sink in run.tables.sinks.items() if attrgetter("x", "y")(run.tables.factory.outputs[n]) == tile
+        ]
+        return run.by_item(run.rows["slots"]["total"], np.isin(run.rows["slots"]["holder"], sinks))
 
     def advance(self, seconds: float = 0, *, ticks: int = 0) -> None:
         self._run.advance(self._run.tick + round(seconds * TICKS_PER_SECOND) + ticks)
