@@ -54,6 +54,7 @@ _LAYOUT_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "effort": (_Text, "--effort", "EFFORT", "quick, normal (default) or thorough."),
     "time_limit": (float | None, "--time-limit", "S", "Return the best working layout after this long."),
     "seed": (int | None, "--seed", "N", "Another seed gives another layout."),
+    "seeds": (int | None, "--seeds", "N", "Design with this many seeds and keep the smallest."),
 }
 _Words = Annotated[
     _Several, typer.Argument(metavar="TARGET RATE", help='Such as "green circuit" 90, or gears 1.5/s cable 5400/h.')

@@ -1,0 +1,116 @@
+"""Makes a part ready for the bus: its ports, all on the north edge, fan out to taps that are far enough apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+from typing import Any
+
+from layoutkit.game.prototypes import Belt
+from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.factory import Draft, Port
+from layoutkit.model.geometry import Direction
+from layoutkit.model.layout import Entity, Layout, merged
+from layoutkit.route.nets import route_nets
+from layoutkit.scale.kit import CROSSING, Kit
+
+TAP_PITCH = CROSSING + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Tap:
+    """A column on which one belt or pipe runs between a part and the bus. A pipe has no `belt`."""
+
+    x: int
+    ports: tuple[Port, ...]  # several where by-products share a belt
+    enters: bool
+    belt: Belt | None
+    part: int
+
+    @property
+    def item(self) -> str:
+        return self.ports[0].item
+
+    @property
+    def per_minute(self) -> float:
+        return sum(port.per_minute or 0 for port in self.ports)
+
+    @property
+    def heading(self) -> Direction:
+        return Direction.SOUTH if self.enters else Direction.NORTH
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A part with its fan, in a rectangle from (0, 0). The taps leave its top row, from west to east."""
+
+    draft: Draft
+    width: int
+    height: int
+    taps: tuple[Tap, ...]
+
+
+def cell_of(kit: Kit, draft: Draft, part: int) -> Cell:
+    width, height = draft.layout.size
+    taps = _taps(kit, draft, part)
+    # The margins keep the pitch between the taps of neighbouring cells.
+    spare = max(0, TAP_PITCH * len(taps) - 1 - width)
+    if spare:
+        draft, width = draft.shifted(spare // 2, 0), width + spare
+        taps = _taps(kit, draft, part)
+    columns = spread([tap.x for tap in taps], 1, width - 2)
+    moved = tuple(replace(tap, x=column) for tap, column in zip(taps, columns, strict=True))
+    rows, fan = _fan(kit, draft.layout, taps, moved, width) if moved != taps else (0, ())
+    body = Draft(merged([draft.layout, Layout(fan)]), starter=draft.starter).shifted(0, rows)
+    return Cell(body, width, height + rows, moved)
+
+
+def spread(columns: Sequence[int], first: int, last: int) -> list[int]:
+    """Columns near these ascending ones, in the same order, a pitch apart and from `first` to `last`."""
+    # With each one's share of the pitch taken off, they only have to ascend.
+    reduced = [column - TAP_PITCH * place for place, column in enumerate(columns)]
+    pushed_east, pushed_west = accumulate(reduced, max), list(accumulate(reversed(reduced), min))[::-1]
+    highest = last - TAP_PITCH * (len(columns) - 1)
+    return [
+        min(max((east + west) // 2, first), highest) + TAP_PITCH * place
+        for place, (east, west) in enumerate(zip(pushed_east, pushed_west, strict=True))
+    ]
+
+
+def _taps(kit: Kit, draft: Draft, part: int) -> tuple[Tap, ...]:
+    edge = {entity.x: entity for entity in draft.layout.entities if entity.y == 0}
+    taps = [
+        Tap(x, tuple(group), enters, kit.tier_of(edge[x]) if edge[x].name in kit.game.belts else None, part)
+        for ports, enters in ((draft.inputs, True), (draft.outputs, False))
+        for x, group in groupby(sorted(ports, key=lambda port: port.x), key=lambda port: port.x)
+    ]
+    return tuple(sorted(taps, key=lambda tap: tap.x))
+
+
+def _fan(
+    kit: Kit, layout: Layout, ports: Sequence[Tap], taps: Sequence[Tap], width: int
+) -> tuple[int, tuple[Entity, ...]]:
+    """The fewest rows north of the part in which the router joins each port to its tap, and what it lays there."""
+    for rows in range(1, 2 * len(taps) + 4):
+        top = -rows - 1
+        result = route_nets(
+            {
+                "game": kit.game.name,
+                "area": (0, top, width - 1, 0),
+                "avoid": [(0, top, width - 1, top), (0, 0, width - 1, 0)],
+                "existing": [*layout.entities, *(kit.piece(t.belt, (t.x, top), t.heading, t.item) for t in taps)],
+                "nets": [_net(port, tap, top) for port, tap in zip(ports, taps, strict=True)],
+                "max_tunnel": kit.request.max_tunnel,
+                "method": "astar",
+            }
+        )
+        if result.solved:
+            return rows, tuple(result.entities)
+    raise NoSolutionError("The ports of a part could not be joined to the bus. Another `seed` may do it.")
+
+
+def _net(port: Tap, tap: Tap, top: int) -> dict[str, Any]:
+    at_part, at_bus = (port.x, 0), (tap.x, top)
+    if tap.belt is None:
+        return {"item": tap.item, "tiles": [{"fluid": at_part}, {"fluid": at_bus}]}
+    source, target = (at_bus, at_part) if tap.enters else (at_part, at_bus)
+    return {"item": tap.item, "belt": tap.belt.name, "from": {"belt": source}, "to": {"belt": target, "join": "extend"}}

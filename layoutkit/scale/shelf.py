@@ -1,0 +1,111 @@
+"""A shelf: a row of parts under a bus of its own, which runs from west to east.
+
+    >>[  ]>>>S>>>[  ]>>v            an input: a splitter S for each tap but the last
+    >>[  ]>[ Sv]>>v    v >>>[  ]>   trunks dive under the taps that cross them
+              v   v    v ^          the margin
+    +-------------+ +--------+
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from layoutkit.game.entities import part
+from layoutkit.model.factory import Draft, Port
+from layoutkit.model.geometry import Direction
+from layoutkit.model.layout import Entity, Layout
+from layoutkit.scale.cells import TAP_PITCH, Cell
+from layoutkit.scale.kit import CROSSING, Kit
+from layoutkit.scale.trunks import Loading, Trunk, trunks_for
+
+# Next to its port each trunk dives once, which leaves a hole for the port's marker.
+_END = CROSSING + TAP_PITCH
+_EAST = Direction.EAST
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """The parts' top row is y = 0."""
+
+    cells: tuple[tuple[int, Cell], ...]  # each with its x
+    trunks: tuple[Trunk, ...]
+    pumps: tuple[int, ...]  # the columns at which pipes are split
+    width: int
+
+    @property
+    def bus_height(self) -> int:
+        return 2 + max(trunk.row for trunk in self.trunks)
+
+    @property
+    def height(self) -> int:
+        return self.bus_height + max(cell.height for _, cell in self.cells)
+
+
+def shelve(kit: Kit, cells: Sequence[Cell], gap: int, loading: Loading) -> Shelf:
+    has_pipes = any(tap.belt is None for cell in cells for tap in cell.taps)
+    x = max(0, _END - cells[0].taps[0].x)
+    placed: list[tuple[int, Cell]] = []
+    pumps: list[int] = []
+    for cell in cells:
+        if placed and has_pipes and x + cell.width > (pumps[-1] if pumps else 0) + _longest_pipe(kit):
+            pumps.append(x + 1)
+            x += TAP_PITCH
+        placed.append((x, cell))
+        x += cell.width + gap
+    taps = [replace(tap, x=left + tap.x) for left, cell in placed for tap in cell.taps]
+    return Shelf(tuple(placed), tuple(trunks_for(kit, taps, loading)), tuple(pumps), max(x - gap, taps[-1].x + _END))
+
+
+def _longest_pipe(kit: Kit) -> int:
+    return kit.game.pipeline_extent - 3 * _END
+
+
+def draw_bus(kit: Kit, shelf: Shelf, width: int) -> Draft:
+    """The trunks, taps and ports of a shelf in a factory of this width."""
+    pumps = list(shelf.pumps)
+    while width - (last := pumps[-1] if pumps else 0) >= kit.game.pipeline_extent:
+        pumps.append(min(last + kit.game.pipeline_extent - TAP_PITCH, width - _END))
+    entities = [
+        entity
+        for trunk in shelf.trunks
+        for entity in (*_trunk(kit, trunk, shelf, pumps, width), *_columns(kit, trunk))
+    ]
+    inputs = [port for trunk in shelf.trunks if trunk.enters for port in _ports(trunk, 0)]
+    outputs = [port for trunk in shelf.trunks if not trunk.enters for port in _ports(trunk, width - 1)]
+    return Draft(Layout(tuple(entities)), tuple(inputs), tuple(outputs))
+
+
+def _y(trunk: Trunk) -> int:
+    return -2 - trunk.row
+
+
+def _trunk(kit: Kit, trunk: Trunk, shelf: Shelf, pumps: Sequence[int], width: int) -> Iterator[Entity]:
+    y, item, belt = _y(trunk), trunk.taps[0].item, trunk.belt
+    first, last = (0, trunk.taps[-1].x) if trunk.enters else (trunk.taps[0].x, width - 1)
+    crossed = {tap.x for other in shelf.trunks if other.row > trunk.row for tap in other.taps}
+    crossed |= {CROSSING, width - CROSSING, *(pumps if belt else ())}
+    splitters = {tap.x - 1 for tap in trunk.taps[:-1]} if trunk.enters else set()
+    x = first
+    while x <= last:
+        if x + 2 in crossed and x + CROSSING <= last:
+            yield from kit.tunnel(belt, (x, y), _EAST, item)
+            x += CROSSING
+        elif belt is None and x + 1 in pumps:
+            yield part(kit.pump, (x, y), _EAST, item)
+            x += 1
+        elif belt and x in splitters:
+            # The tap is served first and backs up, so the rest goes on.
+            yield replace(part(kit.splitter(belt), (x, y), _EAST, item), output_priority="right")
+        else:
+            yield kit.piece(belt, (x, y), Direction.SOUTH if trunk.enters and x == last else _EAST, item)
+        x += 1
+
+
+def _columns(kit: Kit, trunk: Trunk) -> Iterator[Entity]:
+    return (kit.piece(t.belt, (t.x, y), t.heading, t.item) for t in trunk.taps for y in range(_y(trunk) + 1, 0))
+
+
+def _ports(trunk: Trunk, x: int) -> list[Port]:
+    rates: dict[str, float] = {}
+    for port in (port for tap in trunk.taps for port in tap.ports):
+        rates[port.item] = rates.get(port.item, 0) + (port.per_minute or 0)
+    return [Port(item=item, x=x, y=_y(trunk), per_minute=rate) for item, rate in rates.items()]

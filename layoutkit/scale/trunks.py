@@ -1,0 +1,102 @@
+"""Which taps of a shelf share a belt or pipe of its bus, and in which row each of those trunks runs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from layoutkit.game.prototypes import Belt
+from layoutkit.scale.cells import TAP_PITCH, Tap
+from layoutkit.scale.kit import Kit
+
+
+@dataclass(frozen=True, slots=True)
+class Loading:
+    """The share of its rating that a shared trunk may carry."""
+
+    alike: float  # to copies of one part, where what one takes beyond its share still becomes the same product
+    mixed: float  # to different parts, where a part that runs ahead would starve another target
+    side_loaded: float
+
+
+LOADINGS = (Loading(0.95, 0.8, 0.85), Loading(0.8, 0, 0.7), Loading(0, 0, 0))
+"""By caution. The last shares no belt."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trunk:
+    """An input runs from the west edge to its last tap, and an output from its first tap to the east edge."""
+
+    taps: tuple[Tap, ...]
+    belt: Belt | None
+    row: int  # 0 is next to the parts
+
+    @property
+    def enters(self) -> bool:
+        return self.taps[0].enters
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return _span(self.taps)
+
+
+def trunks_for(kit: Kit, taps: Sequence[Tap], loading: Loading) -> list[Trunk]:
+    """`taps` come from west to east."""
+    groups: list[list[Tap]] = []
+    for tap in sorted(taps, key=lambda tap: -tap.per_minute):
+        alike = (group for group in groups if (group[0].item, group[0].enters) == (tap.item, tap.enters))
+        for group in alike:
+            joined = sorted((*group, tap), key=lambda tap: tap.x)
+            if _can_share(kit, joined, kit.belts[-1], loading):
+                group[:] = joined
+                break
+        else:
+            groups.append([tap])
+    trunks: list[Trunk] = []
+    # The trunks that end first lie nearest, so that few taps cross them. An output may take over such a row.
+    for group in sorted(groups, key=lambda group: (_span(group)[1], -group[0].x)):
+        row = next(row for row in count() if not any(_in_the_way(group, row, other) for other in trunks))
+        trunks.append(Trunk(tuple(group), _cheapest_belt(kit, group, loading), row))
+    return trunks
+
+
+def _span(taps: Sequence[Tap]) -> tuple[float, float]:
+    return (-math.inf, taps[-1].x) if taps[0].enters else (taps[0].x, math.inf)
+
+
+def _in_the_way(taps: Sequence[Tap], row: int, other: Trunk) -> bool:
+    (start, end), (other_start, other_end) = _span(taps), other.span
+    both_pipes = taps[0].belt is None and other.belt is None
+    return abs(row - other.row) <= both_pipes and start < other_end + TAP_PITCH and other_start < end + TAP_PITCH
+
+
+def _cheapest_belt(kit: Kit, taps: Sequence[Tap], loading: Loading) -> Belt | None:
+    if len(taps) == 1 or taps[0].belt is None:
+        return taps[0].belt
+    return next(belt for belt in kit.belts if _can_share(kit, taps, belt, loading))
+
+
+def _can_share(kit: Kit, taps: Sequence[Tap], belt: Belt, loading: Loading) -> bool:
+    total = sum(tap.per_minute for tap in taps)
+    if taps[0].belt is None:
+        return total <= LOADINGS[0].alike * kit.pump.per_tick * 3600
+    if any(len(tap.ports) > 1 for tap in taps):
+        return False
+    if not taps[0].enters:
+        return total <= loading.side_loaded * belt.lane_per_minute  # every tap joins the near lane
+    share = loading.alike if len({tap.part for tap in taps}) == 1 else loading.mixed
+    return total <= share * 2 * belt.lane_per_minute and _lanes_suffice(kit, taps, belt)
+
+
+def _lanes_suffice(kit: Kit, taps: Sequence[Tap], belt: Belt) -> bool:
+    """Splitters keep lanes. If all before it drain the same lane, a part on a slower belt gets little of the other."""
+    drained = spared = belt.lane_per_minute
+    for tap in taps:
+        flow = tap.per_minute
+        # The part's line may be slower than its port's tunnel, but it is never too slow for its flow.
+        slowest = next((b.lane_per_minute for b in kit.belts if flow <= 2 * b.lane_per_minute), flow / 2)
+        if min(drained, slowest) + min(spared, slowest) < flow:
+            return False
+        taken = min(flow, drained, tap.belt.lane_per_minute if tap.belt else flow)
+        drained, spared = drained - taken, spared - (flow - taken)
+    return True
