@@ -1,12 +1,13 @@
 """Makes a part ready for the bus: its ports, all on the north edge, fan out to taps that are far enough apart."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from typing import Any
 
 from layoutkit.game.prototypes import Belt
-from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout, merged
@@ -92,19 +93,17 @@ def _fan(
     """The fewest rows north of the part in which the router joins each port to its tap, and what it lays there."""
     for rows in range(1, 2 * len(taps) + 4):
         top = -rows - 1
-        result = route_nets(
-            {
-                "game": kit.game.name,
-                "area": (0, top, width - 1, 0),
-                "avoid": [(0, top, width - 1, top), (0, 0, width - 1, 0)],
-                "existing": [*layout.entities, *(kit.piece(t.belt, (t.x, top), t.heading, t.item) for t in taps)],
-                "nets": [_net(port, tap, top) for port, tap in zip(ports, taps, strict=True)],
-                "max_tunnel": kit.request.max_tunnel,
-                "method": "astar",
-            }
-        )
-        if result.solved:
-            return rows, tuple(result.entities)
+        problem = {
+            "game": kit.game.name,
+            "area": (0, top, width - 1, 0),
+            "avoid": [(0, top, width - 1, top), (0, 0, width - 1, 0)],
+            "existing": [*layout.entities, *(kit.piece(t.belt, (t.x, top), t.heading, t.item) for t in taps)],
+            "nets": [_net(port, tap, top) for port, tap in zip(ports, taps, strict=True)],
+        }
+        with suppress(InputError):  # in too few rows, two ends can need the same tile
+            result = route_nets(problem, max_tunnel=kit.request.max_tunnel, method="astar")
+            if result.solved:
+                return rows, tuple(result.entities)
     raise NoSolutionError("The ports of a part could not be joined to the bus. Another `seed` may do it.")
 
 

@@ -1,9 +1,9 @@
 """A shelf: a row of parts under a bus of its own, which runs from west to east.
 
-    >>[  ]>>>S>>>[  ]>>v            an input: a splitter S for each tap but the last
-    >>[  ]>[ Sv]>>v    v >>>[  ]>   trunks dive under the taps that cross them
-              v   v    v ^          the margin
-    +-------------+ +--------+
+>>[  ]>>>S>>>[  ]>>v            an input: a splitter S for each tap but the last
+>>[  ]>[ Sv]>>v    v >>>[  ]>   trunks dive under the taps that cross them
+          v   v    v ^          the margin
++-------------+ +--------+
 """
 
 from collections.abc import Iterator, Sequence
@@ -65,9 +65,7 @@ def draw_bus(kit: Kit, shelf: Shelf, width: int) -> Draft:
     while width - (last := pumps[-1] if pumps else 0) >= kit.game.pipeline_extent:
         pumps.append(min(last + kit.game.pipeline_extent - TAP_PITCH, width - _END))
     entities = [
-        entity
-        for trunk in shelf.trunks
-        for entity in (*_trunk(kit, trunk, shelf, pumps, width), *_columns(kit, trunk))
+        entity for trunk in shelf.trunks for entity in (*_trunk(kit, trunk, shelf, pumps, width), *_columns(kit, trunk))
     ]
     inputs = [port for trunk in shelf.trunks if trunk.enters for port in _ports(trunk, 0)]
     outputs = [port for trunk in shelf.trunks if not trunk.enters for port in _ports(trunk, width - 1)]

@@ -31,7 +31,9 @@ class Part:
 def is_large(game: Game, request: Request, ratios: Ratios) -> bool:
     size = _size(ratios)
     # Belts and inserters can call for several times the machines of the ratios.
-    return size > LARGEST_WHOLE or (size > LARGEST_WHOLE / 8 and size * _swelling(game, request, ratios) > LARGEST_WHOLE)
+    return size > LARGEST_WHOLE or (
+        size > LARGEST_WHOLE / 8 and size * _swelling(game, request, ratios) > LARGEST_WHOLE
+    )
 
 
 def split(game: Game, request: Request, ratios: Ratios, largest: float = LARGEST_PART) -> list[Part]:
