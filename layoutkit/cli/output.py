@@ -12,6 +12,9 @@ import typer
 from layoutkit.model.control import Control
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+SchedulerFlag = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Design on this Dask cluster: tcp://HOST:PORT.")
+]
 
 
 def print_json(result: object) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from layoutkit.cli.output import JsonFlag, interruptible, print_json, progress
+from layoutkit.cli.output import JsonFlag, SchedulerFlag, interruptible, print_json, progress
 from layoutkit.cli.request_flags import takes_request
 
 if TYPE_CHECKING:
@@ -17,14 +17,15 @@ Folder = Annotated[
 
 
 @takes_request(layout=True)
-def plan(request: "Request", output: Folder = None, as_json: JsonFlag = False) -> None:
+def plan(request: "Request", output: Folder = None, scheduler: SchedulerFlag = None, as_json: JsonFlag = False) -> None:
     """Design a factory. Ctrl-C gives the best working layout so far."""
     from layoutkit.plan.factory import plan_factory
+    from layoutkit.scale.jobs import cluster
 
     if output:
         output.mkdir(parents=True, exist_ok=True)  # a bad path should fail before the search, not after it
-    with interruptible() as control:
-        result = plan_factory(request, control=control)
+    with cluster(scheduler) as executor, interruptible() as control:
+        result = plan_factory(request, control=control, executor=executor)
     if as_json:
         print_json(result)
     else:

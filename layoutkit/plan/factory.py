@@ -1,27 +1,35 @@
 """`plan_factory`: the pipeline from end to end."""
 
 from collections import Counter
+from concurrent.futures import Executor
 from typing import Any
 
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
 from layoutkit.model.layout import Layout
 from layoutkit.model.request import Request, Target, make_request
-from layoutkit.plan.design import design_proven
+from layoutkit.plan.in_parts import design_any_size
 from layoutkit.plan.on_site import design_on_site
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
 from layoutkit.ratio.resolve import resolve_request
+from layoutkit.scale.book import book_of
 from layoutkit.site.stock import to_craft, within_stock
 
 
 def plan_factory(
-    target: Target | None = None, rate: float | str | None = None, *, control: Control | None = None, **options: Any
+    target: Target | None = None,
+    rate: float | str | None = None,
+    *,
+    control: Control | None = None,
+    executor: Executor | None = None,
+    **options: Any,
 ) -> Plan:
     """Design a compact factory, and prove in the simulator that it reaches its rate.
 
     `target` is a name, a mapping of names to rates, or a `Request`; `options` are the fields of `Request`. Rates are
     per minute. `control` receives progress, and can stop the search, which then gives its best layout so far.
+    An `executor` runs the parts of a large factory, and rival `seeds`, in place of the local cores.
 
     Raises `InputError` for a bad request, and `NoSolutionError` or one of its kinds where no plan was found.
     """
@@ -29,7 +37,7 @@ def plan_factory(
     game, request = resolve_request(asked)
     request = within_stock(game, request, asked)
     control = (control or Control()).within(request.time_limit)
-    return _plan(game, request, (design_on_site if request.site else design_proven)(game, request, control))
+    return _plan(game, request, (design_on_site if request.site else design_any_size)(game, request, control, executor))
 
 
 def _plan(game: Game, request: Request, proven: Proven) -> Plan:
@@ -38,6 +46,7 @@ def _plan(game: Game, request: Request, proven: Proven) -> Plan:
     return Plan(
         **dict(proven.factory),
         targets=request.targets,
+        book=book_of(proven.draft.layout, game),
         width=width,
         height=height,
         bill=bill,

@@ -27,6 +27,7 @@ class Plan(Factory):
 
     format: int = 1
     targets: dict[str, float]
+    book: str | None = None  # a very large plan again, in pieces that snap into line
     width: int
     height: int
     bill: dict[str, int]  # the items that build it, modules included
@@ -54,10 +55,15 @@ class Plan(Factory):
         return with_research(load_game(self.game), self.research)
 
     def save(self, folder: str | Path) -> None:
-        """Writes blueprint.txt, plan.json, layout.png and report.html into a folder, which is made if need be."""
+        """Writes blueprint.txt, plan.json, layout.png and report.html into a folder, which is made if need be.
+
+        A very large plan also gets book.txt.
+        """
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "blueprint.txt").write_text(self.blueprint + "\n", encoding="utf-8")
+        if self.book:
+            (folder / "book.txt").write_text(self.book + "\n", encoding="utf-8")
         (folder / "plan.json").write_text(self.model_dump_json(indent=1), encoding="utf-8")
         (folder / "layout.png").write_bytes(self._repr_png_())
         report = write_report(

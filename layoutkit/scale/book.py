@@ -8,10 +8,14 @@ from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Wire
 
 MOST_ON_A_PAGE = 1000
+_LEAST_FOR_A_BOOK = 3 * MOST_ON_A_PAGE
 _WIDEST_GRID = 96
 
 
-def book_of(layout: Layout, game: Game) -> str:
+def book_of(layout: Layout, game: Game) -> str | None:
+    """None for a layout that is small enough to paste in one go."""
+    if len(layout.entities) < _LEAST_FOR_A_BOOK:
+        return None
     grid, pages = paginate(layout)
     how = f"Each page fills one square of a {grid} x {grid} grid and snaps to it. Paste them by row and column."
     return write_book(pages, game, layout.label, f"{how}\n{layout.description}", grid)
