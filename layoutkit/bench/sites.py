@@ -48,7 +48,9 @@ def cases(data: Path | None, maps: int) -> Iterator[tuple[str, dict[str, Any]]]:
     if data:
         lab = read_model(_Lab, data / "fle-lab.json")
         setting = {field: value for field, value in lab if field != "tasks"}
-        yield from ((f"lab-{task.target}", {"targets": {task.target: task.per_minute}, **setting}) for task in lab.tasks)
+        yield from (
+            (f"lab-{task.target}", {"targets": {task.target: task.per_minute}, **setting}) for task in lab.tasks
+        )
     yield from ((f"map-{seed}", seeded_request(seed)) for seed in range(maps))
 
 

@@ -1,11 +1,21 @@
 """A map to build on."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from layoutkit.model.geometry import Rect, Tile
 from layoutkit.model.value import Value
+
+
+def _ordered(rect: Rect) -> Rect:
+    left, top, right, bottom = rect
+    if right < left or bottom < top:
+        raise ValueError(f"{list(rect)} holds no tile. Write [left, top, right, bottom], with y growing southwards.")
+    return rect
+
+
+Region = Annotated[Rect, AfterValidator(_ordered)]
 
 
 class Patch(Value):
@@ -14,14 +24,14 @@ class Patch(Value):
     model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
 
     name: str
-    rects: tuple[Rect, ...] = ()
+    rects: tuple[Region, ...] = ()
     tiles: tuple[Tile, ...] = ()
-    well_yield: float = Field(1.0, alias="yield", gt=0)
+    well_yield: float = Field(1.0, alias="yield", gt=0, allow_inf_nan=False)
 
 
 class Site(Value):
-    area: Rect
+    area: Region
     resources: tuple[Patch, ...] = ()
-    water: tuple[Rect, ...] = ()
-    blocked: tuple[Rect, ...] = ()
+    water: tuple[Region, ...] = ()
+    blocked: tuple[Region, ...] = ()
     power: Literal["steam", "external"] = "steam"

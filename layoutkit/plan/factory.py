@@ -2,10 +2,12 @@
 
 from collections import Counter
 from concurrent.futures import Executor
+from contextlib import suppress
 from typing import Any
 
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
+from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.layout import Layout
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.in_parts import design_any_size
@@ -35,9 +37,13 @@ def plan_factory(
     """
     asked = make_request(target, rate, **options)
     game, request = resolve_request(asked)
-    request = within_stock(game, request, asked)
     control = (control or Control()).within(request.time_limit)
-    return _plan(game, request, (design_on_site if request.site else design_any_size)(game, request, control, executor))
+    design = design_on_site if request.site else design_any_size
+    *thrifty, last = within_stock(game, request, asked)
+    for version in thrifty:
+        with suppress(NoSolutionError):
+            return _plan(game, version, design(game, version, control, executor))
+    return _plan(game, last, design(game, last, control, executor))
 
 
 def _plan(game: Game, request: Request, proven: Proven) -> Plan:

@@ -82,17 +82,17 @@ def _drill_fluids(survey: Survey, kit: Kit, ratios: Ratios) -> dict[str, float]:
 
 def _demand_resources(survey: Survey, kit: Kit, ratios: Ratios) -> None:
     """Fails before any time is spent on a core."""
-    survey.demand(ratios.inputs, f"for {' and '.join(ratios.targets)}")
+    survey.demand(ratios.inputs, f" for {' and '.join(ratios.targets)}" if ratios.machines else "")
     drills = [kit.drill_for(resource) for item in ratios.inputs if (resource := kit.resource_for(item))]
     if any(drill.energy.source == "burner" for drill in drills):
-        survey.demand([kit.fuel], "for its burner drills")
+        survey.demand([kit.fuel], " for its burner drills")
     if ratios.machines:
         _demand_steam(survey, kit)
 
 
 def _demand_steam(survey: Survey, kit: Kit) -> None:
     if survey.site.power == "steam":
-        survey.demand([kit.fuel, kit.water], "for steam power", 'Or set the site\'s `power` to "external".')
+        survey.demand([kit.fuel, kit.water], " for steam power", 'Or set the site\'s `power` to "external".')
 
 
 def _made_to_fit(

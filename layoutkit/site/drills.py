@@ -27,6 +27,10 @@ class Quota:
     per_lane: float  # the most that one lane takes
     lanes: tuple[str, ...]
 
+    @property
+    def drills(self) -> int:
+        return max(1, math.ceil(self.total - 1e-9))
+
 
 @dataclass(frozen=True, slots=True)
 class Choice:
@@ -72,7 +76,7 @@ def _best_places(lattice: Lattice, used: Collection[Cell], quota: Quota) -> list
         if (column, row) not in used and lattice.lane(row, side) in quota.lanes
     ]
     places.sort(key=lambda place: (lattice.distance[place[:2]] + lattice.prices[place[2]][place[:2]], place))
-    return places[: 4 * math.ceil(quota.total) + 24]
+    return places[: 4 * quota.drills + 24]
 
 
 def _load_lanes(
@@ -84,7 +88,7 @@ def _load_lanes(
         loads.append(model.new_int_var(0, math.ceil(quota.per_lane * _UNITS), lane))
         model.add(loads[-1] <= _UNITS * sum(d for (_, r, side), d in drills.items() if lattice.lane(r, side) == lane))
     model.add(sum(loads) >= math.ceil(quota.total * _UNITS - 1e-6))
-    model.add(sum(drills.values()) >= math.ceil(quota.total - 1e-9))
+    model.add(sum(drills.values()) >= quota.drills)
 
 
 def _gallery_prices(

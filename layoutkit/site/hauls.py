@@ -56,6 +56,7 @@ class Need:
     inlet: End | None = None
     lane: Side | None = None
     feeders: tuple[Stretch, ...] = ()
+    for_boilers: bool = False
 
     @property
     def destination(self) -> Tile:
@@ -71,6 +72,7 @@ class BeltLine:
     stretches: tuple[Stretch, ...] = ()
     outlet: End | None = None
     inlet: End | None = None
+    to_boilers: bool = False
 
     def gaps(self) -> Iterator[tuple[End, End]]:
         """The parts that are left to the router."""

@@ -53,8 +53,8 @@ class Kit:
 
     @property
     def tunnel_gap(self) -> int:
-        """The widest obstacle that the slowest belt passes under."""
-        underground, limit = self.belts[0].underground, self.request.max_tunnel
+        """The widest obstacle that a belt can pass under."""
+        underground, limit = self.belts[-1].underground, self.request.max_tunnel
         reach = self.game.belts[underground].max_distance if underground else 0
         return max(0, (reach if limit is None else min(reach, limit)) - 1)
 
@@ -67,11 +67,14 @@ class Kit:
     @cached_property
     def stoker(self) -> Inserter:
         """What fuels boilers and burner drills. A burner inserter, where one is to be had, works through a blackout."""
-        for kind in self.game.inserters.values():
-            wanted = self.stock(kind.name) or kind.name in self.request.inserters
-            if wanted and _is_short(kind) and kind.energy.source == "burner":
-                return kind
+        burner = self.burner_inserter
+        if burner and (self.stock(burner.name) or burner.name in self.request.inserters):
+            return burner
         return self.plainest(self.inserters, "inserter")
+
+    @cached_property
+    def burner_inserter(self) -> Inserter | None:
+        return next((k for k in self.game.inserters.values() if _is_short(k) and k.energy.source == "burner"), None)
 
     @cached_property
     def pole(self) -> Pole:

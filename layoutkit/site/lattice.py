@@ -72,17 +72,18 @@ def lattices(ground: Ground, game: Game, resource: Resource, drill: Drill, dista
         us, vs = np.nonzero(prices < FAR)
         if not len(us):
             return
-        flank = size + behind if burner else 0
-        belts, ends = (np.roll(fits(open_, length, 2 * flank + 1), flank, 1) for length in (size, END_ROOM))
-        backs = fits(open_, size, size + behind)
+        belts, ends, backs = fits(open_, size, 1), fits(open_, END_ROOM, 1), fits(open_, size, size + behind)
+        feeders = np.roll(fits(open_, size + 2 * END_ROOM, 1), END_ROOM, 0) | (not burner)
         for shift_along, shift_across in product(range(size), range(pitch)):
             along = range(us.min() + shift_along, us.max() + 1, size)
             last = min(vs.max() + size + 1, prices.shape[1] - BORDER)
             across = range(max(vs.min() - 1, BORDER) + shift_across, last, pitch)
             u, v = np.ix_(np.array(along, int), np.array(across, int))
             usable = belts[u, v] & (steps[u, v] < FAR)
-            low = np.where(usable & backs[u, v - size - behind], prices[u, v - size], FAR)
-            high = np.where(usable & backs[u, v + 1], prices[u, v + 1], FAR)
+            low = np.where(
+                usable & backs[u, v - size - behind] & feeders[u, v - size - behind], prices[u, v - size], FAR
+            )
+            high = np.where(usable & backs[u, v + 1] & feeders[u, v + size + behind], prices[u, v + 1], FAR)
             yield Lattice(
                 axis, size, along, across, (low, high), steps[u, v], (ends[u - END_ROOM, v], ends[u + size, v])
             )

@@ -9,6 +9,7 @@ from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Rect
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.route.nets import route_nets
+from layoutkit.route.result import RoutingResult
 from layoutkit.site.ground import BORDER, Ground, NoRoomError, window
 from layoutkit.site.hauls import BeltLine, End, Pipeline
 from layoutkit.site.kit import Kit
@@ -41,23 +42,32 @@ def lay_links(
         time_limit=None,
         seed=kit.request.seed,
     )
-    try:
-        result = route_nets(problem)
-    except InputError as error:
-        raise NoRoomError(f"The site is too cramped for the end of a line. Widen the `area`. ({error})") from error
-    if not result.solved:
-        stuck = dict.fromkeys(
-            n.item for n, name in zip(nets, problem.net_names, strict=True) if name in result.clashing
-        )
-        raise NoRoomError(
-            f"No way was found across the site for {' and '.join(stuck) or 'the belts and pipes'}. "
-            "Widen the `area`, clear a way through the water or blocked ground, or allow longer tunnels."
-        )
+    result = _solved(problem, kit.belts[-1].name)
     laid = [entity for route in result.routes[: len(belt_nets)] for entity in route.entities]
     for pipeline, route in zip(pipelines, result.routes[len(belt_nets) :], strict=True):
         laid += with_pumps(kit, pipeline, route.entities)
     ground.take(laid)
     return laid
+
+
+def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
+    """A belt that is stuck gets the best tier allowed, whose tunnels are longer."""
+    while True:
+        try:
+            result = route_nets(problem)
+        except InputError as error:
+            raise NoRoomError(f"The site is too cramped for the end of a line. Widen the `area`. ({error})") from error
+        if result.solved:
+            return result
+        stuck = [net for net, name in zip(problem.nets, problem.net_names, strict=True) if name in result.clashing]
+        slow = [net for net in stuck if net.belt not in (None, best_belt)]
+        if not slow or problem.max_tunnel == 0:
+            raise NoRoomError(
+                f"No way was found across the site for {' and '.join(dict.fromkeys(n.item for n in stuck)) or 'its lines'}. "
+                "Widen the `area`, clear a way through the water or blocked ground, or allow longer tunnels."
+            )
+        nets = tuple(net.model_copy(update={"belt": best_belt}) if net in slow else net for net in problem.nets)
+        problem = problem.model_copy(update={"nets": nets})
 
 
 def _belt_net(line: BeltLine, start: End, stop: End) -> routing.Net:

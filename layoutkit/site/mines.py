@@ -1,7 +1,7 @@
 """Drills on an ore patch, with the belts that collect from them and fuel them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -13,10 +13,10 @@ from layoutkit.site.drills import Cell, Choice, Quota, choose_drills
 from layoutkit.site.ground import Field, Ground, NoRoomError
 from layoutkit.site.hauls import End, Need, Stretch, gap_length, steps_between
 from layoutkit.site.kit import Kit
-from layoutkit.site.lattice import SIDES, Lattice, lattices
+from layoutkit.site.lattice import END_ROOM, SIDES, Lattice, lattices
 from layoutkit.site.parts import openings, part, tile_at
 
-_LATTICES_TRIED = 3  # of the cheapest, and as many of the roomiest
+_CHEAPEST_TRIED, _ROOMIEST_TRIED = 3, 9  # of the ways to lay the rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,36 +35,64 @@ class Mine:
 def dig(
     ground: Ground, kit: Kit, resource: Resource, needs: Sequence[Need], distance: Field, spare: float
 ) -> list[Mine]:
-    """A mine for each need, which yields `spare` times as much where the belt can take it."""
+    """A mine for each need, which yields `spare` times as much where the belt can take it.
+
+    The mines share their rows if they can. On a small or broken patch each looks for rows of its own.
+    """
     drill = kit.drill_for(resource)
-    ordered = sorted(needs, key=lambda need: -need.per_minute)
-    quotas = [quota_for(kit, resource, need, spare) for need in ordered]
-    wanted = sum(math.ceil(quota.total) for quota in quotas)
-    options = list(lattices(ground, kit.game, resource, drill, distance))
-    cheapest = sorted(options, key=lambda lattice: lattice.price_of(wanted))[:_LATTICES_TRIED]
-    roomiest = sorted(options, key=lambda lattice: -lattice.places)[:_LATTICES_TRIED]
-    for lattice in (*cheapest, *roomiest):
-        choices = _share_out(lattice, quotas, drill) if lattice.places >= wanted else None
-        if choices:
-            mines = [_mine(kit, resource, lattice, need, c) for need, c in zip(ordered, choices, strict=True)]
+    quotas = {need: _quota(kit, resource, need, spare) for need in sorted(needs, key=lambda need: -need.per_minute)}
+
+    def options() -> list[Lattice]:
+        return list(lattices(ground, kit.game, resource, drill, distance))
+
+    untouched = options()
+    mines = _dig_in_rows(ground, kit, resource, quotas, untouched)
+    if not mines and len(needs) > 1:
+        for need, quota in quotas.items():
+            if not (mine := _dig_in_rows(ground, kit, resource, {need: quota}, options())):
+                break
+            mines += mine
+    if len(mines) < len(needs):
+        raise NoRoomError(
+            f"The site has too little {resource.name}. {figure(sum(need.per_minute for need in needs))} a minute takes "
+            f"{_drills(quotas.values())} x {drill.name} on {len(needs)} belt{'s' * (len(needs) > 1)}, and the patches "
+            f"have at most {max((lattice.places for lattice in untouched), default=0)} places beside a belt where a "
+            "drill mines nothing else. Add a patch, widen the `area` round it, or lower the rate."
+        )
+    return mines
+
+
+def _dig_in_rows(
+    ground: Ground, kit: Kit, resource: Resource, quotas: Mapping[Need, Quota], options: Sequence[Lattice]
+) -> list[Mine]:
+    wanted = _drills(quotas.values())
+    options = [lattice for lattice in options if lattice.places >= wanted]
+    cheapest = sorted(options, key=lambda lattice: lattice.price_of(wanted))
+    roomiest = sorted(cheapest[_CHEAPEST_TRIED:], key=lambda lattice: -lattice.places)
+    for lattice in (*cheapest[:_CHEAPEST_TRIED], *roomiest[:_ROOMIEST_TRIED]):
+        if choices := _share_out(lattice, quotas.values(), kit.drill_for(resource)):
+            mines = [_mine(kit, resource, lattice, need, choice) for need, choice in zip(quotas, choices, strict=True)]
             for mine in mines:
                 _claim(ground, mine)
             return mines
-    raise NoRoomError(
-        f"The site has too little {resource.name}: {figure(sum(need.per_minute for need in needs))} a minute takes "
-        f"{wanted} of the {drill.name} on {len(needs)} belt{'s' * (len(needs) > 1)}, and there is room for "
-        f"{roomiest[0].places if roomiest else 0} at most that a belt can reach and that mine nothing else. "
-        "Add a patch or lower the rate."
-    )
+    return []
 
 
-def quota_for(kit: Kit, resource: Resource, need: Need, spare: float) -> Quota:
+def _drills(quotas: Iterable[Quota]) -> int:
+    return sum(quota.drills for quota in quotas)
+
+
+def _quota(kit: Kit, resource: Resource, need: Need, spare: float) -> Quota:
     drill = kit.drill_for(resource)
     lanes = (need.lane,) if need.lane else ("left", "right")
     rate = kit.mining_rate(drill, resource)
     kept = kit.drill_fuel(drill) if need.item == kit.fuel else 0
     per_lane = _belt(kit, resource, need).lane_per_minute / rate
-    return Quota(min(need.per_minute * spare / (rate - kept), per_lane * len(lanes)), per_lane, lanes)
+    total = min(need.per_minute * spare / (rate - kept), per_lane * len(lanes))
+    if drill.energy.source == "burner" and not kit.tunnel_gap and total <= per_lane:
+        # With drills on one side, the fuel belt need not cross the one that collects.
+        lanes = lanes[:1]
+    return Quota(total, per_lane, lanes)
 
 
 def _belt(kit: Kit, resource: Resource, need: Need) -> Belt:
@@ -73,7 +101,7 @@ def _belt(kit: Kit, resource: Resource, need: Need) -> Belt:
     return kit.belt_for(need.per_minute / (1 - own_fuel), 1 if need.lane else 2)
 
 
-def _share_out(lattice: Lattice, quotas: Sequence[Quota], drill: Drill) -> list[Choice] | None:
+def _share_out(lattice: Lattice, quotas: Iterable[Quota], drill: Drill) -> list[Choice] | None:
     burner = drill.energy.source == "burner"
     gap = math.ceil((6 if burner else 3) / lattice.size)  # cells between two mines in a row, for their belts to turn
     used: set[Cell] = set()
@@ -107,7 +135,7 @@ def _mine(kit: Kit, resource: Resource, lattice: Lattice, need: Need, choice: Ch
             drills += side
             if kind.energy.source == "burner":
                 arms = [part(kit.stoker, _behind(drill), drill.direction.opposite) for drill in side]
-                feeders.append(_past([arm.direction.ahead((arm.x, arm.y)) for arm in arms], lattice.axis))
+                feeders += _feeders(arms, lattice)
                 stokers += arms
     inlets = _fluid_inlets(drills, kind, lattice.axis) if resource.fluid else ()
     belt = _belt(kit, resource, need)
@@ -124,6 +152,16 @@ def _runs(choice: Choice) -> Iterator[tuple[int, list[int]]]:
 def _past(tiles: Sequence[Tile], heading: Direction) -> Stretch:
     stretch = Stretch(min(tiles), max(tiles), heading)
     return stretch if heading in (Direction.EAST, Direction.SOUTH) else Stretch(stretch.last, stretch.first, heading)
+
+
+def _feeders(stokers: Sequence[Entity], lattice: Lattice) -> list[Stretch]:
+    """Belts past the inserters of one side. The ground between two of them is known to be free only near each."""
+    runs: list[list[Tile]] = []
+    for tile in (stoker.direction.ahead((stoker.x, stoker.y)) for stoker in stokers):
+        if not runs or steps_between(runs[-1][-1], tile) > lattice.size + 2 * END_ROOM:
+            runs.append([])
+        runs[-1].append(tile)
+    return [_past(run, lattice.axis) for run in runs]
 
 
 def _behind(drill: Entity) -> Tile:
@@ -151,7 +189,7 @@ def _fluid_inlets(drills: Sequence[Entity], kind: Drill, axis: Direction) -> tup
 
 
 def _claim(ground: Ground, mine: Mine) -> None:
-    ground.take((*mine.drills, *mine.stokers), margin=2)
+    ground.take((*mine.drills, *mine.stokers), margin=1)
     for stretch in (*mine.galleries, *mine.feeders):
         ground.take(stretch.entities(mine.belt, mine.need.item))
         ground.reserve(stretch.entry.tile, stretch.heading.opposite, 3)

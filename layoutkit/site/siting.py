@@ -14,6 +14,7 @@ from layoutkit.site.parts import at_origin, shifted, turned
 # Prices, in tiles of belt.
 _ON_RESOURCE = 20
 _ON_MINED_RESOURCE = 200
+_SMALL_PATCH = 300  # for crowding all of a patch, however few its tiles
 _MINE_MARGIN = 6  # drills and their belts overhang a patch
 _APPROACH = 2  # free tiles before each port
 
@@ -55,7 +56,7 @@ def _ground_price(ground: Ground, size: Tile, mined: Collection[str], margin: in
     for name, deposit in ground.deposits.items():
         price += count_in(deposit, *size, 1) * (_ON_MINED_RESOURCE if name in mined else _ON_RESOURCE)
         if name in mined:
-            price += count_in(deposit, *size, _MINE_MARGIN)
+            price += count_in(deposit, *size, _MINE_MARGIN) * max(1, _SMALL_PATCH // max(1, int(deposit.sum())))
     return np.where(fits(ground.open, *size), np.minimum(price, FAR // 2), FAR).astype(np.int32)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from layoutkit.game.prototypes import Prototype
 from layoutkit.model.factory import Charge
@@ -15,6 +16,22 @@ _SETTLING_SECONDS = 30  # for the first fuel to be mined, and for the burners ne
 _LEAST = 5  # what an inserter would keep in a burner anyway
 
 
+def with_safe_stokers(kit: Kit, entities: Sequence[Entity], lines: Sequence[BeltLine]) -> list[Entity]:
+    """Where a boiler cannot hold enough to last until the fuel arrives, its inserter must work in the blackout."""
+    if (
+        not kit.burner_inserter
+        or _burnt(kit, kit.boiler, _to_boilers(kit, lines)) <= kit.game.items[kit.fuel].stack_size
+    ):
+        return list(entities)
+    boilers = {tile for entity in entities if entity.name in kit.game.boilers for tile in entity.tiles()}
+    return [
+        replace(e, name=kit.burner_inserter.name)
+        if e.name == kit.stoker.name and e.direction.ahead((e.x, e.y), -1) in boilers
+        else e
+        for e in entities
+    ]
+
+
 def starter_fuel(
     kit: Kit, entities: Sequence[Entity], mines: Sequence[Mine], lines: Sequence[BeltLine]
 ) -> Iterator[Charge]:
@@ -24,7 +41,7 @@ def starter_fuel(
     """
     game = kit.game
     fuel_lines = [line for line in lines if line.item == kit.fuel]
-    to_boilers = max((_seconds(line, len(line.stretches)) for line in fuel_lines if line.inlet), default=0)
+    to_boilers = _to_boilers(kit, lines)
     own_loops = {
         drill: _seconds(line, len(mine.galleries) + len(mine.feeders))
         for mine in mines
@@ -42,8 +59,15 @@ def _amount(kit: Kit, entity: Entity, kind: Prototype, to_boilers: float, own_lo
     seconds = to_boilers if entity.name in kit.game.boilers else own_loops.get(entity)
     if seconds is None:
         return int(entity.name in kit.game.inserters)
-    burnt = kit.burnt(kind.energy.watts, kind) * (seconds + _SETTLING_SECONDS) / 60
-    return min(kit.game.items[kit.fuel].stack_size, max(_LEAST, math.ceil(burnt)))
+    return min(kit.game.items[kit.fuel].stack_size, max(_LEAST, _burnt(kit, kind, seconds)))
+
+
+def _burnt(kit: Kit, kind: Prototype, seconds: float) -> int:
+    return math.ceil(kit.burnt(kind.energy.watts, kind) * (seconds + _SETTLING_SECONDS) / 60)
+
+
+def _to_boilers(kit: Kit, lines: Sequence[BeltLine]) -> float:
+    return max((_seconds(line, len(line.stretches)) for line in lines if line.to_boilers), default=0)
 
 
 def _seconds(line: BeltLine, stretches: int) -> float:

@@ -20,6 +20,8 @@ from layoutkit.site.steam import HEADROOM, engines_per_boiler, inserter_watts
 
 Subject = tuple[Literal["recipe", "resource"], str]
 
+_MOST_WITHOUT_TUNNELS = 12  # machines; a larger factory is seldom found, and the search is long
+
 # Prices, in ore.
 _ANY_CRAFTING = 1_000_000  # a plan that can be built at once beats every other
 _EXTRA_MACHINE = 200  # for the room, belts and inserters of a slower kind
@@ -52,10 +54,20 @@ def crafting_cost(kit: Kit, draft: Draft) -> float:
     return sum(kit.cost(item) * count for item, count in to_craft(bill, kit.request.inventory).items())
 
 
-def within_stock(game: Game, request: Request, asked: Request) -> Request:
-    """The resolved `request`, with its presets replaced by what is in stock. What the user `asked` for stays."""
+def within_stock(game: Game, request: Request, asked: Request) -> list[Request]:
+    """Versions of the resolved `request`, to be tried in turn: the first keeps closest to the inventory."""
     if not request.inventory:
-        return request
+        return [request]
+    stocked = _with_stocked_kinds(game, request, asked)
+    versions = [stocked, stocked.changed(inserters=tuple(dict.fromkeys((*request.inserters, *stocked.inserters))))]
+    has_tunnels = any(request.inventory.get(belt.underground or "") for belt in game.belts.values())
+    if not has_tunnels and solve(game, stocked).machine_count <= _MOST_WITHOUT_TUNNELS:
+        versions.insert(0, stocked.changed(max_tunnel=0))
+    return [version for place, version in enumerate(versions) if version not in versions[:place]]
+
+
+def _with_stocked_kinds(game: Game, request: Request, asked: Request) -> Request:
+    """The presets give way to what is in stock. What the user `asked` for stays."""
     kit = Kit(game, request)
     belts = [b for b in game.belts.values() if b.type == "transport-belt" and kit.stock(b.name)]
     belts = [belt for belt in belts if not asked.belt or belt in kit.belts]

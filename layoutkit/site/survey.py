@@ -1,17 +1,18 @@
 """What a site offers: where each raw item comes from, and how far away that is."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.geometry import Tile
 from layoutkit.model.site import Site
-from layoutkit.site.ground import Field, Ground, Mask, crossable, fits, mask_of, spread
+from layoutkit.site.ground import FAR, Field, Ground, Mask, crossable, fits, mask_of, spread, tiles_of
 from layoutkit.site.kit import Kit
 from layoutkit.site.wells import shores
 
+_BOILER_ROW = 80  # tiles of a pipeline's extent that are left for the boilers themselves
 _LONGEST_SHAPE = 4  # a core is no use if it is many times as long as it is wide
 
 
@@ -25,6 +26,7 @@ class Survey:
             True: crossable(self.ground.barred, pipe_gap),
         }
         self._distances: dict[str, Field] = {}
+        self._source = cache(self._find_source)
 
     def offers(self, item: str) -> bool:
         return bool(self._source(item).any())
@@ -35,7 +37,7 @@ class Survey:
         if lacking:
             what = " and no ".join(self._describe(item) for item in lacking)
             raise InfeasibleError(
-                f"The site has no {what} {purpose}. Add that to the site, within its `area`, or list "
+                f"The site has no {what}{purpose}. Add that to the site, within its `area`, or list "
                 f"{', '.join(lacking)} under `inputs` and supply it yourself. {other_remedy}".strip(),
                 lacking,
             )
@@ -44,6 +46,17 @@ class Survey:
         if item not in self._distances:
             self._distances[item] = spread(self._passable[self._kit.game.items[item].fluid], self._source(item))
         return self._distances[item]
+
+    def distances_for_boilers(self) -> dict[str, Field]:
+        """Fuel counts double, as it is slow to arrive. Water must come without a pump, which would need the power."""
+        fuel, water = self._kit.fuel, self._kit.water
+        found = {item: self.distance_from(item) for item in (fuel, water) if self.offers(item)}
+        if fuel in found:
+            found[fuel] = np.minimum(2 * found[fuel], FAR)
+        if water in found:
+            unpumped = self._kit.game.pipeline_extent - _BOILER_ROW
+            found[water] = np.where(found[water] <= unpumped, found[water], FAR)
+        return found
 
     def distance_to(self, item: str, tiles: Iterable[Tile]) -> Field:
         return spread(self._passable[self._kit.game.items[item].fluid], mask_of(tiles, self.ground.shape))
@@ -58,11 +71,12 @@ class Survey:
             best = max(best, size, key=lambda size: size[0] * size[1])
         return best
 
-    def _source(self, item: str) -> Mask:
+    def _find_source(self, item: str) -> Mask:
         if resource := self._kit.resource_for(item):
             return self.ground.deposits[resource.name] & self.ground.land
-        found = shores(self.ground).values() if item == self._kit.water else ()
-        return reduce(np.logical_or, found, mask_of((), self.ground.shape))
+        found = shores(self.ground) if item == self._kit.water else {}
+        outlets = (facing.ahead(tile, -1) for facing, mask in found.items() for tile in tiles_of(mask))
+        return mask_of(outlets, self.ground.shape)
 
     def _describe(self, item: str) -> str:
         if item == self._kit.water and self.ground.water.any():

@@ -18,7 +18,7 @@ from layoutkit.site.links import lay_links
 from layoutkit.site.mines import Mine, dig
 from layoutkit.site.parts import part, shifted
 from layoutkit.site.siting import settle
-from layoutkit.site.starter import starter_fuel
+from layoutkit.site.starter import starter_fuel, with_safe_stokers
 from layoutkit.site.survey import Survey
 from layoutkit.site.wells import tap_shore, tap_wells
 
@@ -44,6 +44,7 @@ class Works:
         """The factory in map coordinates. Raises NoRoomError."""
         self._open_mines(self._place_buildings(power_plants))
         kit, ground = self._kit, self._ground
+        self._entities = with_safe_stokers(kit, self._entities, self._lines)
         self._entities += poles.cover(ground, self._game, kit.pole, self._entities)
         standing = [*(entity for core in self._cores for entity in core.entities), *self._entities]
         links = lay_links(ground, kit, standing, self._lines, self._pipelines)
@@ -57,7 +58,7 @@ class Works:
         cores = [self._place(brief.core.draft, "the factory")] if brief.core else []
         makers = {fluid: self._place(c.draft, f"the {fluid} works") for fluid, c in brief.fluid_works.items()}
         cores += makers.values()
-        others = [self._place(plant, "the power plant") for plant in power_plants]
+        others = [self._place(plant, "the power plant", self._survey.distances_for_boilers()) for plant in power_plants]
         for fluid, maker in makers.items():
             ends = port_ends(maker, self._game)
             self._fluid_outlets[fluid] = {ends[p].tile: maker.layout.bounds for p in maker.outputs if p.item == fluid}
@@ -109,6 +110,7 @@ class Works:
 
     def _take_inputs(self, building: Draft) -> None:
         ends = port_ends(building, self._game)
+        boils = any(entity.name in self._game.boilers for entity in building.layout.entities)
         fluids: dict[str, list[Port]] = defaultdict(list)
         for port in building.inputs:
             if not self._survey.offers(port.item):
@@ -116,7 +118,7 @@ class Works:
             elif self._game.items[port.item].fluid:
                 fluids[port.item].append(port)
             else:
-                self._needs.append(Need(port.item, port.per_minute or 0, ends[port], port.lane))
+                self._needs.append(Need(port.item, port.per_minute or 0, ends[port], port.lane, for_boilers=boils))
         for fluid, ports in fluids.items():
             sinks = dict.fromkeys((ends[port].tile for port in ports), building.layout.bounds)
             self._pipe_in(fluid, sum(port.per_minute or 0 for port in ports), sinks)
@@ -141,7 +143,7 @@ class Works:
             # Drills that mine their own fuel are served first, so that nothing further on can starve them.
             for feeders in (mine.feeders if item == self._kit.fuel else (), mine.need.feeders):
                 stretches += nearest_first(stretches[-1].exit.tile, feeders)
-            self._add_line(BeltLine(item, mine.belt, tuple(stretches), inlet=mine.need.inlet))
+            self._add_line(BeltLine(item, mine.belt, tuple(stretches), None, mine.need.inlet, mine.need.for_boilers))
             self._entities += [*mine.drills, *mine.stokers]
         self._mines += mines
         if resource.fluid:
