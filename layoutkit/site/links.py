@@ -62,8 +62,9 @@ def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
         stuck = [net for net, name in zip(problem.nets, problem.net_names, strict=True) if name in result.clashing]
         slow = [net for net in stuck if net.belt not in (None, best_belt)]
         if not slow or problem.max_tunnel == 0:
+            items = " and ".join(dict.fromkeys(net.item for net in stuck)) or "its lines"
             raise NoRoomError(
-                f"No way was found across the site for {' and '.join(dict.fromkeys(n.item for n in stuck)) or 'its lines'}. "
+                f"No way was found across the site for {items}. "
                 "Widen the `area`, clear a way through the water or blocked ground, or allow longer tunnels."
             )
         nets = tuple(net.model_copy(update={"belt": best_belt}) if net in slow else net for net in problem.nets)
