@@ -120,7 +120,7 @@ class _Search:
 
     def settle(self, work: float) -> bool:
         """Negotiate until nothing overlaps and all has power."""
-        state, end = self.state, self.spent + work
+        state, end = self.state, self.spent + int(work)
         self.fewest_clashes = math.inf
         while True:
             if state["board"]["clashes"] == 0:
@@ -130,7 +130,7 @@ class _Search:
             if self.spent >= end or self.control.stopped:
                 return False
             until_clear = bool(state["board"]["clashes"])
-            improve(state, int(min(end - self.spent, _SLICE if until_clear else 200 * self.blocks)), until_clear)
+            improve(state, min(end - self.spent, _SLICE if until_clear else 200 * self.blocks), until_clear)
             self.fewest_clashes = min(self.fewest_clashes, state["fewest_clashes"])
 
     def squeeze_once(self, attempt: Attempt, end: int) -> Attempt:
