@@ -9,7 +9,7 @@ from typing import NamedTuple
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt, Drill, Inserter, Pipe, Pole, Prototype, Pump
 from layoutkit.model.factory import Port
-from layoutkit.model.geometry import Direction, Rect
+from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.model.site import Site
 from layoutkit.model.verdict import Finding
@@ -80,7 +80,7 @@ def build_scene(
         for index, entity in enumerate(layout.entities)
         for layer, sprite, dx, dy in painter.parts(entity)
     ]
-    stamps += [_gate_stamp(gate, palette) for gate in gates]
+    stamps += _gate_stamps(gates, palette)
     stamps += _fault_stamps(faults)
     size = f"{right - left + 1} x {bottom - top + 1} tiles, {len(layout.entities):,} entities"
     return Scene(
@@ -212,12 +212,15 @@ def _gates(layout: Layout, bounds: Rect, inputs: Sequence[Port], outputs: Sequen
         yield Gate(label, port, is_input, outwards if outwards in sides else next(iter(sides), None))
 
 
-def _gate_stamp(gate: Gate, palette: dict[str, Colour]) -> Stamp:
-    x, y, flow = gate.port.x, gate.port.y, None
-    if gate.side is not None:
-        x, y = gate.side.ahead((x, y))
-        flow = gate.side.opposite if gate.is_input else gate.side
-    return Stamp(Layer.MARKS, sprites.port(gate.label, flow, palette[gate.port.item]), x + 0.5, y + 0.5)
+def _gate_stamps(gates: Sequence[Gate], palette: dict[str, Colour]) -> Iterator[Stamp]:
+    by_tile: dict[Tile, list[Gate]] = {}  # the two lanes of a belt share a tag
+    for gate in gates:
+        tile = gate.port.x, gate.port.y
+        by_tile.setdefault(tile if gate.side is None else gate.side.ahead(tile), []).append(gate)
+    for (x, y), (gate, *others) in by_tile.items():
+        label = ",".join(shown.label for shown in (gate, *others[:1]))
+        flow = gate.side.opposite if gate.is_input and gate.side is not None else gate.side
+        yield Stamp(Layer.MARKS, sprites.port(label, flow, palette[gate.port.item]), x + 0.5, y + 0.5)
 
 
 def _fault_stamps(faults: Sequence[Finding]) -> list[Stamp]:

@@ -187,7 +187,7 @@ def port(label: str, direction: int | None, colour: Colour) -> Sprite:
         shapes += (
             [disc((0, 0), 0.42 * size, paint)] if direction is None else turned([Polygon(outline, paint)], direction)
         )
-    return Sprite((*shapes, Text((0, 0), label, DARK, 0.56 if len(label) < 2 else 0.44)))
+    return Sprite((*shapes, Text((0, 0), label, DARK, min(0.56, 1.6 / (len(label) + 1)))))
 
 
 @_shared
