@@ -1,4 +1,7 @@
-"""The A* kernel's entry points for nets without stops. A path is an array with one `Step` to a row."""
+"""The A* kernel's entry points for nets without stops. A path is an array with one `Step` to a row.
+
+The board and the search come as arrays of one record, which numba takes from Python far sooner than the record itself.
+"""
 
 from typing import Any
 
@@ -48,8 +51,9 @@ def _answer(search: Search, query: Array, path: Array) -> int:
 
 
 @entry
-def seek_belt(board: Board, search: Search, query: Array, starts: Array, goals: Array, path: Array) -> int:
+def seek_belt(boards: Array, searches: Array, query: Array, starts: Array, goals: Array, path: Array) -> int:
     """The cheapest belt from any start (place, heading, phase) to any goal (place, heading). Gives its rows, or -1."""
+    board, search = boards[0], searches[0]
     _ask(board, search, query)
     count = -1
     for first in range(len(starts)):
@@ -65,8 +69,9 @@ def seek_belt(board: Board, search: Search, query: Array, starts: Array, goals: 
 
 
 @entry
-def seek_branch(board: Board, search: Search, query: Array, net: int, firsts: Array, tree: Array, path: Array) -> int:
+def seek_branch(boards: Array, searches: Array, query: Array, net: int, firsts: Array, tree: Array, path: Array) -> int:
     """The cheapest pipes from a plain one on any of `firsts` up to any place of `tree`. Gives their rows, or -1."""
+    board, search = boards[0], searches[0]
     _ask(board, search, query)
     begin_net(search)
     for place in tree:
@@ -85,8 +90,9 @@ def seek_branch(board: Board, search: Search, query: Array, net: int, firsts: Ar
 
 
 @entry
-def lay_path(board: Board, search: Search, net: int, fluid: bool, guarded: bool, path: Array, sign: int) -> int:
+def lay_path(boards: Array, searches: Array, net: int, fluid: bool, guarded: bool, path: Array, sign: int) -> int:
     """Put a path on the board (`sign` 1), or take it off (-1). Gives the clashes that are then on the board."""
+    board, search = boards[0], searches[0]
     step = search.steps[0]
     for row in range(len(path)):
         step.tile, step.arrives, step.leaves, step.span = path[row, 0], path[row, 1], path[row, 2], path[row, 3]
@@ -98,8 +104,9 @@ def lay_path(board: Board, search: Search, net: int, fluid: bool, guarded: bool,
 
 
 @entry
-def path_cost(board: Board, toll: Array, underground: int, path: Array) -> tuple[int, int]:
+def path_cost(boards: Array, toll: Array, underground: int, path: Array) -> tuple[int, int]:
     """A path's true cost, which the board's prices distort, and its number of tunnels."""
+    board = boards[0]
     cost = tunnels = 0
     for row in range(len(path)):
         place, leaves, span = path[row, 0], path[row, 2], path[row, 3]
@@ -119,8 +126,9 @@ def _blame(board: Board, resource: int, place: int, rise: int, places: Array, co
 
 
 @entry
-def find_clashes(board: Board, fluid: bool, guarded: bool, path: Array, rise: int, places: Array) -> int:
+def find_clashes(boards: Array, fluid: bool, guarded: bool, path: Array, rise: int, places: Array) -> int:
     """List the places where a path that is laid clashes, and make each dearer by `rise`. Gives their number."""
+    board = boards[0]
     count, layers = 0, board.layers
     for row in range(len(path)):
         leaves, span = path[row, 2], path[row, 3]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from math import inf
+from math import gcd, inf
 
 from layoutkit.model.errors import TimedOutError
 from layoutkit.route.encoding import Encoding
@@ -36,7 +36,8 @@ class _Search:
         self.clashing: tuple[int, ...] = ()
 
     def run(self) -> None:
-        slack = 0
+        prices, slack = self._task.prices, 0
+        grain = gcd(prices.piece, prices.curve, prices.underground, *set(self._task.terrain.toll.tolist()))
         while self.lower_bound < self.cost and not self.clashing and not (self.paths and self._any_will_do):
             graphs = self._graphs(slack)
             least = sum(graph.least for graph in graphs)
@@ -44,9 +45,9 @@ class _Search:
             if hopeless := [net for net, graph in enumerate(graphs) if not graph.moves]:
                 self.clashing = (hopeless[0],)
             elif least < self.cost:
-                self._round(graphs, inf if all(graph.complete for graph in graphs) else least + slack + 1)
-            detour = self._task.prices.underground + 2 * self._task.prices.piece
-            slack = int(min(max(2 * slack, detour), self.cost - least - 1))
+                self._round(graphs, inf if all(graph.complete for graph in graphs) else least + slack + grain)
+            detour = prices.underground + 2 * prices.piece
+            slack = int(min(max((4 if self.paths else 2) * slack, detour), self.cost - least - grain))
 
     def _graphs(self, slack: int) -> list[Graph]:
         graphs, size = [], 0

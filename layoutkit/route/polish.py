@@ -8,6 +8,7 @@ from layoutkit.route.calls import MAX_PRICE
 from layoutkit.route.router import Laid, Router
 
 _MOST_MOVED = 8  # nets rerouted in one move
+_PRICES_PER_WORK = 1000  # prices that are set in the time of one expansion
 _HEAT = 0.6  # at first, the mean worsening that is let pass, in pieces
 
 
@@ -23,9 +24,10 @@ def polish(router: Router, control: Control, floors: Sequence[int], weight: floa
         if move < len(order):
             _Move(router, floors, weight, work, 0).attempt(order[move], pushy=False)
         else:
-            excess = [max(router.laid[net].cost - floors[net], 0) + 1 for net in order]
+            # The worse off of two, so that nets with something to gain come up more often.
+            net = max(router.random.choices(order, k=2), key=lambda net: router.laid[net].cost - floors[net])
             allowance = -log(1 - router.random.random()) * _HEAT * router.task.prices.piece * (1 - done)
-            _Move(router, floors, weight, work, int(allowance)).attempt(router.random.choices(order, excess)[0], True)
+            _Move(router, floors, weight, work, int(allowance)).attempt(net, pushy=True)
         if router.cost < least:
             best, least = dict(router.laid), router.cost
     for net in order:
@@ -59,9 +61,12 @@ class _Move:
             laid = self._find(net, price, room, shake=pushy and net == first)
             if laid is None or laid.cost > room:
                 return False
+            suspects = router.standing_on(laid)
             router.lay(net, laid)
-            for other in [other for other in router.laid if other != net and router.clashes]:
-                if router.clash_places(other):
+            for other in [*suspects, *router.laid]:
+                if not router.clashes:
+                    break
+                if other != net and other in router.laid and router.clash_places(other):
                     self._before.setdefault(other, router.lift(other))
                     waiting.append(other)
             if router.clashes or not waiting:
@@ -76,6 +81,7 @@ class _Move:
         place = rows[router.random.randrange(len(rows)), 0]
         extra = 2 * router.task.prices.piece if shake else 0
         router.prices[:] = price
+        router.work += router.prices.size // _PRICES_PER_WORK
         router.toll[place] += extra
         laid = router.find(net, self._weight, room + extra + (price if price < MAX_PRICE else 0), self._patience)
         router.toll[place] -= extra

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from layoutkit.compiled import blank
 from layoutkit.route import calls
-from layoutkit.route.board import BOARD, NO_OPEN_PIPE, NO_PIPE, reset
+from layoutkit.route.board import BOARD, NO_OPEN_PIPE, NO_PIPE, OWNER, reset
 from layoutkit.route.frontier import ANY, MAX_AIMS, MAX_STEPS, PORT, SEARCH, STRAIGHT, UNBOUNDED
 from layoutkit.route.task import Demand, Path, Task
 
@@ -34,41 +33,44 @@ class Router:
 
     def __init__(self, task: Task, weight: float, seed: int) -> None:
         if not hasattr(_records, "board"):
-            _records.board, _records.search = blank(BOARD), blank(SEARCH)
+            _records.board, _records.search = np.zeros(1, BOARD), np.zeros(1, SEARCH)
             _records.rows = np.zeros((MAX_STEPS, 4), np.int64)
         self.task, self.weight, self.random = task, weight, Random(seed)
         self.laid: dict[int, Laid] = {}
         self.surcharges = [0] * len(task.demands)  # on each net's tunnels, to keep it within a limit
-        self.clashes = self.work = 0
+        self.cost = self.clashes = self.work = 0
         self.exhaustive = True  # whether the latest search saw all that it needed to
         self._board, self._search, self._rows = _records.board, _records.search, _records.rows
         self._query, self._places = np.zeros(calls.NODES + 1, np.int64), np.zeros(256, np.int64)
         self._guarded = [any(goal.guarded for goal in demand.goals) for demand in task.demands]
         self._ends = [_ends_of(demand) for demand in task.demands]
+        self._limits = {net: d.max_tunnels for net, d in enumerate(task.demands) if d.max_tunnels is not None}
         self._wary: set[int] = set()
-        reset(self._board, *task.terrain.size, 0)
+        board = self._board.view(np.recarray)[0]
+        reset(board, *task.terrain.size, 0)
         for name in ("piece", "tunnel_tile", "estimate"):
-            self._board.costs[name] = task.prices.piece
-        self._board.costs["curve"] = task.prices.curve
+            board.costs[name] = task.prices.piece
+        board.costs["curve"] = task.prices.curve
         size = len(task.terrain.barred)
-        self._barred, self.toll = self._board.barred[:size], self._board.toll[:size]
-        self.prices = self._board.prices[:, :size]
+        self._barred, self.toll = board.barred[:size], board.toll[:size]
+        self.prices, self._owners = board.prices[:, :size], board.layers[OWNER]
         self._barred[:], self.toll[:] = task.terrain.barred, task.terrain.toll
 
     @staticmethod
     def compile() -> None:
         """Load the kernels, which are compiled on first use."""
-        board, search, rows, places = blank(BOARD), blank(SEARCH), np.zeros((0, 4), np.int64), np.zeros(0, np.int64)
+        board, search, rows, places = (
+            np.zeros(1, BOARD),
+            np.zeros(1, SEARCH),
+            np.zeros((0, 4), np.int64),
+            np.zeros(0, np.int64),
+        )
         query = np.zeros(calls.NODES + 1, np.int64)
         calls.seek_belt(board, search, query, rows, rows, rows)
         calls.seek_branch(board, search, query, 0, places, places, rows)
         calls.lay_path(board, search, 0, False, False, rows, 1)
         calls.path_cost(board, np.zeros(0, np.int16), 0, rows)
         calls.find_clashes(board, False, False, rows, 0, places)
-
-    @property
-    def cost(self) -> int:
-        return sum(laid.cost for laid in self.laid.values())
 
     def path(self, net: int) -> Path:
         return list(map(tuple, self.laid[net].rows.tolist()))
@@ -86,10 +88,12 @@ class Router:
 
     def lay(self, net: int, laid: Laid) -> None:
         self.laid[net] = laid
+        self.cost += laid.cost
         self._stamp(net, laid.rows, 1)
 
     def lift(self, net: int) -> Laid:
         self._stamp(net, self.laid[net].rows, -1)
+        self.cost -= self.laid[net].cost
         return self.laid.pop(net)
 
     def clash_places(self, net: int, rise: int = 0) -> list[int]:
@@ -98,14 +102,16 @@ class Router:
         count = calls.find_clashes(self._board, fluid, self._guarded[net], rows, rise, self._places)
         return self._places[:count].tolist() if count else []
 
+    def standing_on(self, laid: Laid) -> set[int]:
+        """Nets that stand where the steps of a path begin: most of those that it would clash with, found quickly."""
+        return set((self._owners[laid.rows[:, 0]] - 1).tolist()) - {-1}
+
     def over_limit(self) -> list[int]:
         """The nets that take part in breaking a limit on tunnels."""
-        total, demands = self.task.max_tunnels, self.task.demands
+        total = self.task.max_tunnels
         if total is not None and sum(laid.tunnels for laid in self.laid.values()) > total:
             return [net for net, laid in self.laid.items() if laid.tunnels]
-        return [
-            n for n, laid in self.laid.items() if (most := demands[n].max_tunnels) is not None and laid.tunnels > most
-        ]
+        return [net for net, most in self._limits.items() if net in self.laid and self.laid[net].tunnels > most]
 
     def find(self, net: int, weight: float, limit: int = UNBOUNDED, patience: int = UNBOUNDED) -> Laid | None:
         """A path for a net that is not laid, at the board's prices. It may clash, even with itself."""

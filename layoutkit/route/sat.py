@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from pysat.card import ITotalizer
-from pysat.solvers import Gluecard4
+from pysat.solvers import Minicard
 
 from layoutkit.model.control import Control
 from layoutkit.model.errors import TimedOutError
@@ -30,11 +30,12 @@ class Budget:
 class Formula:
     """Clauses in a live solver. Solving raises TimedOutError once the budget is spent.
 
-    Gluecard takes at-most constraints as they are, and unlike CaDiCaL it lets other threads run while it works.
+    Minicard takes at-most constraints as they are, and keeps to a budget at every decision. Glucose overran budgets by
+    seconds, and CaDiCaL, with at-most constraints spelt out as clauses, proved less in the same time.
     """
 
     def __init__(self, budget: Budget) -> None:
-        self._solver, self._budget = Gluecard4(), budget
+        self._solver, self._budget = Minicard(), budget
         self._top = self._propagations = 0
         self.add: Callable[[Sequence[int]], None] = self._solver.add_clause
 

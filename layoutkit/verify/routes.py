@@ -159,7 +159,10 @@ class _Judge:
     def _spans(self) -> dict[Tile, int]:
         """How far each new tunnel end is from its partner."""
         entities, pairs = self._after.layout.entities, list(self._after.belts.partners.items())
-        pairs += [((entities[a].x, entities[a].y), (entities[b].x, entities[b].y)) for a, b in self._after.fluids.partners.items()]
+        pairs += [
+            ((entities[a].x, entities[a].y), (entities[b].x, entities[b].y))
+            for a, b in self._after.fluids.partners.items()
+        ]
         return {a: abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in pairs if self._is_new(a)}
 
     def _follow_belt(self, number: int, net: Net, source: End, target: End) -> tuple[Tile, str] | None:
@@ -171,7 +174,9 @@ class _Judge:
         feeders = belts.feeders.get(tile, [])
         if source.direction not in (None, belts.pieces[tile].direction) or belts.pieces[tile].kind == "exit":
             return tile, "starts with a piece that faces the wrong way"
-        if any(self._is_new(f) or belts.links[f].kind == "side" for f in feeders) or (source.port == "belt" and not feeders):
+        if any(self._is_new(f) or belts.links[f].kind == "side" for f in feeders) or (
+            source.port == "belt" and not feeders
+        ):
             return tile, "is not fed as asked"
         tiles = [tile]
         while True:
@@ -224,9 +229,13 @@ class _Judge:
         fluids = {self._fluid(net) for net in nets} | {port.fluid for port in found.ports if port.fluid}
         fluids |= {entities[i].carries[0] for i in found.entities if i < self._first_new and entities[i].carries}
         if len(fluids) > 1:
-            yield _fault("mixed-fluids", nets[0].tiles[0].tile, f"One pipeline would hold {' and '.join(sorted(fluids))}.")
+            yield _fault(
+                "mixed-fluids", nets[0].tiles[0].tile, f"One pipeline would hold {' and '.join(sorted(fluids))}."
+            )
         invited = {member for net in nets for end in net.tiles for member in self._invited(end)}
-        for index in sorted({index for index, _ in _members(self._after, segment) - invited if index < self._first_new}):
+        for index in sorted(
+            {index for index, _ in _members(self._after, segment) - invited if index < self._first_new}
+        ):
             yield _fault("foreign-pipe", (entities[index].x, entities[index].y), "A new pipe joins this, unasked.")
         self._owned |= dict.fromkeys(numbers, self._new_pipes(segment))
 
@@ -243,7 +252,11 @@ class _Judge:
 
     def _new_pipes(self, segment: int) -> list[Tile]:
         entities = self._after.layout.entities
-        return [(entities[i].x, entities[i].y) for i in self._after.fluids.segments[segment].entities if i >= self._first_new]
+        return [
+            (entities[i].x, entities[i].y)
+            for i in self._after.fluids.segments[segment].entities
+            if i >= self._first_new
+        ]
 
     def _fluid(self, net: Net) -> str:
         return match_name(net.item, self._game.items) or net.item

@@ -22,7 +22,7 @@ def maze(size: int, nets: int, random: Random) -> Json:
     trail, seen = [(0, 0)], {(0, 0)}
     while trail:
         room = trail[-1]
-        beside = [other for way in Direction if 0 <= min(other := way.ahead(room)) and max(other) < rooms]
+        beside = [other for way in Direction if min(other := way.ahead(room)) >= 0 and max(other) < rooms]
         fresh = [other for other in beside if other not in seen]
         other = random.choice(fresh or beside)
         if fresh or random.random() < 0.1:  # a few loops give it more than one way

@@ -38,7 +38,9 @@ class Plantation:
         plain: list[Tile] = []
         ends: list[Tile] = []
         for _ in range(_TRIES):
-            start = self._random.choice(list(Direction)).ahead(self._random.choice(plain)) if plain else self._any_tile()
+            start = (
+                self._random.choice(list(Direction)).ahead(self._random.choice(plain)) if plain else self._any_tile()
+            )
             pieces, claims = self._walk(start, length, fluid=True)
             if self._is_long(pieces, length) and pieces[0].name == pieces[-1].name == "pipe":
                 ends += [(piece.x, piece.y) for piece in (pieces[-1:] if plain else (pieces[0], pieces[-1]))]
@@ -75,7 +77,7 @@ class Plantation:
         claims: set[object] = set()
 
         def is_free(spot: Tile) -> bool:
-            return 0 <= min(spot) and max(spot) < self._size and spot not in self._taken and spot not in claims
+            return min(spot) >= 0 and max(spot) < self._size and spot not in self._taken and spot not in claims
 
         while len(pieces) < length and is_free(tile):
             way = heading.turned(random.choice((1, -1))) if pieces and random.random() < 0.25 else heading
