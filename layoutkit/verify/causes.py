@@ -15,8 +15,9 @@ from layoutkit.verify.faults.words import finding
 from layoutkit.verify.flow.spread import Spread
 from layoutkit.verify.topology.grid import ahead
 
-_ENTITIES_TRIED = 150_000  # each trial reads the whole layout again, so this bounds the time of the search
+_ENTITIES_TRIED = 100_000  # each trial reads the whole layout again, so this bounds the time of the search
 _FEWEST_TRIALS, _MOST_TRIALS = 3, 300
+_COST_OF_INFERRING = 3
 _FAR = 1_000_000
 
 Harm = tuple[int, int, float]
@@ -24,7 +25,8 @@ Harm = tuple[int, int, float]
 
 def find_causes(seen: Examination) -> tuple[list[Finding], Examination]:
     """The faults that one edit each would cure, and the factory as it would be after those edits."""
-    trials = min(_MOST_TRIALS, max(_FEWEST_TRIALS, _ENTITIES_TRIED // len(seen.layout.entities)))
+    cost = len(seen.layout.entities) * (1 if seen.stated.inputs else _COST_OF_INFERRING)
+    trials = min(_MOST_TRIALS, max(_FEWEST_TRIALS, _ENTITIES_TRIED // cost))
     faults = []
     harmless: set[Suspect] = set()
     while trials and any(_harm(seen)):
@@ -94,6 +96,9 @@ def _ranked(seen: Examination) -> list[Suspect]:
     if not seen.troubles and seen.completed.doubtful:
         # The factory may well work as it is, so only a plain break is worth blaming.
         suspects = chain(s for s in suspects if s.oddness == GLARING)
+    # Turning a port's own belt changes what is inferred, and mends nothing.
+    ends = {(p.x, p.y) for p in seen.factory.inputs if p not in seen.completed.doubtful and not seen.stated.inputs}
+    suspects = chain(s for s in suspects if s.tile not in ends or s.oddness == GLARING)
     ranked = [(suspect.oddness, distance(suspect), number, suspect) for number, suspect in enumerate(suspects)]
     return [suspect for _, far, _, suspect in sorted(ranked) if far < _FAR]
 

@@ -37,11 +37,12 @@ def _causes(spread: Spread, troubles: Sequence[Trouble]) -> Iterator[Trouble]:
         starved |= {item for node in empty for item in network.accepts[node]}
     mixed = {t.node for t in troubles if t.kind == "mixed-fluids"}
     pumped = reached(network, [network.arcs[n].head for node in mixed for n in network.leaving[node]])
+    spoilt = {item for t in troubles if t.kind == "mixed-fluids" for item in t.items}
     unpiped = {t.items[0] for t in troubles if t.kind == "stuck" and not network.leaving[t.node]}
     for trouble in troubles:
         item = trouble.items[0] if trouble.items else ""
         match trouble.kind:
-            case "starved" | "undelivered" if item in unsmelted or item in unpiped:
+            case "starved" | "undelivered" if item in unsmelted | unpiped | spoilt:
                 continue
             case "stuck" if item in starved and item not in unpiped:
                 continue
@@ -79,6 +80,8 @@ class _Teller:
                 extent = self.spread.network.topology.game.pipeline_extent
                 message = f"This pipeline spans more than {extent} tiles, so nothing flows in it. Split it with a pump."
                 return finding("long-pipeline", trouble.tile, message)
+            case "undelivered" if lone := self.lone_end(trouble, entity):
+                return lone
             case "undelivered":
                 message = f"No {items} reaches this output. Join it to the machines that make {items}."
                 return finding("undelivered", trouble.tile, message)
@@ -90,6 +93,8 @@ class _Teller:
         (item,), entity = trouble.items, self.entity(trouble.tile)
         if missed := self.missed_port(trouble, "input"):
             return finding("missed-port", entity, missed + more)
+        if lone := self.lone_end(trouble, entity):
+            return lone
         network = self.spread.network
         if item in network.topology.game.items and network.topology.game.items[item].fluid:
             remedy = "Nothing supplies the pipe at its port: join that pipe to a source."
@@ -99,6 +104,30 @@ class _Teller:
             remedy = "No inserter feeds it: add one."
         wanted = f"any {item}" if item == FUEL else item
         return finding("missing-ingredient", entity, f"This {described(entity)} never gets {wanted}. {remedy}{more}")
+
+    def lone_end(self, trouble: Trouble, victim: Entity) -> Finding | None:
+        """An empty tunnel end without a partner, on the way by which the missing item should have come."""
+        network, topology = self.spread.network, self.spread.network.topology
+        upstream = {node for node in reached(network, [trouble.node], backwards=True) if not self.spread.present[node]}
+        for node in sorted(upstream):
+            for entity in self.lone_ends_on(node):
+                kind = topology.game.belts.get(entity.name) or topology.game.pipes[entity.name]
+                return finding(
+                    "unpaired-tunnel" if network.is_lane(node) else "unpaired-pipe",
+                    entity,
+                    f"This {entity.name} has no other end, so no {trouble.items[0]} reaches the {described(victim)}. "
+                    f"The two ends must be of one kind, in line, and at most {kind.max_distance} tiles apart.",
+                )
+        return None
+
+    def lone_ends_on(self, node: int) -> list[Entity]:
+        network, topology = self.spread.network, self.spread.network.topology
+        if network.is_lane(node):
+            piece = topology.belts.pieces[network.tiles[node]]
+            return [self.entity(piece.tile)] if piece.kind == "exit" and piece.tile not in topology.belts.partners else []
+        segments = topology.fluids.segments[node - network.segment_node(0) :][:1]
+        pipes = (topology.layout.entities[i] for s in segments for i in s.entities if i not in topology.fluids.partners)
+        return [pipe for pipe in pipes if pipe.name in topology.game.pipes and topology.game.pipes[pipe.name].max_distance]
 
     def stuck(self, trouble: Trouble, more: str) -> Finding:
         (item,), entity = trouble.items, self.entity(trouble.tile)

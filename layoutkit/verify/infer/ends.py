@@ -90,7 +90,8 @@ def _possible_ends(spread: Spread, clues: Clues, made: Set[str]) -> Iterator[End
     network, topology, present = spread.network, spread.network.topology, spread.present
     for tile, piece in topology.belts.pieces.items():
         if tile not in topology.belts.links and (piece.kind == "entrance" or clues.has_room(tile, piece.direction)):
-            inside = clues.depth(tile, piece.direction) > 0 and not clues.signed(tile)
+            spare = any(half in topology.belts.links for half in topology.belts.splitters.get(piece.entity, ()))
+            inside = (spare or clues.depth(tile, piece.direction) > 0) and not clues.signed(tile)
             left, right = (present[node] & made for node in network.runs.out_of[tile])
             yield from (
                 End(_belt_port(item, tile, item in left, item in right), inside) for item in sorted(left | right)

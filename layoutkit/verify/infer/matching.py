@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ortools.linear_solver import pywraplp
 
-# In falling order of weight: meet every need, stay at the edge, obey signs, bring enough, fill whole belts.
-_MET, _INSIDE, _SIGNED, _ENOUGH, _WHOLE_BELT, _USED = 1000, -200, 40, 10, 0.6, -0.25
+# In falling order of weight: meet every need, stay at the edge, use what is made, obey signs, bring enough, fill whole belts.
+_MET, _INSIDE, _WANTED, _SIGNED, _ENOUGH, _WHOLE_BELT, _USED = 1000, -200, 100, 40, 10, 0.6, -0.25
 
 Need = tuple[int, str]  # a worker's intake and an item
 Pick = tuple[int, str]  # an offer and an item
@@ -51,7 +51,9 @@ class _Program:
                 self.at_most(1, [(variable, 1) for variable in self.picks[number].values()])
 
     def worth(self, offer: Offer, item: str) -> float:
-        return offer.liking.get(item, _USED) + _INSIDE * offer.inside + _SIGNED * (item in offer.signed)
+        if item in offer.liking:
+            return offer.liking[item] + _WANTED * any(item == wanted for _, wanted in offer.meets)
+        return _USED + _INSIDE * offer.inside + _SIGNED * (item in offer.signed)
 
     def variable(self, worth: float, *, whole: bool = False) -> pywraplp.Variable:
         variable = self.solver.Var(0, 1, whole, "")

@@ -58,7 +58,7 @@ class _Guess:
         tide = Tide(network)
         tide.pour((w.outlet, w.duties.jobs[0].gives.keys()) for i, w in network.workers.items() if i not in makers)
         self.present = tide.present  # from the machines whose recipe is set
-        self.pools = pooled(network, self.starts, makers, self.present)
+        self.pools = pooled(network, self.starts, makers)
 
     def choose(self) -> list[tuple[Pool, str]]:
         """An item for each pool that is of use."""
@@ -135,5 +135,5 @@ class _Guess:
     def stand_in(self) -> Iterator[tuple[Start, str]]:
         """Belts with no machines carry anything, so any item will do."""
         item = commonest(self.game, (name for name in self.ores if not self.game.items[name].fluid))
-        for start in [start for start in self.starts if not start.inside] or self.starts:
+        for start in [s for s in self.starts if not (s.inside or s.spare)] or self.starts:
             yield start, item

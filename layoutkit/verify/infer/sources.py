@@ -16,7 +16,8 @@ class Start(NamedTuple):
     node: int
     tile: Tile
     lane: int | None
-    inside: bool
+    inside: bool  # not open to the outside
+    spare: bool = False  # a belt that is side-loaded, or the idle half of a splitter
 
 
 @dataclass(slots=True)
@@ -27,7 +28,12 @@ class Pool:
 
     @property
     def best_starts(self) -> list[Start]:
-        return [start for start in self.starts if not start.inside] or self.starts[:1]
+        return likeliest(self.starts)
+
+
+def likeliest(starts: Sequence[Start]) -> list[Start]:
+    best = min(((start.spare, start.inside) for start in starts), default=None)
+    return [start for start in starts if (start.spare, start.inside) == best]
 
 
 def open_starts(network: Network, clues: Clues) -> Iterator[Start]:
@@ -42,7 +48,8 @@ def open_starts(network: Network, clues: Clues) -> Iterator[Start]:
         sides = (behind, behind + 1, behind + 3) if piece.kind == "belt" else (behind,)
         could = piece.kind == "exit" or any(clues.has_room(tile, side) for side in sides)
         if outside or (could and not feeders and tile not in loaded):
-            yield from (Start(node, tile, lane, not outside) for lane, node in enumerate(network.runs.into[tile]))
+            spare = any(half in topology.belts.feeders for half in topology.belts.splitters.get(piece.entity, (tile,)))
+            yield from (Start(node, tile, lane, not outside, spare) for lane, node in enumerate(network.runs.into[tile]))
 
 
 def full_chests(network: Network) -> list[Start]:
@@ -53,11 +60,11 @@ def full_chests(network: Network) -> list[Start]:
     ]
 
 
-def pooled(network: Network, starts: Sequence[Start], makers: Set[int], present: Sequence[Set[str]]) -> list[Pool]:
+def pooled(network: Network, starts: Sequence[Start], makers: Set[int]) -> list[Pool]:
     groups = Groups(len(network.tiles))
     sources = {start.node for start in starts} | {network.workers[index].outlet for index in makers}
     for arc in network.arcs:
-        sorted_out = arc.only is not None or (present[arc.tail] and present[arc.tail] <= arc.barred)
+        sorted_out = arc.only is not None or (arc.barred and arc.mover is None)
         if not sorted_out and network.is_lane(arc.head) and (network.is_lane(arc.tail) or arc.tail in sources):
             groups.join(arc.tail, arc.head)
     pools: dict[int, Pool] = {}
