@@ -1,0 +1,3 @@
+from layoutkit_fle.cli import main
+
+main()

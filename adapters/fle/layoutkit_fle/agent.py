@@ -1,0 +1,157 @@
+"""The functions that an agent's programs call."""
+
+from collections.abc import Callable, Mapping
+from functools import partial, update_wrapper
+from typing import Any
+
+import layoutkit
+from layoutkit import (
+    Factory,
+    InputError,
+    Plan,
+    Rect,
+    Site,
+    TimedOutError,
+    Verdict,
+    resolve_item,
+    write_blueprint,
+)
+from layoutkit_fle.builder import Builder, Job
+from layoutkit_fle.construction import construct
+from layoutkit_fle.ground import bounds_of, rects_of, tiles_of
+from layoutkit_fle.planning import live_plan, name_of
+from layoutkit_fle.report import BuildError, BuildReport
+from layoutkit_fle.routing import live_route, tile_of
+from layoutkit_fle.session import OutOfTime, Session, find_session, namespaces_of, session_of
+from layoutkit_fle.sites import checked_area, sight
+
+AGENT_PROMPT = """\
+These functions are also available. Rates are per minute.
+- build_factory(target, rate) designs a whole factory for this map, crafts what is missing, builds it and waits until it
+  runs. If it reports that the step ran out, make the same call again in the next step.
+- plan_factory(target, rate, **options) only designs; build_factory(plan) then builds.
+- route_belt(source, target) and route_pipe(fluid, *ends) lay a belt or pipes between entities or positions.
+- check_factory() lists the faults of what stands.
+"""
+
+
+def install(instance: Any, *, clock: Callable[[], float] | None = None) -> None:
+    """Gives every agent of a FactorioInstance, or of its gym environment, the five functions. They survive resets.
+
+    `clock` replaces `time.monotonic` in timing a step, for a game that skips its waits.
+    """
+    for namespace in namespaces_of(instance):
+        session = session_of(namespace)
+        session.clock = clock or session.clock
+        for function in (plan_factory, build_factory, route_belt, route_pipe, check_factory):
+            setattr(namespace, function.__name__, update_wrapper(partial(function, instance=namespace), function))
+
+
+def plan_factory(target: Any, rate: float | str | None = None, *, instance: Any = None, **options: Any) -> Plan:
+    """`layoutkit.plan_factory` for the live map, inventory and research, with a `margin` of 10% on the rate.
+
+    Once a plan is being built, the same arguments give that plan again, and not a second factory.
+    """
+    session = find_session(instance)
+    with session.call():
+        try:
+            return live_plan(session, target, rate, **options)
+        except OutOfTime:
+            raise TimedOutError("Planning goes on past this step. Make the same call again for the plan.") from None
+
+
+def build_factory(
+    plan: Any,
+    rate: float | str | None = None,
+    *,
+    warm_up: bool = True,
+    seconds: float | None = None,
+    instance: Any = None,
+    **options: Any,
+) -> BuildReport:
+    """Builds a plan, or plans and builds a target at a rate, and waits until the factory runs.
+
+    It stops in time for the end of the step, or after `seconds`; the report is then false, and the same call carries
+    on. Raises BuildError, whose `failures` name each entity and place, where it cannot go on.
+    """
+    session = find_session(instance)
+    with session.call(seconds):
+        if isinstance(plan, Factory) and (rate is not None or options):
+            raise InputError("A plan is built as it is. Give the rate and the options to plan_factory.")
+        try:
+            factory = plan if isinstance(plan, Factory) else live_plan(session, plan, rate, **options)
+        except OutOfTime:
+            report = BuildReport(False, "Planning goes on past this step. Make the same call again to carry on.", 0, 0)
+        else:
+            report = construct(session, factory, warm_up=warm_up)
+    return _told(session, report)
+
+
+def route_belt(source: Any, target: Any, item: Any = None, *, instance: Any = None, **options: Any) -> BuildReport:
+    """Lays a belt from a drill, inserter, belt or position to an inserter, belt or position.
+
+    A position may carry the way that the belt faces there: `(x, y, "east")`. Options are a routing problem's fields.
+    """
+    session = find_session(instance)
+    name = "items" if item is None else resolve_item(session.game, name_of(item))
+    return _lay(session, name, (source, target), is_fluid=False, options=options)
+
+
+def route_pipe(fluid: Any, *ends: Any, instance: Any = None, **options: Any) -> BuildReport:
+    """Joins two or more machines, tanks, pipes or positions with pipes that touch no other fluid."""
+    session, name = find_session(instance), name_of(fluid)
+    if not isinstance(name, str) or len(ends) < 2:
+        raise InputError('Name the fluid and then two or more ends, as in route_pipe("water", pump, boiler).')
+    if not session.game.items[name := resolve_item(session.game, name)].fluid:
+        raise InputError(f"{name} is not a fluid. Use route_belt.")
+    return _lay(session, name, ends, is_fluid=True, options=options)
+
+
+def check_factory(plan: Factory | None = None, *, area: Rect | None = None, instance: Any = None) -> Verdict:
+    """The flow check of what really stands: against a plan's rates, or else in an area or all round the character."""
+    session = find_session(instance)
+    if plan is not None and not isinstance(plan, Factory):
+        raise InputError("check_factory takes a plan, or area=[left, top, right, bottom], or nothing.")
+    with session.call():
+        surveyor = session.surveyor
+        area = checked_area(area or (plan.site.area if plan and plan.site else sight(surveyor)))
+        layout, research = surveyor.scene(area).layout(session.game), surveyor.research()
+        if not layout.entities:
+            raise InputError(f"Nothing of yours stands in {list(area)}. Build first, or give another area.")
+        terrain = surveyor.terrain(bounds_of(tiles_of(layout.entities), 3))
+    live = {
+        "blueprint": write_blueprint(layout, session.game),
+        "site": Site(area=area, resources=terrain.resources, water=rects_of(terrain.water)),
+        "hand_sizes": research.hand_sizes(session.game),
+        "mining_productivity": research.mining_productivity,
+    }
+    ports = {"inputs": plan.inputs, "outputs": plan.outputs, "starter": plan.starter} if plan else {}
+    return layoutkit.check(Factory.model_validate(live | ports))
+
+
+def _lay(
+    session: Session, item: str, ends: tuple[Any, ...], *, is_fluid: bool, options: Mapping[str, Any]
+) -> BuildReport:
+    with session.call():
+        # Half of a route would stand in the way of a new search, so the first answer is kept.
+        key, routes = (item, tuple(map(tile_of, ends)), repr(options)), session.memory(Factory)
+        if key not in routes:
+            result = live_route(session, item, ends, is_fluid=is_fluid, **options)
+            if not result.entities:
+                return BuildReport(True, "The ends are joined already.", 0, 0)
+            routes[key] = Factory(blueprint=write_blueprint(result.layout, session.game))
+        try:
+            report = construct(session, routes[key])
+        except BuildError:
+            job = session.memory(Job)[routes[key].blueprint]
+            if len(Builder(session, job).missing()) == len(job.layout.entities):
+                del routes[key]
+            raise
+    return _told(session, report)
+
+
+def _told(session: Session, report: BuildReport) -> BuildReport:
+    """An agent who ignores the report still learns that it must call again."""
+    if not report.done:
+        session.namespace.log(report.message)
+    return report

@@ -1,0 +1,128 @@
+"""The `layoutkit-fle` command."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import asdict
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from layoutkit import InputError, LayoutkitError
+
+if TYPE_CHECKING:
+    from layoutkit_fle.lab import Outcome
+
+_STAND_IN = "the stand-in, a stub of the game whose production is simulated by layoutkit; not measured in the game"
+_ROW = "{:<36} {:>5} {:>8} {:>7} {:>5} {:>9} {:>8} {:>7}  {}"
+
+app = typer.Typer(
+    help="layoutkit in the Factorio Learning Environment (FLE).",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Exits with 0 if every task passed, 1 if one did not, and 2 for bad input."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        app(words, prog_name="layoutkit-fle")
+    except LayoutkitError as error:
+        _tell(f"Error: {error}")
+        if "--json" in words:
+            print(json.dumps({"error": str(error), "kind": type(error).__name__}))
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    sys.exit(0)
+
+
+@app.command()
+def tasks() -> None:
+    """List the lab tasks."""
+    _require_fle()
+    from layoutkit_fle.lab import task_keys
+
+    print("\n".join(task_keys([])))
+
+
+@app.command()
+def lab(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[TASK]...", help="Keys or targets; all if none.")
+    ] = None,
+    address: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="The RCON address of a real FLE server, which is RESET.")
+    ] = None,
+    hold: Annotated[int, typer.Option(min=0, max=600, help="Game minutes for which the rate must then last.")] = 30,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
+) -> None:
+    """Solve FLE's lab tasks, on a stand-in for the game unless an address is given."""
+    server = None if address is None else _host_and_port(address)
+    _require_fle()
+    with redirect_stdout(sys.stderr):  # FLE prints as it goes
+        from layoutkit_fle.lab import run_task, task_keys
+
+        keys = task_keys(names or [])
+        with _game(server) as (instance, clock):
+            outcomes = [run_task(instance, key, clock, hold, _tell) for key in keys]
+    passed, game = (
+        sum(outcome.passed for outcome in outcomes),
+        _STAND_IN if address is None else f"the server at {address}",
+    )
+    if as_json:
+        summary = {"game": game, "passed": passed, "hold_minutes": hold, "tasks": list(map(asdict, outcomes))}
+        print(json.dumps(summary, indent=1))
+    else:
+        print(
+            _ROW.format("task", "quota", "verified", "held", "steps", "longest s", "entities", "crafted", "").rstrip()
+        )
+        print("\n".join(map(_row, outcomes)))
+        print(f"{passed} of {len(outcomes)} passed on {game}.")
+    raise typer.Exit(passed < len(outcomes))
+
+
+@contextmanager
+def _game(server: tuple[str, int] | None) -> Iterator[tuple[Any, Callable[[], float]]]:
+    from factorio_rcon import RCONBaseError
+
+    from layoutkit_fle.standin.game import connected, stand_in
+
+    with ExitStack() as stack:
+        if server is None:
+            game = stack.enter_context(stand_in())
+            yield game.instance, game.clock
+            return
+        try:
+            yield stack.enter_context(connected(*server)), time.monotonic
+        except (RCONBaseError, ConnectionError) as error:
+            raise InputError(
+                f"No FLE server answers at {server[0]}:{server[1]} ({error}). Start one with `fle cluster start`."
+            ) from None
+
+
+def _host_and_port(address: str) -> tuple[str, int]:
+    host, _, port = address.strip().rpartition(":")
+    if not host or not port.isdecimal() or not 0 < int(port) < 65536:
+        raise InputError(f"'{address}' is not an address. Give the host and the RCON port, as in localhost:27000.")
+    return host, int(port)
+
+
+def _require_fle() -> None:
+    if find_spec("fle") is None:
+        raise InputError('FLE is not installed. Install layoutkit with its extra: pip install ".[fle]"')
+
+
+def _row(outcome: "Outcome") -> str:
+    held = "-" if outcome.held is None else f"{outcome.held:.1f}"
+    figures = outcome.quota, outcome.verified, held, outcome.steps, round(outcome.longest_step)
+    return _ROW.format(outcome.task, *figures, outcome.entities, outcome.crafted, "pass" if outcome.passed else "FAIL")
+
+
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

@@ -1,0 +1,75 @@
+-- Reads the game and changes nothing. `question`, `agent` and `area` are set by the line that is sent before this.
+local character = storage.agent_characters[agent]
+local surface, force = character.surface, character.force
+local answers = {}
+
+local function stands_on_the_ground(entity)
+  local layers = entity.prototype.collision_mask.layers
+  return layers.object or layers.item
+end
+
+local function describe(entity)
+  local row = {name = entity.name, x = entity.position.x, y = entity.position.y}
+  row.unit, row.direction = entity.unit_number, entity.direction
+  if entity.type == "assembling-machine" then
+    local recipe = entity.get_recipe()
+    row.recipe = recipe and recipe.name
+  elseif entity.type == "underground-belt" then
+    row.tunnel, row.partner = entity.belt_to_ground_type, entity.neighbours and entity.neighbours.unit_number
+  elseif entity.type == "electric-pole" then
+    row.network = entity.electric_network_id
+  elseif entity.type == "inserter" and entity.use_filters then
+    local filter = entity.get_filter(1)
+    row.filter = filter and filter.name
+  end
+  return row
+end
+
+function answers.scene()
+  local own, obstacles = {}, {}
+  for _, entity in ipairs(surface.find_entities_filtered{area = area, type = {"resource", "character"}, invert = true}) do
+    if stands_on_the_ground(entity) then
+      local box = entity.bounding_box
+      local turned = (box.orientation or 0) % 0.25 ~= 0 and 1 or 0
+      local row = entity.force.name == force.name and describe(entity) or {name = entity.name}
+      row.box = {box.left_top.x - turned, box.left_top.y - turned, box.right_bottom.x + turned, box.right_bottom.y + turned}
+      table.insert(row.unit and own or obstacles, row)
+    end
+  end
+  return {own = own, obstacles = obstacles}
+end
+
+function answers.terrain()
+  local resources, water = {}, {}
+  for _, entity in ipairs(surface.find_entities_filtered{area = area, type = "resource"}) do
+    resources[#resources + 1] = {entity.name, entity.position.x, entity.position.y, entity.amount}
+  end
+  for _, tile in ipairs(surface.find_tiles_filtered{area = area, collision_mask = "water_tile"}) do
+    water[#water + 1] = {tile.name, tile.position.x, tile.position.y}
+  end
+  return {resources = resources, water = water}
+end
+
+function answers.state()
+  return {x = character.position.x, y = character.position.y, tick = game.tick, paused = game.tick_paused}
+end
+
+function answers.research()
+  local recipes = {}
+  for name, recipe in pairs(force.recipes) do recipes[name] = recipe.enabled end
+  return {
+    recipes = recipes,
+    hands = {force.inserter_stack_size_bonus, force.bulk_inserter_capacity_bonus},
+    mining = force.mining_drill_productivity_bonus,
+  }
+end
+
+function answers.production()
+  local made = {}
+  for _, statistics in ipairs{force.get_item_production_statistics(surface), force.get_fluid_production_statistics(surface)} do
+    for name, count in pairs(statistics.input_counts) do made[name] = count end
+  end
+  return {tick = game.tick, made = made}
+end
+
+rcon.print(helpers.table_to_json(answers[question]()))
