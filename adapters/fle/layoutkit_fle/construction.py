@@ -1,8 +1,9 @@
 """One call's worth of building: the plant for what cannot be made by hand, the factory, and its warm-up."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from layoutkit import Entity, Factory, InputError, Layout, Plan, Wire, read_blueprint
 from layoutkit_fle.builder import Builder, Job
@@ -16,10 +17,13 @@ from layoutkit_fle.survey import Scene
 _PLANT_MINUTES, _PLANT_RATES = 10, (10, 40)  # a temporary plant aims at this time, within these rates
 _PLANT_PATIENCE = 20  # minutes without a product
 _STEADY_SHARE = 0.95  # of the planned rate
-_STEADY_SECONDS = 180  # longer than the starter fuel lasts
+_STEADY_SECONDS = 120  # of each of two windows, so that the second comes after the starter fuel is gone
 _STEADY_ITEMS = 10
 _PATIENCE_SECONDS = 1200  # on top of twice the simulated warm-up
 _TICKS = 60
+
+Reading = tuple[int, Counter[str]]
+"""A tick, and all that was made by then."""
 
 
 @dataclass
@@ -35,7 +39,7 @@ class Plant:
 
 @dataclass
 class WarmUp:
-    readings: list[tuple[int, Counter[str]]] = field(default_factory=list)  # the tick, and all that was made by then
+    readings: list[Reading] = field(default_factory=list)
     per_minute: dict[str, float] = field(default_factory=dict)
 
 
@@ -149,16 +153,15 @@ def _warm_up(session: Session, character: Character, factory: Factory, rates: Ma
     """Waits until the game's statistics show the rates, as FLE starts to score the moment that a step ends."""
     warming = session.memory(WarmUp).setdefault(factory.blueprint, WarmUp())
     window = _TICKS * max(_STEADY_SECONDS, 60 * _STEADY_ITEMS / min(rates.values()))
-    simulated = factory.simulation.warmup_seconds if isinstance(factory, Plan) and factory.simulation else 0
+    simulated = factory.simulation.warmup_seconds if isinstance(factory, Plan) else 0
+    patience = 2 * window + _TICKS * (2 * simulated + _PATIENCE_SECONDS)
     while True:
-        now, made = session.surveyor.production()
-        warming.readings.append((now, made))
-        if earlier := [reading for reading in warming.readings if now - reading[0] >= window]:
-            then, before = earlier[-1]
-            warming.per_minute = {item: (made[item] - before[item]) * 60 * _TICKS / (now - then) for item in rates}
-            if all(warming.per_minute[item] >= _STEADY_SHARE * rate for item, rate in rates.items()):
-                return warming.per_minute
-        if (waited := now - warming.readings[0][0]) > window + _TICKS * (2 * simulated + _PATIENCE_SECONDS):
+        warming.readings.append(session.surveyor.production())
+        windows = list(islice(_windows(warming.readings, window, rates), 2))
+        warming.per_minute = windows[0] if windows else {}
+        if len(windows) == 2 and all(read[item] >= _STEADY_SHARE * rates[item] for read in windows for item in rates):
+            return warming.per_minute
+        if (waited := warming.readings[-1][0] - warming.readings[0][0]) > patience:
             warming.readings.clear()
             raise BuildError(
                 f"Everything stands, but after {waited / _TICKS / 60:.0f} minutes the factory makes "
@@ -166,6 +169,15 @@ def _warm_up(session: Session, character: Character, factory: Factory, rates: Ma
                 "Empty its chests and tanks if they are full, or run check_factory()."
             )
         character.wait(60, "the factory warmed up")
+
+
+def _windows(readings: list[Reading], ticks: float, items: Iterable[str]) -> Iterator[dict[str, float]]:
+    """The rates in one stretch of at least `ticks` after another, the latest first."""
+    end, after = readings[-1]
+    for start, before in reversed(readings):
+        if end - start >= ticks:
+            yield {item: (after[item] - before[item]) * 60 * _TICKS / (end - start) for item in items}
+            end, after = start, before
 
 
 def _listed(counts: Mapping[str, float]) -> str:

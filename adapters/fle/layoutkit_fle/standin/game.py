@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
-from unittest.mock import patch
 
 from fle.cluster.run_envs import RCON_PASSWORD
 from fle.env import FactorioInstance
@@ -37,7 +36,7 @@ class StandIn:
 
 @contextmanager
 def stand_in(site: Site | None = None) -> Iterator[StandIn]:
-    """A game on FLE's lab map, or on `site`, served on a free loopback port. Open one at a time."""
+    """A game on FLE's lab map, or on `site`, served on a free loopback port. Only the one opened last can be played."""
     engine = Engine(load_game(GAME), site or lab_site())
     with rcon_server(engine.command, RCON_PASSWORD) as port, connected(ADDRESS, port) as instance, ExitStack() as stack:
         game = StandIn(engine, instance)
@@ -45,8 +44,9 @@ def stand_in(site: Site | None = None) -> Iterator[StandIn]:
         modules = [type(tool).__call__.__globals__ for tool in instance.controllers.values()]
         modules += [vars(module) for name, module in list(sys.modules.items()) if name.startswith("fle.env.tools.")]
         for names in modules:
-            if names.get("sleep") is time.sleep:
-                stack.enter_context(patch.dict(names, sleep=game.wait))
+            if callable(names.get("sleep")):
+                stack.callback(names.update, sleep=names["sleep"])
+                names["sleep"] = game.wait
         yield game
 
 
