@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from layoutkit.game.pack import Game as Game
     from layoutkit.game.prototypes import Recipe as Recipe
     from layoutkit.model.control import Control as Control
+    from layoutkit.model.errors import InfeasibleError as InfeasibleError
     from layoutkit.model.errors import InputError as InputError
     from layoutkit.model.errors import LayoutkitError as LayoutkitError
     from layoutkit.model.errors import NoSolutionError as NoSolutionError
@@ -60,6 +61,7 @@ _HOMES = {
     "Factory": "layoutkit.model.factory",
     "Finding": "layoutkit.model.verdict",
     "Game": "layoutkit.game.pack",
+    "InfeasibleError": "layoutkit.model.errors",
     "InputError": "layoutkit.model.errors",
     "Layout": "layoutkit.model.layout",
     "LayoutkitError": "layoutkit.model.errors",

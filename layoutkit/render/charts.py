@@ -136,7 +136,7 @@ def output_chart(history: Sequence[Sample], item: str, planned: float, colour: s
     labels = (
         (left - 6, float(height(planned or peak)) + 4, figure(planned or peak)),
         (left - 6, bottom + 4, "0"),
-        (right, bottom + 14, f"{figure(end / 60)} min"),
+        (right, bottom + 14, f"{figure(round(end / 60, 1 if end < 600 else 0))} min"),
     )
     texts = "".join(f'<text class="faint" x="{x}" y="{y}" text-anchor="end">{text}</text>' for x, y, text in labels)
     return (

@@ -74,7 +74,7 @@ def build_scene(
     view = left - margin, top - margin, right + margin, bottom + margin
     palette = colours.item_colours(_items(layout, game, [*inputs, *outputs], site))
     painter = _Painter(layout, game, palette)
-    gates = tuple(_gates(layout, bounds, inputs, outputs))
+    gates = tuple(_gates(layout, game, bounds, inputs, outputs))
     stamps = [
         Stamp(layer, sprite, entity.centre[0] + dx, entity.centre[1] + dy, index)
         for index, entity in enumerate(layout.entities)
@@ -199,9 +199,9 @@ class _Painter:
         return _MODULES.get(module.category if module else "", colours.INK)
 
 
-def _gates(layout: Layout, bounds: Rect, inputs: Sequence[Port], outputs: Sequence[Port]) -> Iterator[Gate]:
+def _gates(layout: Layout, game: Game, bounds: Rect, inputs: Sequence[Port], outputs: Sequence[Port]) -> Iterator[Gate]:
     left, top, right, bottom = bounds
-    facings = {(entity.x, entity.y): entity.direction for entity in layout.entities}
+    facings = {(entity.x, entity.y): entity.direction for entity in layout.entities if entity.name in game.belts}
     labelled = [(str(i + 1), port, True) for i, port in enumerate(inputs)]
     labelled += [(chr(ord("A") + i % 26) + str(i // 26 or ""), port, False) for i, port in enumerate(outputs)]
     for label, port, is_input in labelled:

@@ -1,0 +1,3 @@
+from layoutkit_mcp.cli import main
+
+main()

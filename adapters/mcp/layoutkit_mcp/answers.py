@@ -1,0 +1,133 @@
+"""What each tool returns. Rates are per minute."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from layoutkit import Charge, Finding, Port
+from layoutkit_mcp.steps import Step
+
+MAX_CHARACTERS = 5000
+
+
+class Answer(BaseModel):
+    omitted: dict[str, int] | None = Field(
+        default=None, description="How many entries each field lost to keep this short."
+    )
+
+    def text(self) -> str:
+        return self.model_dump_json(exclude_none=True)
+
+    def shortened(self) -> Self:
+        """Halves the longest list or table until the answer fits."""
+        answer = self
+        while len(answer.text()) > MAX_CHARACTERS:
+            tables = {name: value for name, value in answer if isinstance(value, list | dict) and name != "omitted"}
+            name = max(
+                tables, key=lambda name: len(answer.model_dump_json(include={name}, exclude_none=True)), default=""
+            )
+            if not (table := tables.get(name)):
+                break
+            keep = len(table) // 2
+            kept = dict(list(table.items())[:keep]) if isinstance(table, dict) else table[:keep]
+            omitted = (answer.omitted or {}) | {name: len(getattr(self, name)) - keep}
+            answer = answer.model_copy(update={name: kept, "omitted": omitted})
+        return answer
+
+
+class PlanAnswer(Answer):
+    id: str = Field(description="For get_blueprint, get_build_steps, render and check_blueprint.")
+    width: int
+    height: int
+    targets: dict[str, float]
+    simulated_per_minute: dict[str, float] = Field(description="What the tick simulator delivered in steady state.")
+    warmup_seconds: float
+    inputs: list[Port] = Field(description="The belt or pipe tiles to feed. get_blueprint lists all of a long list.")
+    outputs: list[Port]
+    bill: dict[str, int]
+    to_craft: dict[str, int] | None = Field(default=None, description="What the inventory lacks.")
+    starter: list[Charge] | None = Field(default=None, description="To put in once, so that the factory starts.")
+    notes: list[str] | None = None
+
+
+class Machines(BaseModel):
+    machine: str
+    count: str = Field(description="An exact fraction.")
+    build: int
+
+
+class RatioAnswer(Answer):
+    machines: dict[str, Machines] = Field(description="By recipe.")
+    inputs: dict[str, float]
+    targets: dict[str, float]
+    surplus: dict[str, float]
+    belt: str
+    belts: dict[str, float] = Field(description="How many full belts each item's flow is.")
+    megawatts: float = Field(description="The machines' mean draw, without beacons and inserters.")
+    notes: list[str] | None = None
+
+
+class RouteAnswer(Answer):
+    status: str = Field(description="optimal, feasible, infeasible or timed_out. After a timeout a route may exist.")
+    message: str
+    id: str | None = Field(default=None, description="For get_build_steps, get_blueprint and render.")
+    cost: float | None = None
+    bill: dict[str, int] | None = None
+    side_effects: list[str] | None = Field(default=None, description="What the routes do to what was there.")
+    clashing: list[str] | None = Field(default=None, description="The nets that rule each other out.")
+
+
+class CheckAnswer(Answer):
+    id: str = Field(description="For render, which marks the faults.")
+    ok: bool
+    faults: list[Finding]
+    max_per_minute: dict[str, float] = Field(description="The most that the belts, inserters and machines allow.")
+    simulated_per_minute: dict[str, float] | None = None
+    bottleneck: Finding | None = None
+    inputs: list[Port]
+    outputs: list[Port]
+    notes: list[Finding] = Field(description="Harmless oddities, and what is not modelled.")
+    pages: int | None = Field(default=None, description="Of a book. Only the page asked for was checked.")
+
+
+class PictureAnswer(Answer):
+    bounds: tuple[int, int, int, int] = Field(description="Of the whole layout: left, top, right, bottom.")
+    png: bytes = Field(b"", exclude=True)
+
+
+class BlueprintAnswer(Answer):
+    page: int
+    pages: int = Field(description="Join the pages of a string or of JSON with nothing between them.")
+    blueprint: str | None = None
+    plan_json: str | None = None
+    inputs: list[Port] | None = None
+    outputs: list[Port] | None = None
+
+    def shortened(self) -> Self:
+        return self  # it is paged
+
+
+class StepsAnswer(Answer):
+    page: int
+    pages: int
+    total_steps: int
+    steps: list[Step] = Field(description="Pass these to factorio-mcp's build_plan as they are, with stop_on_error.")
+    offset: tuple[int, int] = Field(description="Add this to a port's x and y to find it on the map.")
+    by_hand: list[str] | None = Field(default=None, description="What the steps cannot do. Given with the first page.")
+
+
+class RecipeEntry(BaseModel):
+    name: str
+    seconds: float
+    ingredients: dict[str, float]
+    products: dict[str, float] = Field(description="The mean of a chance product.")
+    machines: list[str]
+
+
+class LookUpAnswer(Answer):
+    name: str | None = Field(default=None, description="The game's own name, if the text means exactly one thing.")
+    kind: str | None = Field(default=None, description="item, fluid or recipe.")
+    size: tuple[int, int] | None = Field(default=None, description="Of the entity that the item places.")
+    recipes: list[RecipeEntry] = Field(description="That make it.")
+    used_in: list[str]
+    similar: list[str] = Field(description="Other names that contain the text.")

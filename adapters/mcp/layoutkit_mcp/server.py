@@ -1,0 +1,158 @@
+"""The protocol's side of the server: schemas, threads, progress, cancellation and errors."""
+
+import base64
+import logging
+import os
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from threading import Thread
+from typing import Any
+
+import anyio
+from mcp import stdio_server, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+
+import layoutkit
+from layoutkit import Control, InputError, LayoutkitError, TimedOutError
+from layoutkit_mcp.answers import MAX_CHARACTERS, Answer, PictureAnswer
+from layoutkit_mcp.store import Store
+from layoutkit_mcp.tools import TOOLS, Call
+
+_INSTRUCTIONS = (
+    "Designs Factorio factories and proves their rate in a simulator. Rates are per minute; x grows east and y south. "
+    "plan_factory and route answer with a summary and an id. With the id, get_build_steps gives steps for "
+    "factorio-mcp's build_plan, get_blueprint the string to paste, and render a picture."
+)
+_PATIENCE = 49.0  # seconds after which a call with no time_limit of its own is answered, whatever its state
+_TICK, _HEARTBEAT = 0.25, 5.0  # seconds between looks at a call's progress, and between reports at the most
+
+_log = logging.getLogger(__name__)
+
+
+def serve() -> None:
+    """Serves on standard input and output until the client leaves, and then ends the process."""
+    anyio.run(_serve)
+    os._exit(0)  # a thread may be deep in the compiler, which can neither be stopped nor survive a normal exit
+
+
+async def _serve() -> None:
+    server = make_server(Store())
+    # From here on, the SDK sends anything else that is printed to standard error.
+    async with stdio_server() as (reader, writer):
+        Thread(target=_warm_up, daemon=True).start()
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+def _warm_up() -> None:
+    """Planning any small factory loads every kernel, and compiles those that are not cached yet."""
+    with suppress(LayoutkitError):
+        layoutkit.plan_factory("plastic-bar", 30, inputs=["petroleum-gas"], effort="quick")
+
+
+def make_server(store: Store) -> Server[Any]:
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        tools = [
+            types.Tool(
+                name=name,
+                description=" ".join((tool.run.__doc__ or "").split()),
+                input_schema=_schema(tool.arguments),
+                output_schema=_schema(tool.answer),
+                annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
+            )
+            for name, tool in TOOLS.items()
+        ]
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            return _result(await _run(params.name, params.arguments or {}, store, context.session.report_progress))
+        except LayoutkitError as error:
+            return _error(str(error))
+        except Exception as error:
+            _log.exception("%s failed", params.name)
+            return _error(
+                f"{params.name} failed inside layoutkit ({error!r}). This is a bug; other arguments may work."
+            )
+
+    return Server("layoutkit", instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+async def _run(
+    name: str, given: dict[str, Any], store: Store, send: Callable[[float, None, str], Awaitable[None]]
+) -> Answer:
+    """Runs a tool on a thread of its own. If the call is cancelled, so is the work."""
+    if name not in TOOLS:
+        raise InputError(f"There is no tool '{name[:60]}'. Choose one of {', '.join(TOOLS)}.")
+    tool = TOOLS[name]
+    arguments = layoutkit.validated(tool.arguments, {k: v for k, v in given.items() if v is not None}, name)
+    news: deque[str] = deque(["Working"], maxlen=1)
+    control = Control(report=news.append)
+    outcome: Answer | Exception = TimedOutError(
+        f"{name} had no answer after {_PATIENCE:g} s. On its first run layoutkit compiles for about a minute, so call "
+        'again. For a large job give a time_limit, and to plan_factory effort "quick".'
+    )
+    try:
+        async with anyio.create_task_group() as group:
+            group.start_soon(_relay, news, send)
+            with anyio.move_on_after(None if given.get("time_limit") else _PATIENCE):
+                try:
+                    outcome = await anyio.to_thread.run_sync(
+                        tool.run, arguments, Call(store, control), abandon_on_cancel=True
+                    )
+                except Exception as error:  # raised below, where the task group does not wrap it
+                    outcome = error
+            group.cancel_scope.cancel()
+    finally:
+        control.cancel.set()
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+async def _relay(news: deque[str], send: Callable[[float, None, str], Awaitable[None]]) -> None:
+    """Reports the seconds spent with the latest message, often enough that the client keeps waiting."""
+    start = time.monotonic()
+    sent_at, sent = start, ""
+    while True:
+        now, message = time.monotonic(), news[-1]
+        if message != sent or now - sent_at >= _HEARTBEAT:
+            await send(round(now - start, 2), None, message)
+            sent_at, sent = now, message
+        await anyio.sleep(_TICK)
+
+
+def _result(answer: Answer) -> types.CallToolResult:
+    answer = answer.shortened()
+    content: list[types.ContentBlock] = [types.TextContent(text=answer.text())]
+    if isinstance(answer, PictureAnswer):
+        content.insert(0, types.ImageContent(data=base64.b64encode(answer.png).decode(), mime_type="image/png"))
+    return types.CallToolResult(content=content, structured_content=answer.model_dump(mode="json", exclude_none=True))
+
+
+def _error(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message[:MAX_CHARACTERS])], is_error=True)
+
+
+class _Terse(GenerateJsonSchema):
+    """Every schema stays in a model's context, so it has no titles, and optional fields do not spell out null."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        full = super().default_schema(schema)
+        return {key: value for key, value in full.items() if key != "default" or value not in (None, "", [], {})}
+
+
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema(schema_generator=_Terse)
