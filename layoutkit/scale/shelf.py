@@ -1,9 +1,7 @@
 """A shelf: a row of parts under a bus of its own, which runs from west to east.
 
->>[  ]>>>S>>>[  ]>>v            an input: a splitter S for each tap but the last
->>[  ]>[ Sv]>>v    v >>>[  ]>   trunks dive under the taps that cross them
-          v   v    v ^          the margin
-+-------------+ +--------+
+Taps run straight between the parts and their trunks, and every trunk in between dives under them. An input trunk has a
+splitter for each tap but its last. One row stays free under the bus for the nearest trunk's splitters.
 """
 
 from collections.abc import Iterator, Sequence
@@ -36,6 +34,10 @@ class Shelf:
         return 2 + max(trunk.row for trunk in self.trunks)
 
     @property
+    def ports(self) -> int:
+        return sum(not trunk.joins for trunk in self.trunks)
+
+    @property
     def height(self) -> int:
         return self.bus_height + max(cell.height for _, cell in self.cells)
 
@@ -52,7 +54,9 @@ def shelve(kit: Kit, cells: Sequence[Cell], gap: int, loading: Loading) -> Shelf
         placed.append((x, cell))
         x += cell.width + gap
     taps = [replace(tap, x=left + tap.x) for left, cell in placed for tap in cell.taps]
-    return Shelf(tuple(placed), tuple(trunks_for(kit, taps, loading)), tuple(pumps), max(x - gap, taps[-1].x + _END))
+    trunks = trunks_for(kit, taps, loading)
+    last = max(trunk.joins or taps[-1].x for trunk in trunks)
+    return Shelf(tuple(placed), tuple(trunks), tuple(pumps), max(x - gap, last + _END))
 
 
 def _longest_pipe(kit: Kit) -> int:
@@ -63,12 +67,18 @@ def draw_bus(kit: Kit, shelf: Shelf, width: int) -> Draft:
     """The trunks, taps and ports of a shelf in a factory of this width."""
     pumps = list(shelf.pumps)
     while width - (last := pumps[-1] if pumps else 0) >= kit.game.pipeline_extent:
-        pumps.append(min(last + kit.game.pipeline_extent - TAP_PITCH, width - _END))
+        column = min(last + kit.game.pipeline_extent - TAP_PITCH, width - _END)
+        joins = [trunk.joins for trunk in shelf.trunks if trunk.joins]
+        while any(abs(column - x) < TAP_PITCH for x in joins):
+            column -= 1
+        pumps.append(column)
     entities = [
         entity for trunk in shelf.trunks for entity in (*_trunk(kit, trunk, shelf, pumps, width), *_columns(kit, trunk))
     ]
     inputs = [port for trunk in shelf.trunks if trunk.enters for port in _ports(trunk, 0)]
-    outputs = [port for trunk in shelf.trunks if not trunk.enters for port in _ports(trunk, width - 1)]
+    outputs = [
+        port for trunk in shelf.trunks if not trunk.enters and not trunk.joins for port in _ports(trunk, width - 1)
+    ]
     return Draft(Layout(tuple(entities)), tuple(inputs), tuple(outputs))
 
 
@@ -78,8 +88,12 @@ def _y(trunk: Trunk) -> int:
 
 def _trunk(kit: Kit, trunk: Trunk, shelf: Shelf, pumps: Sequence[int], width: int) -> Iterator[Entity]:
     y, item, belt = _y(trunk), trunk.taps[0].item, trunk.belt
-    first, last = (0, trunk.taps[-1].x) if trunk.enters else (trunk.taps[0].x, width - 1)
+    first, last = (0, trunk.taps[-1].x) if trunk.enters else (trunk.taps[0].x, trunk.joins or width - 1)
+    if trunk.far_lane:
+        first -= 1  # with a belt behind it the first tap side-loads too, and leaves the far lane free
     crossed = {tap.x for other in shelf.trunks if other.row > trunk.row for tap in other.taps}
+    joining = (other.far_lane for other in shelf.trunks if other.row < trunk.row and other.far_lane)
+    crossed |= {far.joins for far in joining if far.joins and far.row > trunk.row}
     crossed |= {CROSSING, width - CROSSING, *(pumps if belt else ())}
     splitters = {tap.x - 1 for tap in trunk.taps[:-1]} if trunk.enters else set()
     x = first
@@ -94,16 +108,21 @@ def _trunk(kit: Kit, trunk: Trunk, shelf: Shelf, pumps: Sequence[int], width: in
             # The tap is served first and backs up, so the rest goes on.
             yield replace(part(kit.splitter(belt), (x, y), _EAST, item), output_priority="right")
         else:
-            yield kit.piece(belt, (x, y), Direction.SOUTH if trunk.enters and x == last else _EAST, item)
+            yield kit.piece(belt, (x, y), Direction.SOUTH if x == last < width - 1 else _EAST, item)
         x += 1
 
 
 def _columns(kit: Kit, trunk: Trunk) -> Iterator[Entity]:
-    return (kit.piece(t.belt, (t.x, y), t.heading, t.item) for t in trunk.taps for y in range(_y(trunk) + 1, 0))
+    for tap in trunk.taps:
+        yield from (kit.piece(tap.belt, (tap.x, y), tap.heading, tap.item) for y in range(_y(trunk) + 1, 0))
+    if (far := trunk.far_lane) and far.joins:
+        for y in range(_y(far) + 1, _y(trunk)):
+            yield kit.piece(far.belt, (far.joins, y), Direction.SOUTH, far.taps[0].item)
 
 
 def _ports(trunk: Trunk, x: int) -> list[Port]:
     rates: dict[str, float] = {}
-    for port in (port for tap in trunk.taps for port in tap.ports):
+    taps = (*trunk.taps, *(trunk.far_lane.taps if trunk.far_lane else ()))
+    for port in (port for tap in taps for port in tap.ports):
         rates[port.item] = rates.get(port.item, 0) + (port.per_minute or 0)
     return [Port(item=item, x=x, y=_y(trunk), per_minute=rate) for item, rate in rates.items()]

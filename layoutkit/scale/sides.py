@@ -42,11 +42,13 @@ def _round_corner(kit: Kit, draft: Draft, side: Direction) -> Draft:
     """The output nearest that side takes the innermost column, so none cross."""
     _, top, x, bottom = draft.layout.bounds
     fluids = {(port.x, port.y) for port in draft.outputs if kit.game.items[port.item].fluid}
+    rows = [port.y for port in draft.outputs]
+    edge = min(top, min(rows) - 1) if side == Direction.NORTH else max(bottom, max(rows) + 1)
     ways: dict[Tile, list[Tile]] = {}
     x += 1  # the first column stays clear of what the edge might feed
     for tile in sorted({(port.x, port.y) for port in draft.outputs}, key=lambda tile: -tile[1] * side.step[1]):
         x += _PIPE_PITCH if tile in fluids else 1
-        ways[tile] = [(x, tile[1]), (x, top - 1 if side == Direction.NORTH else bottom + 1)]
+        ways[tile] = [(x, tile[1]), (x, edge)]
     return at_origin(_rerouted(kit, draft, ways))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from layoutkit.game.prototypes import Belt
@@ -30,6 +30,9 @@ class Trunk:
     taps: tuple[Tap, ...]
     belt: Belt | None
     row: int  # 0 is next to the parts
+    # Two outputs of one lane each make a full belt: at `joins`, the further trunk comes down onto the nearer.
+    joins: int | None = None
+    far_lane: "Trunk | None" = None
 
     @property
     def enters(self) -> bool:
@@ -57,7 +60,26 @@ def trunks_for(kit: Kit, taps: Sequence[Tap], loading: Loading) -> list[Trunk]:
     for group in sorted(groups, key=lambda group: (_span(group)[1], -group[0].x)):
         row = next(row for row in count() if not any(_in_the_way(group, row, other) for other in trunks))
         trunks.append(Trunk(tuple(group), _cheapest_belt(kit, group, loading), row))
-    return trunks
+    room_for_pumps = TAP_PITCH if any(tap.belt is None and not tap.enters for tap in taps) else 0
+    return _paired(kit, trunks, taps[-1].x + room_for_pumps, loading)
+
+
+def _paired(kit: Kit, trunks: Sequence[Trunk], x: int, loading: Loading) -> list[Trunk]:
+    """Joins pairs of outputs, east of column `x`."""
+    result: list[Trunk] = []
+    single: dict[str, Trunk] = {}
+    for trunk in sorted(trunks, key=lambda trunk: trunk.row):
+        item = trunk.taps[0].item
+        if trunk.enters or trunk.belt is None or not _can_share(kit, trunk.taps, kit.belts[-1], loading):
+            result.append(trunk)
+        elif near := single.pop(item, None):
+            x += TAP_PITCH
+            far = replace(trunk, joins=x)
+            belt = next(b for b in kit.belts if all(_can_share(kit, t.taps, b, loading) for t in (near, far)))
+            result += [far, replace(near, belt=belt, far_lane=far)]
+        else:
+            single[item] = trunk
+    return [*result, *single.values()]
 
 
 def _span(taps: Sequence[Tap]) -> tuple[float, float]:
