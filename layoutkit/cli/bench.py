@@ -11,6 +11,7 @@ _SUITES: Mapping[str, str] = {
     "products": "layoutkit.cli.bench_products",
     "fidelity": "layoutkit.bench.fidelity",
     "sites": "layoutkit.cli.bench_sites",
+    "routing": "layoutkit.cli.bench_routing",
 }
 
 
