@@ -42,6 +42,7 @@ class PlanAnswer(Answer):
     targets: dict[str, float]
     simulated_per_minute: dict[str, float] = Field(description="What the tick simulator delivered in steady state.")
     warmup_seconds: float
+    needs_per_minute: dict[str, float] = Field(description="The total of each input.")
     inputs: list[Port] = Field(description="The belt or pipe tiles to feed. get_blueprint lists all of a long list.")
     outputs: list[Port]
     bill: dict[str, int]
@@ -83,6 +84,7 @@ class CheckAnswer(Answer):
     faults: list[Finding]
     max_per_minute: dict[str, float] = Field(description="The most that the belts, inserters and machines allow.")
     simulated_per_minute: dict[str, float] | None = None
+    settled: bool | None = Field(default=None, description="False if time ran out before the simulation was steady.")
     bottleneck: Finding | None = None
     inputs: list[Port]
     outputs: list[Port]

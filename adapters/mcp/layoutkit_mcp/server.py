@@ -1,6 +1,7 @@
 """The protocol's side of the server: schemas, threads, progress, cancellation and errors."""
 
 import base64
+import json
 import logging
 import os
 import time
@@ -49,9 +50,10 @@ async def _serve() -> None:
 
 
 def _warm_up() -> None:
-    """Planning any small factory loads every kernel, and compiles those that are not cached yet."""
+    """A small factory and a small route load every kernel, and compile those that are not cached yet."""
     with suppress(LayoutkitError):
         layoutkit.plan_factory("plastic-bar", 30, inputs=["petroleum-gas"], effort="quick")
+        layoutkit.route_nets({"grid": ["..."], "nets": [{"item": "coal", "from": [0, 0], "to": [2, 0]}]})
 
 
 def make_server(store: Store) -> Server[Any]:
@@ -91,7 +93,7 @@ async def _run(
     if name not in TOOLS:
         raise InputError(f"There is no tool '{name[:60]}'. Choose one of {', '.join(TOOLS)}.")
     tool = TOOLS[name]
-    arguments = layoutkit.validated(tool.arguments, {k: v for k, v in given.items() if v is not None}, name)
+    arguments = layoutkit.validated(tool.arguments, _as_meant(given), name)
     news: deque[str] = deque(["Working"], maxlen=1)
     control = Control(report=news.append)
     outcome: Answer | Exception = TimedOutError(
@@ -114,6 +116,16 @@ async def _run(
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
+
+
+def _as_meant(given: dict[str, Any]) -> dict[str, Any]:
+    """Some clients send null for what was left out, and lists and objects as JSON in a string."""
+    meant = {name: value for name, value in given.items() if value is not None}
+    for name, value in meant.items():
+        if isinstance(value, str) and value.startswith(("[", "{")) and name != "blueprint":
+            with suppress(ValueError, RecursionError):
+                meant[name] = json.loads(value)
+    return meant
 
 
 async def _relay(news: deque[str], send: Callable[[float, None, str], Awaitable[None]]) -> None:
@@ -148,6 +160,12 @@ class _Terse(GenerateJsonSchema):
 
     def nullable_schema(self, schema: Any) -> dict[str, Any]:
         return self.generate_inner(schema["schema"])
+
+    def tuple_schema(self, schema: Any) -> dict[str, Any]:
+        full = super().tuple_schema(schema)
+        if "prefixItems" in full:  # some clients refuse an array without `items`, and ours hold one type
+            full["items"] = full.pop("prefixItems")[0]
+        return full
 
     def default_schema(self, schema: Any) -> dict[str, Any]:
         full = super().default_schema(schema)

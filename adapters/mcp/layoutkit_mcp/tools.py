@@ -1,5 +1,6 @@
 """The tools. Each is a plain function, run on its own thread, and its docstring is what a model reads."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -57,6 +58,7 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
         targets=_rounded(plan.targets),
         simulated_per_minute=_rounded(plan.simulation.delivered_per_minute),
         warmup_seconds=round(plan.simulation.warmup_seconds),
+        needs_per_minute=_rounded(_totals(plan.inputs)),
         inputs=_ports(plan.inputs),
         outputs=_ports(plan.outputs),
         bill=plan.bill,
@@ -119,6 +121,7 @@ def check_blueprint(given: arguments.CheckArguments, call: Call) -> answers.Chec
         faults=list(verdict.faults),
         max_per_minute=_rounded(verdict.max_per_minute),
         simulated_per_minute=_rounded(simulation.delivered_per_minute) if simulation else None,
+        settled=simulation.settled if simulation else None,
         bottleneck=verdict.bottleneck,
         inputs=_ports(verdict.inputs),
         outputs=_ports(verdict.outputs),
@@ -224,6 +227,13 @@ def _page(pages: Sequence[_T], number: int) -> _T:
     if number > len(pages):
         raise InputError(f"There is no page {number}. Ask for a page from 1 to {len(pages)}.")
     return pages[number - 1]
+
+
+def _totals(ports: Sequence[Port]) -> dict[str, float]:
+    totals: dict[str, float] = defaultdict(float)
+    for port in ports:
+        totals[port.item] += port.per_minute or 0
+    return totals
 
 
 def _rounded(rates: Mapping[str, float | Fraction]) -> dict[str, float]:
