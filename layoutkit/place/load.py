@@ -93,8 +93,7 @@ def _branches(problem: PlacementProblem, start: Start) -> list[tuple[int, int, i
     """The net, block and port sides of each pipe branch. Blocks join in the order of a shortest tree, and ports last."""
     branches = []
     for net, flows in enumerate(problem.scheme.nets):
-        users = [i for i, block in enumerate(problem.scheme.blocks) if any(o.net == net for o in block.openings)]
-        away = dict.fromkeys(users, math.inf)
+        away = dict.fromkeys(problem.users(net), math.inf)
         while away:
             block = min(away, key=away.__getitem__)
             del away[block]

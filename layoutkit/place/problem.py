@@ -37,6 +37,10 @@ class PlacementProblem:
         reach = self.tunnels[-1].max_distance if self.tunnels else 0
         return reach if self.request.max_tunnel is None else min(reach, self.request.max_tunnel)
 
+    def users(self, net: int) -> list[int]:
+        """The blocks that open to a net."""
+        return [index for index, block in enumerate(self.scheme.blocks) if any(o.net == net for o in block.openings)]
+
     def pipe(self, kind: str) -> Pipe:
         """The cheapest `pipe` or `pipe-to-ground`."""
         costs = build_costs(self.game)

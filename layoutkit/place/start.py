@@ -107,7 +107,7 @@ def _add_chains(slots: Any, problem: PlacementProblem) -> None:
         stops = sorted(((stop.rank, stop.block) for stop in line.stops), key=lambda stop: stop[0])
         chains.append((stops, bool(line.enters), bool(line.leaves), pull))
     for index, net in enumerate(scheme.nets):
-        users = [(0, user) for user, block in enumerate(scheme.blocks) if any(o.net == index for o in block.openings)]
+        users = [(0, user) for user in problem.users(index)]
         chains.append((users, net.enters > 0, net.leaves > 0, _PIPE_PULL))
     latest, place = [-1] * len(scheme.blocks), 0
     for index, (stops, has_input, has_output, pull) in enumerate(chains):
