@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from layoutkit.plan.drawing import draw as draw
     from layoutkit.plan.factory import plan_factory as plan_factory
     from layoutkit.plan.result import Plan as Plan
+    from layoutkit.plan.warm import warm_up as warm_up
     from layoutkit.ratio.api import solve_ratios as solve_ratios
     from layoutkit.render.picture import draw_png as draw_png
     from layoutkit.render.picture import draw_svg as draw_svg
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
+    "warm_up": "layoutkit.plan.warm",
     "Charge": "layoutkit.model.factory",
     "Control": "layoutkit.model.control",
     "Direction": "layoutkit.model.geometry",

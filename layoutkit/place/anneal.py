@@ -119,7 +119,7 @@ def _try_order(slots: Slots, slack: float) -> None:
 
 @entry
 def anneal(slots: Slots, steps: int, hottest: float, coldest: float) -> None:
-    temperature, cooling = hottest, (coldest / hottest) ** (1 / steps)
+    temperature, cooling = hottest, (coldest / hottest) ** (1 / max(steps, 1))
     for _ in range(steps):
         temperature *= cooling
         slack = -temperature * math.log(uniform(slots))

@@ -10,7 +10,7 @@ from layoutkit.place.state import Record, State, uniform
 from layoutkit.route.board import DIRECT, PLAIN, TUNNEL, Board, far_end, next_tile, tile_at
 from layoutkit.route.frontier import exits
 
-# Rows of `state.real`: the harm of deleting a tile, the harm of shearing it from the next in v, and the best seam to it.
+# Rows of `state.real`: the harm of deleting a tile, of shearing it from the next in v, and the best seam to it.
 _DELETE, _SHEAR, _TOTAL = 0, 1, 2
 # Rows of `state.whole`: where the best seam to a tile came from, the chosen u for each v, and new step numbers.
 _FROM, _SEAM, _RENUMBERED = 0, 1, 2

@@ -46,7 +46,9 @@ def seats_by_district(problem: PlacementProblem, columns: int, rows: int, seed: 
         return None
     spots, seen = [], Counter[str]()
     for name in district:
-        left, right, top, bottom = (solver.value(getattr(boxes[name], edge)) for edge in ("left", "right", "top", "bottom"))
+        left, right, top, bottom = (
+            solver.value(getattr(boxes[name], edge)) for edge in ("left", "right", "top", "bottom")
+        )
         # The golden ratio spreads any number of points evenly over a rectangle.
         along, across = (seen[name] + 0.5) / sizes[name], seen[name] * 0.618 % 1
         spots.append((left + along * (right - left), top + across * (bottom - top)))
@@ -79,7 +81,9 @@ def _trade(problem: PlacementProblem, district: list[str]) -> Counter[tuple[str,
 def _box(model: cp_model.CpModel, area: float) -> _Box:
     left, right, top, bottom, width, height = (model.new_int_var(0, _CANVAS, "") for _ in range(6))
     shapes = ((side, max(1, round(area / side))) for side in range(1, _CANVAS + 1))
-    model.add_allowed_assignments([width, height], [(w, h) for w, h in shapes if w <= 3 * h and h <= min(3 * w, _CANVAS)])
+    model.add_allowed_assignments(
+        [width, height], [(w, h) for w, h in shapes if w <= 3 * h and h <= min(3 * w, _CANVAS)]
+    )
     across, down = model.new_interval_var(left, width, right, ""), model.new_interval_var(top, height, bottom, "")
     return _Box(left, right, top, bottom, across, down)
 

@@ -1,4 +1,4 @@
-"""Finds holes for the port markers and the poles. Where the holes are too few, a fixture claims tiles and negotiates."""
+"""Finds holes for the port markers and the poles. Where they are too few, a fixture claims tiles and negotiates."""
 
 from layoutkit.compiled import entry, kernel
 from layoutkit.place.pieces import lay_fixture

@@ -90,7 +90,7 @@ def _plugs(problem: PlacementProblem, block: Block) -> list[tuple[int, ...]]:
 
 
 def _branches(problem: PlacementProblem, start: Start) -> list[tuple[int, int, int]]:
-    """The net, block and port sides of each pipe branch. Blocks join in the order of a shortest tree, and ports last."""
+    """The net, block and port sides of each pipe branch. Blocks join as in a shortest tree, and ports last."""
     branches = []
     for net, flows in enumerate(problem.scheme.nets):
         away = dict.fromkeys(problem.users(net), math.inf)

@@ -1,10 +1,10 @@
 """Races schemes and seeds on all cores. Rounds are measured in work, so the result is the same on any machine."""
 
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import partial
 
 from layoutkit.model.control import Control
 from layoutkit.place.problem import PlacementProblem
@@ -13,7 +13,9 @@ from layoutkit.place.start import Seed
 from layoutkit.place.tuning import DENSE, TIDY
 
 _ASPECTS = (1.0, 1.5, 0.67)
-_EXTRA_ROUNDS = 12  # that a layout still too wide or tall gets, whatever the effort
+_FEWEST_FOR_DISTRICTS = 30  # blocks; with fewer, annealing alone finds as good a start
+_FITTING_ROUNDS = 10  # that a layout still too wide or tall gets, whatever the effort
+_MOST_THREADS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,64 +29,73 @@ class Solvers:
 @dataclass(frozen=True, slots=True)
 class _Round:
     runners: int
-    work: int  # for each of them
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    """One pool for all races, since each of its threads keeps a large workspace."""
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="layoutkit")
+    survivors: int  # of the round before; each runs on at least once
+    work: int  # for each runner
 
 
 def race(problems: Sequence[PlacementProblem], control: Control, solvers: Solvers) -> list[Attempt]:
     """The best layout of each scheme that got one, the smallest first. Empty if none came in time."""
     request, blocks = problems[0].request, len(problems[0].scheme.blocks)
-    rounds, tuning = _rounds(request.effort, blocks), TIDY if request.style == "tidy" else DENSE
-
-    def begin(number: int) -> Attempt | None:
-        lap = number // len(problems)
-        seed = Seed(
-            request.seed * 1000 + number,
-            aspect=_ASPECTS[lap % len(_ASPECTS)],
-            care=0.4 if request.effort == "quick" else 1,
-        )
-        return first_attempt(problems[number % len(problems)], tuning, seed, control)
-
-    entrants = rounds[0].runners if rounds else 1
-    field = [attempt for attempt in _pool().map(begin, range(entrants)) if attempt]
-    for number in range(entrants, len(problems)):
-        field = field or [attempt for attempt in [begin(number)] if attempt]
+    rounds = _rounds(request.effort, blocks)
+    fitting = _Round(2, 2, 40_000 * (blocks + 20))
     best: dict[int, Attempt] = {}
-    for index in range(len(rounds) + _EXTRA_ROUNDS):
-        field.sort(key=_standing)
-        if not field or control.stopped or (index >= len(rounds) and not field[0].excess):
-            break
-        best |= {id(attempt.problem): attempt for attempt in reversed(field)}
-        control.report(f"Squeezing: {field[0].layout.width} x {field[0].layout.height} tiles so far")
-        turn = rounds[index] if index < len(rounds) else _Round(2, 20_000 * (blocks + 20))
-        seeds = [(request.seed * 1000 + index) * 1000 + runner for runner in range(turn.runners)]
-        field = list(
-            _pool().map(squeezed, _chosen(field, turn), [turn.work] * len(seeds), seeds, [control] * len(seeds))
-        )
-    field.sort(key=_standing)
-    if field and rounds:
-        field[0] = finished(field[0], 6000 * blocks, request.seed, control)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "layoutkit") as pool:
+        field = _entrants(pool, problems, rounds[0].runners, control, solvers)
+        for number, turn in enumerate([*rounds, *[fitting] * _FITTING_ROUNDS]):
+            if not field or control.stopped or (turn is fitting and not field[0].excess):
+                break
+            control.report(f"Squeezing: {field[0].layout.width} x {field[0].layout.height} tiles so far")
+            leaders, seed = field[: turn.survivors], (request.seed * 100 + number) * 100
+            runs = [(leaders[place % len(leaders)], turn.work, seed + place) for place in range(turn.runners)]
+            field = _run(pool, [partial(squeezed, *run, control) for run in runs])
+            best |= {id(attempt.problem): attempt for attempt in reversed(field)}
+    if field and request.effort != "quick":
+        field[0] = finished(field[0], 10_000 * blocks, request.seed, control)
     best |= {id(attempt.problem): attempt for attempt in reversed(field)}
     return sorted(best.values(), key=_standing)
+
+
+def _entrants(
+    pool: Executor, problems: Sequence[PlacementProblem], count: int, control: Control, solvers: Solvers
+) -> list[Attempt]:
+    """First layouts. Schemes take turns; those that got no turn have one if all others failed."""
+    request = problems[0].request
+    quick, tuning = request.effort == "quick", TIDY if request.style == "tidy" else DENSE
+
+    def begin(number: int) -> Attempt | None:
+        lap, problem = number // len(problems), problems[number % len(problems)]
+        # The first entrant does without CP-SAT, so that a layout is there soon in case time runs out.
+        districts = solvers.districts and number > 0 and len(problem.scheme.blocks) >= _FEWEST_FOR_DISTRICTS
+        seed = Seed(request.seed * 100 + number, _ASPECTS[lap % len(_ASPECTS)], 0.4 if quick else 1, districts)
+        return first_attempt(problem, tuning, seed, control)
+
+    field = _run(pool, [partial(begin, number) for number in range(count)])
+    for number in range(count, len(problems)):
+        field = field or _run(pool, [partial(begin, number)])
+    return field
+
+
+def _run(pool: Executor, jobs: Sequence[Callable[[], Attempt | None]]) -> list[Attempt]:
+    futures = [pool.submit(job) for job in jobs]
+    while wait(futures, timeout=0.1).not_done:
+        pass  # on Windows, a wait without a timeout would hold up Ctrl-C
+    return sorted(filter(None, (future.result() for future in futures)), key=_standing)
 
 
 def _standing(attempt: Attempt) -> tuple[int, int, int]:
     return attempt.excess, attempt.layout.area, attempt.layout.energy
 
 
-def _chosen(field: Sequence[Attempt], turn: _Round) -> list[Attempt]:
-    """The leaders run on. Where places are left, they run more than once."""
-    return [replace(field[place % len(field)]) for place in range(turn.runners)]
-
-
 def _rounds(effort: str, blocks: int) -> list[_Round]:
+    """Many starts get a little work each, and the best of them the rest. Rounds suit an even number of cores."""
     if effort == "quick":
-        return []
-    total = int((5 if effort == "thorough" else 1) * 250_000 * (blocks + 5))
-    heats = (6 if blocks < 60 else 4 if blocks < 150 else 2) * (2 if effort == "thorough" else 1)
-    return [_Round(heats, total // 3 // heats), *[_Round(2, total // 12)] * 4]
+        return [_Round(1, 1, 12_000 * (blocks + 10))]
+    total = int((6 if effort == "thorough" else 1) * 330_000 * (blocks + 15) * (1 + blocks / 600))
+    heats = (8 if blocks < 30 else 6 if blocks < 80 else 4 if blocks < 200 else 2) * (3 if effort == "thorough" else 1)
+    semis = max(2, heats // 4 * 2)
+    return [
+        _Round(heats, heats, total * 3 // 10 // heats),
+        _Round(semis, semis, total * 2 // 10 // semis),
+        _Round(2, 2, total // 12),
+        *[_Round(2, 1, total // 18)] * 3,
+    ]

@@ -2,11 +2,13 @@
 
 import math
 import random
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from layoutkit.compiled import blank
 from layoutkit.model.control import Control
+from layoutkit.place.anneal import SLOTS, anneal
 from layoutkit.place.cut import cut, rip_broken
 from layoutkit.place.fixtures import place_fixtures
 from layoutkit.place.load import load
@@ -17,12 +19,15 @@ from layoutkit.place.snapshot import Snapshot, calm, restore, take
 from layoutkit.place.start import Seed, Start, loose_start
 from layoutkit.place.state import STATE, State
 from layoutkit.place.tuning import Tuning
+from layoutkit.route.board import reset
 
 _SLICE = 400_000  # work between two looks at the clock
 _FIRST_WORK = 60_000  # for each block, before a start is given up as too tight
 _MOST_LOOSENESS = 6
 _STRAIGHT = 1e4  # a price for bending that no seam pays
-_workspaces = threading.local()
+_FEWEST_TRIALS, _MOST_TRIALS = 2, 24  # cuts to choose from
+_FINISHING_ROUNDS = 4
+_idle_states: list[State] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +39,7 @@ class Attempt:
     start: Start
     layout: Snapshot
     failures: int = 0  # cuts in a row that did not heal
+    strain: float = 0.0  # the work that the latest cuts took to heal
     patience: float = 1.0  # scales the work that a cut gets
 
     @property
@@ -50,61 +56,82 @@ def _excess(problem: PlacementProblem, layout: Snapshot) -> tuple[int, int]:
     )
 
 
+def load_kernels() -> None:
+    """Load the compiled search, or compile it on the first run."""
+    with _workspace() as state:
+        state.block_count = state.line_count = state.fixture_count = state.forced = 0
+        reset(state.board, 2, 2, 0)
+        cut(state, 0, 0.0, 0.0)
+        redraw(state)
+        place_fixtures(state)
+        rip_broken(state)
+        improve(state, 0, True)
+    anneal(blank(SLOTS), 0, 1.0, 1.0)
+
+
 def first_attempt(problem: PlacementProblem, tuning: Tuning, seed: Seed, control: Control) -> Attempt | None:
     """A loose layout that works. Where none comes, the grid is loosened."""
     for looseness in range(seed.looseness, _MOST_LOOSENESS + 1):
         if control.stopped:
             break
-        start = loose_start(problem, replace(seed, looseness=looseness, number=seed.number + 101 * looseness))
-        search = _Search(problem, tuning, start, seed.number, control)
-        if search.mend() and search.settle(_FIRST_WORK * (search.blocks + 20) * (1 + looseness)):
-            return Attempt(problem, tuning, start, search.keep())
+        start = loose_start(problem, replace(seed, looseness=looseness, number=seed.number + 7919 * looseness))
+        with _workspace() as state:
+            search = _Search(state, problem, tuning, start, seed.number, control)
+            if search.mend() and search.settle(_FIRST_WORK * (search.blocks + 20) * (1 + looseness)):
+                return Attempt(problem, tuning, start, search.keep())
     return None
 
 
 def squeezed(attempt: Attempt, work: int, seed: int, control: Control) -> Attempt:
-    search = _Search(attempt.problem, attempt.tuning, attempt.start, seed, control)
-    end = search.spent + work
-    while search.spent < end and not control.stopped:
-        attempt = search.squeeze_once(attempt, end)
+    with _workspace() as state:
+        search = _Search(state, attempt.problem, attempt.tuning, attempt.start, seed, control)
+        end = search.spent + work
+        while search.spent < end and not control.stopped:
+            attempt = search.squeeze_once(attempt, end)
     return attempt
 
 
 def finished(attempt: Attempt, work: int, seed: int, control: Control) -> Attempt:
     """The same area, made easier on the eye and cheaper to build."""
-    search = _Search(attempt.problem, attempt.tuning.for_finishing(), attempt.start, seed, control)
-    layout, rounds = attempt.layout, 4
-    for _ in range(rounds):
-        if control.stopped:
-            break
-        restore(search.state, replace(layout, fixtures=_all_claimed(layout)))
-        improve(search.state, work // rounds, False)
-        if search.settle(work // rounds // 4):
-            layout = search.keep()
+    layout = attempt.layout
+    with _workspace() as state:
+        search = _Search(state, attempt.problem, attempt.tuning.for_finishing(), attempt.start, seed, control)
+        for _ in range(_FINISHING_ROUNDS):
+            fixtures = layout.fixtures.copy()
+            fixtures["claimed"] = True  # or the lines would straighten out over their holes
+            restore(state, replace(layout, fixtures=fixtures))
+            search.wander(work // _FINISHING_ROUNDS)
+            if search.settle(work // _FINISHING_ROUNDS // 4):
+                layout = search.keep()
     return replace(attempt, layout=layout)
 
 
-def _all_claimed(layout: Snapshot) -> object:
-    fixtures = layout.fixtures.copy()
-    fixtures["claimed"] = True
-    return fixtures
+@contextmanager
+def _workspace() -> Iterator[State]:
+    """A state for one thread. They are large, so those that are done with are used again."""
+    try:
+        state = _idle_states.pop()
+    except IndexError:
+        state = blank(STATE)
+    yield state
+    _idle_states.append(state)
 
 
 class _Search:
-    """This thread's state, loaded with one problem."""
+    """A state, loaded with one problem."""
 
-    def __init__(self, problem: PlacementProblem, tuning: Tuning, start: Start, seed: int, control: Control) -> None:
-        if not hasattr(_workspaces, "state"):
-            _workspaces.state = blank(STATE)
-        self.state: State = _workspaces.state
-        self.problem, self.tuning, self.control = problem, tuning, control
+    def __init__(
+        self, state: State, problem: PlacementProblem, tuning: Tuning, start: Start, seed: int, control: Control
+    ) -> None:
+        self.state, self.problem, self.tuning, self.control = state, problem, tuning, control
         self.blocks = len(problem.scheme.blocks)
         self.random = random.Random(seed)
-        self.overhead = 0
-        load(self.state, problem, start)
-        tuning.apply(self.state)
-        self.state.random = self.random.getrandbits(62)
-        calm(self.state)
+        self.overhead = 0  # the work done outside the move loop
+        self.fewest_clashes = math.inf  # in the latest negotiation
+        load(state, problem, start)
+        tuning.apply(state)
+        state.random = self.random.getrandbits(62)
+        calm(state)
 
     @property
     def spent(self) -> int:
@@ -117,6 +144,12 @@ class _Search:
     def mend(self) -> bool:
         rip_broken(self.state)
         return improve(self.state, 0, True)
+
+    def wander(self, work: int) -> None:
+        """Make moves anywhere, which shortens the lines and so frees tiles."""
+        end = self.spent + work
+        while self.spent < end and not self.control.stopped:
+            improve(self.state, min(end - self.spent, _SLICE), False)
 
     def settle(self, work: float) -> bool:
         """Negotiate until nothing overlaps and all has power."""
@@ -134,18 +167,22 @@ class _Search:
             self.fewest_clashes = min(self.fewest_clashes, state["fewest_clashes"])
 
     def squeeze_once(self, attempt: Attempt, end: int) -> Attempt:
+        """Polish, cut and heal. While cuts heal easily, little is spent on preparing them."""
         tuning = self.tuning
         repair = tuning.repair_work * math.sqrt(self.blocks) * attempt.patience
         restore(self.state, attempt.layout)
-        improve(self.state, tuning.polish_per_block * self.blocks * (3 if attempt.failures else 1), False)
+        self.wander(int(tuning.least_polish * self.blocks + tuning.polish_share * attempt.strain))
         if self.settle(repair / 2):
             attempt = replace(attempt, layout=self.keep())
-        trial = self._best_cut(attempt)
-        if trial is not None:
-            restore(self.state, trial)
-            repair = min(repair, max(end - self.spent, repair / 4))
-            if self.settle(repair) or (self.fewest_clashes <= 2 and self.spent < end and self.settle(repair)):
-                return replace(attempt, layout=self.keep(), failures=0)
+        trial, began = self._best_cut(attempt), self.spent
+        if trial is None:
+            return replace(attempt, failures=attempt.failures + 1, strain=repair)
+        restore(self.state, trial)
+        repair = min(repair, max(end - self.spent, repair / 4))
+        healed = self.settle(repair) or (self.fewest_clashes <= 2 and self.spent < end and self.settle(repair))
+        attempt = replace(attempt, strain=(attempt.strain + self.spent - began) / 2)
+        if healed:
+            return replace(attempt, layout=self.keep(), failures=0)
         return replace(attempt, failures=attempt.failures + 1, patience=attempt.patience * tuning.repair_growth)
 
     def _best_cut(self, attempt: Attempt) -> Snapshot | None:
@@ -154,7 +191,10 @@ class _Search:
         sides, too_long = (layout.width, layout.height), _excess(self.problem, layout)
         longest = [max(layout.blocks[side][layout.blocks["present"]]) for side in ("width", "height")]
         axes = [axis for axis in (0, 1) if sides[axis] > longest[axis] and (too_long[axis] or not any(too_long))]
-        for trial in range(self.tuning.trial_cuts if axes else 0):
+        end = self.spent + self.tuning.trial_share * attempt.strain
+        for trial in range(_MOST_TRIALS if axes else 0):
+            if trial >= _FEWEST_TRIALS and best and self.spent > end:
+                break
             axis = axes[trial % len(axes)]
             bend = _STRAIGHT if self.tuning.keep_rows and axis else 0.02 + 0.6 * self.random.random() ** 3
             restore(self.state, layout)

@@ -16,6 +16,7 @@ from layoutkit.place.problem import PlacementProblem
 _SPARE_SLOTS = 1.05
 _DIRECT_PULL = 3.0  # a line that may become one inserter saves most if its blocks are neighbours
 _PIPE_PULL = 0.7  # a chain overstates the length of a tree
+_DISTRICT_HEAT = 10.0  # blocks still trade places with their neighbours, but districts keep theirs
 _COLDEST = 0.7
 
 
@@ -25,9 +26,9 @@ class Seed:
 
     number: int
     aspect: float = 1.0  # width over height
-    looseness: int = 0  # extra tiles between blocks
     care: float = 1.0  # scales the annealing
     districts: bool = False  # whether CP-SAT first gives each group a rectangle
+    looseness: int = 0  # extra tiles between blocks
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +50,14 @@ def loose_start(problem: PlacementProblem, seed: Seed) -> Start:
     slots = blank(SLOTS)
     slots.pitch_x, slots.pitch_y = pitch
     slots.columns, slots.rows = _grid(problem, seed.aspect, pitch)
-    slots.block_count, slots.random = len(blocks), seed.number * 7919 + 1
+    slots.block_count, slots.random = len(blocks), seed.number * 7919 % 2**62 + 1
     _add_chains(slots, problem)
     seats, hottest = _first_seats(problem, seed, int(slots.columns), int(slots.rows))
     slots.holder[: slots.columns * slots.rows] = -1
     for index, (column, row) in enumerate(seats):
         slots.blocks[index].column, slots.blocks[index].row = column, row
         slots.holder[row * slots.columns + column] = index
-    anneal(slots, 1 + int(seed.care * 1200 * len(blocks) ** 1.7), hottest, _COLDEST)
+    anneal(slots, int(seed.care * 1200 * len(blocks) ** 1.7), hottest, _COLDEST)
 
     seats = [(int(block.column), int(block.row)) for block in slots.blocks[: len(blocks)]]
     orders, first = [], 0
@@ -95,7 +96,7 @@ def _first_seats(problem: PlacementProblem, seed: Seed, columns: int, rows: int)
 
         seats = seats_by_district(problem, columns, rows, seed.number)
         if seats is not None:
-            return seats, 6.0
+            return seats, _DISTRICT_HEAT
     return [(index // rows, index % rows) for index in range(count)], 6 + math.sqrt(count)
 
 

@@ -9,16 +9,16 @@ from layoutkit.place.state import State
 class Tuning:
     curve: int = 1
     tunnel: int = 14
-    tunnel_tile: int = 6
+    tunnel_tile: int = 5
     inserter: int = 10
     long_inserter: int = 12
     estimate: int = 8
-    weight: int = 130
+    weight: int = 160
     memory: int = 10
-    price: int = 40
-    history: int = 10
+    price: int = 36
+    history: int = 13
     fading: float = 0.97
-    temperature: float = 6
+    temperature: float = 8
     focus: float = 0.7
     patience: int = 1500
     beacon: int = 90
@@ -27,8 +27,9 @@ class Tuning:
     # Reroute, region, shift, swap, jump, restop, reverse, turn, beacon.
     move_weights: tuple[int, ...] = (20, 15, 30, 6, 8, 10, 5, 4, 3)
     # Between cuts. Work is counted in expanded nodes.
-    trial_cuts: int = 10
-    polish_per_block: int = 2500
+    least_polish: int = 300  # for each block
+    polish_share: float = 0.7  # of the work that the latest cuts took to heal
+    trial_share: float = 0.3
     repair_work: int = 30_000  # times the square root of the number of blocks
     repair_growth: float = 1.25
 

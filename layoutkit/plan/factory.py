@@ -9,14 +9,19 @@ from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.layout import Layout
+from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.in_parts import design_any_size
 from layoutkit.plan.on_site import design_on_site
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
+from layoutkit.plan.warm import warm_up
 from layoutkit.ratio.resolve import resolve_request
+from layoutkit.ratio.solve import solve
 from layoutkit.scale.book import book_of
 from layoutkit.site.stock import to_craft, within_stock
+
+_PROOF_SECONDS_PER_MACHINE = 0.01
 
 
 def plan_factory(
@@ -37,13 +42,21 @@ def plan_factory(
     """
     asked = make_request(target, rate, **options)
     game, request = resolve_request(asked)
-    control = (control or Control()).within(request.time_limit)
+    control = _timed(control or Control(), request, solve(game, request))
     design = design_on_site if request.site else design_any_size
     *thrifty, last = within_stock(game, request, asked)
     for version in thrifty:
         with suppress(NoSolutionError):
             return _plan(game, version, design(game, version, control, executor))
     return _plan(game, last, design(game, last, control, executor))
+
+
+def _timed(control: Control, request: Request, ratios: Ratios) -> Control:
+    """The search stops early enough to leave time for the proof. Compiling, on the first run, does not count."""
+    limit = request.time_limit
+    seconds = limit and limit - min(limit / 3, _PROOF_SECONDS_PER_MACHINE * (ratios.machine_count + 20))
+    timed = control.within(seconds)
+    return control.within(seconds) if warm_up(control) else timed
 
 
 def _plan(game: Game, request: Request, proven: Proven) -> Plan:
