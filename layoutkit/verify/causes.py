@@ -2,10 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from layoutkit.model.geometry import Tile
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.examination import Examination
 from layoutkit.verify.faults.plumbing import pipe_suspects
@@ -18,6 +17,7 @@ from layoutkit.verify.topology.grid import ahead
 _ENTITIES_TRIED = 100_000  # each trial reads the whole layout again, so this bounds the time of the search
 _FEWEST_TRIALS, _MOST_TRIALS = 3, 300
 _COST_OF_INFERRING = 3
+_SECOND_LOOKS = 12
 _FAR = 1_000_000
 
 Harm = tuple[int, int, float]
@@ -26,29 +26,35 @@ Harm = tuple[int, int, float]
 def find_causes(seen: Examination) -> tuple[list[Finding], Examination]:
     """The faults that one edit each would cure, and the factory as it would be after those edits."""
     cost = len(seen.layout.entities) * (1 if seen.stated.inputs else _COST_OF_INFERRING)
-    trials = min(_MOST_TRIALS, max(_FEWEST_TRIALS, _ENTITIES_TRIED // cost))
+    search = _Search(min(_MOST_TRIALS, max(_FEWEST_TRIALS, _ENTITIES_TRIED // cost)))
     faults = []
-    harmless: set[Suspect] = set()
-    while trials and any(_harm(seen)):
-        best: tuple[Harm, Suspect, Examination] | None = None
-        for suspect in _ranked(seen):
-            if not trials or (best and suspect.oddness > best[1].oddness):
-                break
-            if suspect in harmless:
-                continue
-            trials -= 1
-            mended = replace(seen, layout=suspect.applied(seen.layout))
-            if not _is_better(mended, seen):
-                harmless.add(suspect)
-            elif best is None or _harm(mended) < best[0]:
-                best = _harm(mended), suspect, mended
-                if _is_cure(mended, seen):
-                    break
-        if best is None:
-            break
-        _, suspect, seen = best
+    while search.trials and any(_harm(seen)) and (best := search.best_edit(seen)):
+        suspect, seen = best
         faults.append(finding(suspect.kind, suspect.tile, suspect.message))
     return faults, seen
+
+
+@dataclass(slots=True)
+class _Search:
+    trials: int  # left
+    harmless: set[Suspect] = field(default_factory=set)
+
+    def best_edit(self, seen: Examination) -> tuple[Suspect, Examination] | None:
+        """After the first edit that helps, a few more are tried in case one helps more."""
+        best: tuple[Suspect, Examination] | None = None
+        last = 0
+        for suspect in _ranked(seen):
+            if self.trials <= last or (best and not any(_harm(best[1]))):
+                break
+            if suspect in self.harmless:
+                continue
+            self.trials -= 1
+            mended = replace(seen, layout=suspect.applied(seen.layout))
+            if not _is_better(mended, seen):
+                self.harmless.add(suspect)
+            elif best is None or _harm(mended) < _harm(best[1]):
+                best, last = (suspect, mended), self.trials - min(_SECOND_LOOKS, self.trials // 4)
+        return best
 
 
 def _harm(seen: Examination) -> Harm:
@@ -66,12 +72,9 @@ def _is_better(mended: Examination, seen: Examination) -> bool:
     return after[:2] < before[:2] or (after[:2] == before[:2] and bool(before[2]) and not after[2])
 
 
-def _is_cure(mended: Examination, seen: Examination) -> bool:
-    return not any(_harm(mended)) or len(_complaints(seen)) > 20
-
-
-def _complaints(seen: Examination) -> set[tuple[str, Tile]]:
-    return {(trouble.kind, trouble.tile) for trouble in seen.troubles if trouble.kind in ("starved", "stuck")}
+def _complaints(seen: Examination) -> set[object]:
+    """Troubles in a form that an edit elsewhere leaves alone."""
+    return {(t.kind, t.items, t.tile if t.kind in ("starved", "stuck") else None) for t in seen.troubles}
 
 
 def _ranked(seen: Examination) -> list[Suspect]:
@@ -104,7 +107,7 @@ def _ranked(seen: Examination) -> list[Suspect]:
 
 
 def _distances(spread: Spread, nodes: Iterable[int]) -> dict[int, int]:
-    """Steps along arcs, either way, without passing through a worker."""
+    """Steps along arcs, either way."""
     network = spread.network
     distances = dict.fromkeys(nodes, 0)
     pending = deque(distances)

@@ -29,7 +29,7 @@ def pipe_suspects(topology: Topology) -> Iterator[Suspect]:
             turned = replace(entity, direction=entity.direction.opposite)
             yield Suspect(POSSIBLE, "pump-direction", middle(entity), message, index, turned)
         elif entity.name not in game.others and ports:
-            yield from _turned_machine(index, entity)
+            yield from _turned_machine(index, entity, ODD if any(port.segment is None for port in ports) else POSSIBLE)
 
 
 def _free_openings(topology: Topology) -> dict[Tile, list[object]]:
@@ -67,11 +67,11 @@ def _tunnel_end(topology: Topology, index: int, openings: dict[Tile, list[object
         yield Suspect(ODD, "unpaired-pipe", place, message, index, turned)
 
 
-def _turned_machine(index: int, entity: Entity) -> Iterator[Suspect]:
+def _turned_machine(index: int, entity: Entity, oddness: int) -> Iterator[Suspect]:
     cause = f"The pipes miss the ports of this {described(entity)}."
     for turn in (2, 1, 3) if entity.width == entity.height else (2,):
         turned = replace(entity, direction=entity.direction.turned(turn))
         message = f"{cause} Turn it to face {way(turned.direction)}."
-        yield Suspect(POSSIBLE, "missed-port", middle(entity), message, index, turned)
+        yield Suspect(oddness, "missed-port", middle(entity), message, index, turned)
     message = f"{cause} Flip it, so that left and right change places."
-    yield Suspect(POSSIBLE, "missed-port", middle(entity), message, index, replace(entity, mirror=not entity.mirror))
+    yield Suspect(oddness, "missed-port", middle(entity), message, index, replace(entity, mirror=not entity.mirror))

@@ -124,10 +124,14 @@ class _Teller:
         network, topology = self.spread.network, self.spread.network.topology
         if network.is_lane(node):
             piece = topology.belts.pieces[network.tiles[node]]
-            return [self.entity(piece.tile)] if piece.kind == "exit" and piece.tile not in topology.belts.partners else []
+            return (
+                [self.entity(piece.tile)] if piece.kind == "exit" and piece.tile not in topology.belts.partners else []
+            )
         segments = topology.fluids.segments[node - network.segment_node(0) :][:1]
         pipes = (topology.layout.entities[i] for s in segments for i in s.entities if i not in topology.fluids.partners)
-        return [pipe for pipe in pipes if pipe.name in topology.game.pipes and topology.game.pipes[pipe.name].max_distance]
+        return [
+            pipe for pipe in pipes if pipe.name in topology.game.pipes and topology.game.pipes[pipe.name].max_distance
+        ]
 
     def stuck(self, trouble: Trouble, more: str) -> Finding:
         (item,), entity = trouble.items, self.entity(trouble.tile)

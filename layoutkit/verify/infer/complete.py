@@ -49,8 +49,7 @@ def complete(layout: Layout, game: Game, stated: Factory) -> Completed:
         network = _network(layout, game, factory) if solids.mined else network
     if not stated.outputs:
         ends = outputs(spread_items(network, factory), clues, everything=not network.workers)
-        fed = {port.item for port in factory.inputs} if network.workers else set()
-        doubtful += [end.port for end in ends if end.inside or end.port.item in fed]
+        doubtful += [end.port for end in ends if end.inside]
         factory = factory.model_copy(update={"outputs": tuple(end.port for end in ends)})
     spread = spread_items(network, factory)
     if guess_inputs and not stated.starter:

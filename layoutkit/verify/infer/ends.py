@@ -63,6 +63,9 @@ def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
     made = set[str]().union(*(present[node] for node in origins))
     ends = list(_possible_ends(spread, clues, made))
     found = [end for end in ends if _is_meant(end.port, network, clues)]
+    # Nobody makes an item, throws it out and brings it in too. That is a broken line.
+    fed = {item for inlets in spread.inlets.values() for item, _ in inlets}
+    ends = [end for end in ends if everything or end.port.item not in fed]
     for inside in (False, True):
         useful = spread_backwards(network, present, takers + [n for end in found for n in _nodes(network, end)])
         stuck = {node: present[node] - useful[node] for node in origins if present[node] - useful[node]}

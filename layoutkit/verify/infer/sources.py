@@ -44,12 +44,15 @@ def open_starts(network: Network, clues: Clues) -> Iterator[Start]:
         if any(topology.belts.links[feeder].kind != "side" for feeder in feeders):
             continue
         behind = piece.direction + 2
-        outside = clues.depth(tile, behind) == 0 or (clues.has_room(tile, behind) and bool(clues.signed(tile)))
+        signed = clues.has_room(tile, behind) and bool(clues.signed(tile))
+        outside = signed or (clues.depth(tile, behind) == 0 and tile not in loaded)
         sides = (behind, behind + 1, behind + 3) if piece.kind == "belt" else (behind,)
         could = piece.kind == "exit" or any(clues.has_room(tile, side) for side in sides)
         if outside or (could and not feeders and tile not in loaded):
             spare = any(half in topology.belts.feeders for half in topology.belts.splitters.get(piece.entity, (tile,)))
-            yield from (Start(node, tile, lane, not outside, spare) for lane, node in enumerate(network.runs.into[tile]))
+            yield from (
+                Start(node, tile, lane, not outside, spare) for lane, node in enumerate(network.runs.into[tile])
+            )
 
 
 def full_chests(network: Network) -> list[Start]:

@@ -66,12 +66,16 @@ def test_tunnel_ends_too_far_apart_are_named(sketch):
 def test_an_accidental_side_load_is_blamed(sketch):
     picture = ".v..... >>>>>>. .....d. ....M.. ....... ....... .....d. .....c."
     inputs = [("iron-plate", 0, 1), ("coal", 1, 0)]
-    assert faults(sketch(picture, {"M": "iron-gear-wheel"}, inputs, [("iron-gear-wheel", 5, 7)])) == [("side-load", 1, 0)]
+    assert faults(sketch(picture, {"M": "iron-gear-wheel"}, inputs, [("iron-gear-wheel", 5, 7)])) == [
+        ("side-load", 1, 0)
+    ]
 
 
 def test_a_furnace_may_be_passed_by_only_one_ore(sketch):
     inputs = [("iron-ore", 0, 0, None, "left"), ("stone", 0, 0, None, "right")]
-    factory = sketch(">> .d F. .. .. .d .c", {"F": "electric-furnace"}, inputs, [("iron-plate", 1, 6), ("stone-brick", 1, 6)])
+    factory = sketch(
+        ">> .d F. .. .. .d .c", {"F": "electric-furnace"}, inputs, [("iron-plate", 1, 6), ("stone-brick", 1, 6)]
+    )
     assert faults(factory) == [("wrong-item", 1, 3)]
 
 

@@ -94,7 +94,10 @@ def test_a_furnace_burns_fuel(sketch):
 
 
 def test_a_loop_runs_only_with_a_starter(sketch):
-    key = {"M": ("centrifuge", {"recipe": "kovarex-enrichment-process"}), "f": ("inserter", {"filters": ("uranium-235",)})}
+    key = {
+        "M": ("centrifuge", {"recipe": "kovarex-enrichment-process"}),
+        "f": ("inserter", {"filters": ("uranium-235",)}),
+    }
     picture = ">>>>. .d... M..rv ....v ...lv .f... .>>>."
     loop = sketch(picture, key, [("uranium-238", 0, 0)], [("uranium-235", 3, 6)], hand_sizes={"inserter": 3})
     seeded = loop.model_copy(update={"starter": (Charge(item="uranium-235", amount=40, x=1, y=3),)})
@@ -106,7 +109,11 @@ def test_a_loop_runs_only_with_a_starter(sketch):
 
 @pytest.mark.parametrize(
     ("condition", "faults"),
-    [(Condition("water", ">", 5000), []), (Condition("water", ">", 25000), ["valve"]), (Condition("steam", ">", 1), ["valve"])],
+    [
+        (Condition("water", ">", 5000), []),
+        (Condition("water", ">", 25000), ["valve"]),
+        (Condition("steam", ">", 1), ["valve"]),
+    ],
 )
 def test_a_valve_opens_only_at_a_level_that_its_tank_can_reach(sketch, condition, faults):
     key = {"T": "storage-tank", "P": ("pump", {"direction": EAST, "condition": condition})}

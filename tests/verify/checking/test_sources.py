@@ -31,7 +31,9 @@ def test_two_ingredients_share_a_belt(sketch):
 
 def test_furnaces_smelt_what_is_wanted_after_them(sketch):
     picture = ">>.......... .d.......... F..rF..rM... ...........rc"
-    opened = open_source(sketch(picture, {"F": "electric-furnace", "M": ("assembling-machine-2", {"recipe": "steel-chest"})}))
+    opened = open_source(
+        sketch(picture, {"F": "electric-furnace", "M": ("assembling-machine-2", {"recipe": "steel-chest"})})
+    )
     drawn = {(entity.x, entity.y): entity for entity in annotate(opened).entities}
 
     assert ends(opened.factory.inputs) == [("iron-ore", 0, 0)]
@@ -96,7 +98,9 @@ def test_a_bad_plan_is_refused_with_its_cause(sketch, change, cause):
         layoutkit.check(json.dumps({"blueprint": sketch(GEARS, GEAR_KEY).blueprint} | change))
 
 
-@pytest.mark.parametrize(("picture", "length", "status"), [(GEARS, None, 0), (GEARS.replace("d", "u", 1), None, 1), (GEARS, 90, 2)])
+@pytest.mark.parametrize(
+    ("picture", "length", "status"), [(GEARS, None, 0), (GEARS.replace("d", "u", 1), None, 1), (GEARS, 90, 2)]
+)
 def test_the_command_exits_by_what_it_finds(sketch, tmp_path, capsys, picture, length, status):
     (tmp_path / "b.txt").write_text(sketch(picture, GEAR_KEY).blueprint[:length], "utf-8")
     with pytest.raises(SystemExit) as stop:
