@@ -89,7 +89,7 @@ def _ranked(seen: Examination) -> list[Suspect]:
 
     def distance(suspect: Suspect) -> int:
         tiles = [suspect.tile, *(ahead((suspect.entity.x, suspect.entity.y), side) for side in range(4))]
-        if arm := topology.arms.get(-1 if suspect.index is None else suspect.index):
+        if arm := topology.arms.get(-1 if suspect.replaces is None else suspect.replaces):
             tiles = [arm.pickup.tile, arm.drop.tile]
         workers = (network.workers.get(topology.at.get(tile, -1)) for tile in tiles)
         nodes = chain(*(network.nodes_at(tile) for tile in tiles), *(w[:2] for w in workers if w))

@@ -35,7 +35,7 @@ def balance_notes(spread: Spread, factory: Factory) -> Iterator[Finding]:
         message = f"It spreads each input evenly over its {len(shares)} outputs, so long as none backs up."
         yield finding("balanced", least, message)
     else:
-        message = f"It does not balance: this output can get less than the one at {most}. Check its splitters and their priorities."
+        message = f"It does not balance: this output can get less than the one at {most}. Check the splitters."
         yield finding("unbalanced", least, message)
 
 

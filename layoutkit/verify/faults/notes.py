@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from layoutkit.blueprint.read import EMPTY_FILTER
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.standing import Complaint, grouped
+from layoutkit.verify.faults.valves import reads_only_tanks
 from layoutkit.verify.faults.words import finding, listed
 from layoutkit.verify.flow.spread import Spread
 from layoutkit.verify.topology.grid import ahead
@@ -42,10 +43,8 @@ def _unmodelled_settings(topology: Topology) -> Iterator[Complaint]:
         if entity.name not in game.entities:
             continue
         settings = [setting for setting in entity.unmodelled if setting != EMPTY_FILTER]
-        if entity.condition:
-            wired = {entities[member].name for circuit in topology.circuits.get(index, ()) for member in circuit}
-            if not wired <= {*game.pipes, *game.pumps, *game.poles}:
-                settings.append("a circuit condition")
+        if entity.condition and not reads_only_tanks(topology, index):
+            settings.append("a circuit condition")
         if game.entities[entity.name].energy.source == "other" and entity.name not in game.others:
             settings.append("a need for heat")
         for setting in settings:

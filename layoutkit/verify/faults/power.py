@@ -74,7 +74,7 @@ class _Poles:
             yield finding("unpowered", first, f"No pole powers this {described(first)}.{others(len(left))} Add poles.")
 
     def best_spot(self, near: Entity, kind: Pole, dark: dict[int, None]) -> tuple[Tile | None, set[int], set[int]]:
-        """The free place for a pole that powers `near` and the most besides, with what it powers and can be wired to."""
+        """The free place for a pole that powers `near` and the most besides; what it powers; what it reaches."""
         at, reach = self.topology.at, kind.supply_distance
         span = reach + kind.wire_reach + near.width + near.height
         poles = [pole for pole in self.network_of if math.dist(self.entities[pole].centre, near.centre) <= span]
@@ -116,7 +116,7 @@ class _Poles:
             yield finding("split-power", a, message)
 
     def needed_networks(self) -> set[int]:
-        """Those that something depends on. A pole that powers nothing, or only what the largest network does, is idle."""
+        """Those that something depends on, which leaves out a pole that powers only what others do."""
         sizes = [len(poles) for poles in self.topology.power.networks]
         modelled = (
             networks

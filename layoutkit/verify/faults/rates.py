@@ -23,15 +23,14 @@ def bottleneck(flow: Flow, topology: Topology) -> Finding | None:
     limit = group[0]
     entity = topology.layout.entities[topology.at[limit.tile]]
     rate, alike = figure(limit.per_minute), f" and {len(group) - 1} more" if len(group) > 1 else ""
-    messages = {
-        "lane": f"The limit is this lane of {limit.subject}{alike}, full at {rate} a minute. "
-        "For more, use a faster belt or more lanes.",
-        "mover": f"The limit is this {entity.name}{alike}, at {rate} a minute. For more, add others or use a faster kind.",
-        "worker": f"The limit is this {entity.name}{alike}, never idle on {limit.subject}. For more, add others or speed them up.",
-        "pipe": f"The limit is this port for {limit.subject}{alike}, at {rate} a minute. For more, connect other ports too.",
-        "power": "The limit is power. For more, add boilers and steam engines, with fuel and water for them.",
-    }
-    return finding("bottleneck", entity, messages[limit.kind])
+    cause, remedy = {
+        "lane": (f"this lane of {limit.subject}{alike}, full at {rate} a minute", "use faster belts or more lanes"),
+        "mover": (f"this {entity.name}{alike}, at {rate} a minute", "add others or use a faster kind"),
+        "worker": (f"this {entity.name}{alike}, never idle on {limit.subject}", "add others or speed them up"),
+        "pipe": (f"this port for {limit.subject}{alike}, at {rate} a minute", "connect other ports too"),
+        "power": ("power", "add boilers and steam engines, with fuel and water for them"),
+    }[limit.kind]
+    return finding("bottleneck", entity, f"The limit is {cause}. For more, {remedy}.")
 
 
 def is_short(flow: Flow, factory: Factory) -> bool:

@@ -18,9 +18,6 @@ from layoutkit.verify.topology.read import Topology
 
 # These lie across each other by design, or off the grid.
 _LOOSE_TYPES = ("rail", "wagon", "locomotive", "car", "vehicle", "robot", "gate", "mine")
-_COMPARISONS = {
-    "<": operator.lt, ">": operator.gt, "=": operator.eq, "≤": operator.le, "≥": operator.ge, "≠": operator.ne,
-}  # fmt: skip
 
 Complaint = tuple[str, Entity, str]
 
@@ -114,31 +111,3 @@ def port_faults(spread: Spread, factory: Factory) -> Iterator[Finding]:
                 yield finding("port", tile, message)
 
 
-def shut_valves(spread: Spread) -> Iterator[tuple[int, Finding]]:
-    """The pumps whose level condition can never come true."""
-    network, topology = spread.network, spread.network.topology
-    entities, segment_of = topology.layout.entities, topology.fluids.segment_of
-    for index in topology.circuits:
-        condition = entities[index].condition
-        if condition is None or _COMPARISONS[condition.comparator](0, condition.constant):
-            continue
-        wired = {member for circuit in topology.circuits[index] for member in circuit}
-        if not all(i in segment_of or entities[i].name in (*topology.game.pumps, *topology.game.poles) for i in wired):
-            continue  # other circuits are not modelled, and a note says so
-        tanks = [
-            i
-            for i in wired & segment_of.keys()
-            if condition.signal in spread.present[network.segment_node(segment_of[i])]
-        ]
-        filled = [i for i in tanks if _fills_without(spread, network.segment_node(segment_of[i]), index)]
-        volume = sum(topology.game.entities[entities[i].name].fluid_boxes[0].volume for i in filled)
-        if not (
-            filled and condition.comparator in ">≥=≠" and volume >= condition.constant + (condition.comparator == ">")
-        ):
-            test = f"{condition.signal} {condition.comparator} {condition.constant}"
-            message = f"This pump waits for {test}, which its tanks never show. Wire it to the tank that feeds it, and test for a level that fits."
-            yield index, finding("valve", entities[index], message)
-
-
-def _fills_without(spread: Spread, node: int, pump: int) -> bool:
-    return node in spread.inlets or any(spread.network.arcs[n].mover != pump for n in spread.network.entering[node])

@@ -18,15 +18,15 @@ class Suspect(NamedTuple):
     kind: str
     tile: Tile
     message: str
-    index: int | None  # the entity to replace, or None to add one
+    replaces: int | None  # the place of an entity, or None to add one
     entity: Entity
 
     def applied(self, layout: Layout) -> Layout:
         entities = list(layout.entities)
-        if self.index is None:
+        if self.replaces is None:
             entities.append(self.entity)
         else:
-            entities[self.index] = self.entity
+            entities[self.replaces] = self.entity
         return replace(layout, entities=tuple(entities))
 
 
@@ -118,7 +118,8 @@ def _lone_tunnel_end(topology: Topology, piece: Piece) -> Iterator[Suspect]:
     entity = topology.layout.entities[piece.entity]
     is_entrance = piece.kind == "entrance"
     along = piece.direction if is_entrance else piece.direction.opposite
-    lone = f"This underground {piece.kind} has no {'exit' if is_entrance else 'entrance'}."
+    missing = "exit" if is_entrance else "entrance"
+    lone = f"This underground {piece.kind} has no {missing}."
     partner = replace(entity, tunnel="output" if is_entrance else "input")
     for distance in range(1, topology.game.belts[entity.name].max_distance + 1):
         tile = ahead(piece.tile, along, distance)
@@ -128,7 +129,7 @@ def _lone_tunnel_end(topology: Topology, piece: Piece) -> Iterator[Suspect]:
             oddness = GLARING if ahead(tile, along) in topology.belts.pieces else ODD
             yield Suspect(oddness, "unpaired-tunnel", piece.tile, f"{lone} Add one at {tile}.", None, fitted)
         elif other and other.kind in ("entrance", "exit") and tile not in topology.belts.partners:
-            remedy = f"Make it the {'exit' if is_entrance else 'entrance'} of a {entity.name} that runs {way(piece.direction)}."
+            remedy = f"Make it the {missing} of a {entity.name} that runs {way(piece.direction)}."
             message = f"This end does not pair with the one at {piece.tile}. {remedy}"
             yield Suspect(GLARING, "unpaired-tunnel", tile, message, other.entity, fitted)
 

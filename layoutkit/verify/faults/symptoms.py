@@ -74,7 +74,7 @@ class _Teller:
                 )
                 return finding("wrong-item", entity, message + others(count))
             case "mixed-fluids":
-                message = f"Pipes for {items} meet here, and mixed fluids do not flow. Part them, with pipes-to-ground if need be."
+                message = f"Pipes for {items} meet here, so neither flows. Part them, or use pipes-to-ground."
                 return finding("mixed-fluids", junction(self.spread, trouble.node), message)
             case "long-pipeline":
                 extent = self.spread.network.topology.game.pipeline_extent
@@ -86,7 +86,7 @@ class _Teller:
                 message = f"No {items} reaches this output. Join it to the machines that make {items}."
                 return finding("undelivered", trouble.tile, message)
             case "stray":
-                message = f"This output also gets {items}, which does not belong there. Keep it off this line, or filter it out."
+                message = f"This output also gets {items}. Keep that off its line, or filter it out."
                 return finding("wrong-item", trouble.tile, message)
 
     def starved(self, trouble: Trouble, more: str) -> Finding:

@@ -1,6 +1,6 @@
 """What each machine, drill, boiler, engine and offshore pump does in a minute at full speed."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -96,8 +96,8 @@ def _mining(index: int, topology: Topology, research: float) -> Duties:
     boost = topology.boost(index, None, research)
     deposits = topology.deposits[index]
     seconds = sum(deposit.tiles * deposit.resource.seconds for deposit in deposits)
-    needs: dict[str, float] = Counter()
-    gives: dict[str, float] = Counter()
+    needs: dict[str, float] = defaultdict(float)
+    gives: dict[str, float] = defaultdict(float)
     for resource, tiles, well_yield in deposits:
         cycles = 60 * drill.speed * boost.speed * tiles / seconds
         if resource.fluid:

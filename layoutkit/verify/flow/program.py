@@ -16,8 +16,8 @@ from layoutkit.verify.flow.network import Worker
 from layoutkit.verify.flow.spread import Spread
 
 _NOISE = 1e-9
-Variable = pywraplp.Variable
-Terms = Iterable[tuple[Variable, float]]
+_ENDLESS = 1e9  # a minute; keeps an input that is piped straight to an output finite
+Term = tuple[pywraplp.Variable, float]
 
 
 class Limit(NamedTuple):
@@ -41,7 +41,7 @@ class Flow:
 
 
 def solve_flow(spread: Spread, factory: Factory, closed: Set[int], halted: Set[int]) -> Flow:
-    """First raises all outputs in step, then adds whatever else can flow. `closed` nodes and `halted` entities stand still."""
+    """Raises all outputs in step, then adds what else can flow. `closed` nodes and `halted` entities stand still."""
     program = _Program(spread, factory, closed, halted)
     share = program.variable()
     goals = program.goals()
@@ -66,12 +66,12 @@ class _Program:
         self.spread, self.network, self.factory = spread, spread.network, factory
         self.closed, self.halted = closed, halted
         self.solver = pywraplp.Solver.CreateSolver("GLOP")
-        self.balances: defaultdict[tuple[int, str], list[tuple[Variable, float]]] = defaultdict(list)
-        self.moved: defaultdict[int, list[tuple[Variable, float]]] = defaultdict(list)  # by inserter or pump
-        self.busy: dict[int, list[tuple[Variable, float]]] = {}  # by worker: the share of its time on each job
-        self.made: defaultdict[str, list[tuple[Variable, float]]] = defaultdict(list)
+        self.balances: defaultdict[tuple[int, str], list[Term]] = defaultdict(list)
+        self.moved: defaultdict[int, list[Term]] = defaultdict(list)  # by inserter or pump
+        self.busy: dict[int, list[Term]] = {}  # by worker: the share of its time on each job
+        self.made: defaultdict[str, list[Term]] = defaultdict(list)
         self.bounds: list[tuple[pywraplp.Constraint, Limit]] = []
-        self.exported: list[tuple[Variable, float]] = []  # megawatts
+        self.exported: list[Term] = []  # megawatts
 
         self.supplies = [self._attach(self.network.port_nodes(p), p.item, 1) for p in factory.inputs]
         self.deliveries = [self._attach(self.network.port_nodes(p, leaving=True), p.item, -1) for p in factory.outputs]
@@ -86,20 +86,20 @@ class _Program:
         for terms in self.balances.values():
             self.row(terms, 0, 0)
 
-    def variable(self, most: float = 1e12) -> Variable:
+    def variable(self, most: float = math.inf) -> pywraplp.Variable:
         return self.solver.NumVar(0, most, "")
 
-    def row(self, terms: Terms, least: float, most: float, limit: Limit | None = None) -> None:
+    def row(self, terms: Iterable[Term], least: float, most: float, limit: Limit | None = None) -> None:
         constraint = self.solver.RowConstraint(least, most, "")
         for variable, weight in terms:
             constraint.SetCoefficient(variable, weight)
         if limit:
             self.bounds.append((constraint, limit))
 
-    def goals(self) -> list[tuple[list[tuple[Variable, float]], float]]:
-        """Each output with its stated rate. Outputs that state none are pooled by item, and weighed by what could be made."""
+    def goals(self) -> list[tuple[list[Term], float]]:
+        """Each output with its stated rate; or, where none states one, each item with the most that could be made."""
         goals = [(self.made[item], rate) for item, rate in self.factory.made_in_place.items() if rate > 0]
-        pooled: dict[str, list[tuple[Variable, float]]] = {}
+        pooled: dict[str, list[Term]] = {}
         for port, terms in zip(self.factory.outputs, self.deliveries, strict=True):
             if port.per_minute:
                 goals.append((terms, port.per_minute))
@@ -111,7 +111,7 @@ class _Program:
         goals = [(terms, sum(rate for _, rate in self.made[item]) or 1) for item, terms in pooled.items()]
         return goals or ([(self.exported, 1)] if self.exported else [])
 
-    def maximise(self, terms: Terms) -> bool:
+    def maximise(self, terms: Iterable[Term]) -> bool:
         objective = self.solver.Objective()
         objective.Clear()
         for variable, weight in terms:
@@ -134,11 +134,11 @@ class _Program:
             share, list(map(_value, self.supplies)), list(map(_value, self.deliveries)), made, generated, limits
         )
 
-    def _attach(self, nodes: Iterable[int], item: str, sign: int) -> list[tuple[Variable, float]]:
+    def _attach(self, nodes: Iterable[int], item: str, sign: int) -> list[Term]:
         terms = []
         for node in nodes:
             if node not in self.closed:
-                terms.append((self.variable(), 1.0))
+                terms.append((self.variable(_ENDLESS if sign < 0 else math.inf), 1.0))
                 self.balances[node, item].append((terms[-1][0], sign))
         return terms
 
@@ -215,5 +215,5 @@ class _Program:
         self.row(drawn, -idle, -idle, Limit("power", (first.x, first.y), first.name, 0, 0))
 
 
-def _value(terms: Terms) -> float:
+def _value(terms: Iterable[Term]) -> float:
     return float(sum(variable.solution_value() * weight for variable, weight in terms))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ortools.linear_solver import pywraplp
 
-# In falling order of weight: meet every need, stay at the edge, use what is made, obey signs, bring enough, fill whole belts.
+# By falling weight: meet every need, stay at the edge, use what is made, obey signs, bring enough, fill whole belts.
 _MET, _INSIDE, _WANTED, _SIGNED, _ENOUGH, _WHOLE_BELT, _USED = 1000, -200, 100, 40, 10, 0.6, -0.25
 
 Need = tuple[int, str]  # a worker's intake and an item

@@ -97,7 +97,7 @@ class _Guess:
         return {next(iter(job.gives)): job for job in jobs if not self.game.recipes[job.name].hidden}
 
     def liking(self, maker: int) -> dict[str, float]:
-        """What a furnace or drill can make. Other things being equal: what the blueprint names, from the commonest ore."""
+        """What a furnace or drill can make. Best is what the blueprint names, and next the commonest ore."""
         worker = self.network.workers[maker]
         if maker in self.drills:
             inputs = {item: item for item in minable(self.game, self.entities[maker].name)}
