@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Literal
 
+from layoutkit.bench.product_cases import choose_products, request_for
 from layoutkit.blueprint.read import read_blueprint
 from layoutkit.blueprint.write import write_blueprint
 from layoutkit.game.load import load_game
@@ -14,6 +15,7 @@ from layoutkit.game.pack import Game
 from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Entity, Layout, Wire
 from layoutkit.model.verdict import Verdict
+from layoutkit.plan.factory import plan_factory
 from layoutkit.verify.check import check_factory
 from layoutkit.verify.simulate import simulate_factory
 
@@ -28,7 +30,18 @@ SLIPS = {  # the type of entity, and its quarter turns; none removes it
     "remove a pipe-to-ground": ("pipe-to-ground", ()),
     "remove a pole": ("electric-pole", ()),
 }
+_MACHINES = (3, 30)
 _SHORT = 0.99  # of a stated rate, in the simulator
+
+
+def planned(count: int, seed: int, report: Callable[[str], None]) -> list[Factory]:
+    """Factories for products picked at random, from raw inputs."""
+    products = choose_products("base-2.0", (), 1, seed)
+    factories: list[Factory] = []
+    for items in random.Random(seed).sample(products, min(count, len(products))):
+        report(f"Planning {items[0]}")
+        factories.append(plan_factory(request_for(items, _MACHINES, seed, effort="quick")))
+    return factories
 
 
 def slipped(factory: Factory, slip: str, count: int, seed: int = 0) -> Iterator[tuple[Entity, Factory]]:

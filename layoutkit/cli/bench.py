@@ -10,6 +10,7 @@ import typer
 _SUITES: Mapping[str, str] = {
     "products": "layoutkit.cli.bench_products",
     "fidelity": "layoutkit.bench.fidelity",
+    "faults": "layoutkit.cli.bench_faults",
     "sites": "layoutkit.cli.bench_sites",
     "routing": "layoutkit.cli.bench_routing",
 }

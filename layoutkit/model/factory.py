@@ -36,7 +36,7 @@ class Research(Value):
     """What the labs work on: one of each pack for a unit that takes `seconds`."""
 
     packs: tuple[str, ...] = Field(min_length=1)
-    seconds: float = Field(30, gt=0, allow_inf_nan=False)
+    seconds: float = Field(default=30, gt=0, allow_inf_nan=False)
 
 
 class Factory(Value):

@@ -26,7 +26,7 @@ class Patch(Value):
     name: str
     rects: tuple[Region, ...] = ()
     tiles: tuple[Tile, ...] = ()
-    well_yield: float = Field(1.0, alias="yield", gt=0, allow_inf_nan=False)
+    well_yield: float = Field(default=1.0, alias="yield", gt=0, allow_inf_nan=False)
 
 
 class Site(Value):

@@ -8,8 +8,8 @@ from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Layout
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.power import unpowered
-from layoutkit.verify.faults.valves import shut_valves
 from layoutkit.verify.faults.troubles import CLOSING, Trouble, find_troubles
+from layoutkit.verify.faults.valves import shut_valves
 from layoutkit.verify.flow.loops import Loops, find_loops
 from layoutkit.verify.flow.program import Flow, solve_flow
 from layoutkit.verify.flow.spread import Spread

@@ -1,6 +1,5 @@
 """Faults of single entities: where they stand and how they are set."""
 
-import operator
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -109,5 +108,3 @@ def port_faults(spread: Spread, factory: Factory) -> Iterator[Finding]:
                 carrier = "pipe or tank" if network.topology.game.items[port.item].fluid else "belt or working chest"
                 message = f"The {role} for {port.item} has no {carrier} on its tile. Build one there, or move the port."
                 yield finding("port", tile, message)
-
-

@@ -27,7 +27,10 @@ def shut_valves(spread: Spread) -> Iterator[tuple[int, Finding]]:
         pump = topology.layout.entities[index]
         if (test := pump.condition) and reads_only_tanks(topology, index) and not _can_hold(spread, index, test):
             cause = f"This pump waits for {test.signal} {test.comparator} {test.constant}, which its wire never shows."
-            yield index, finding("valve", pump, f"{cause} Wire it to the tank that feeds it, and pick a level that fits.")
+            yield (
+                index,
+                finding("valve", pump, f"{cause} Wire it to the tank that feeds it, and pick a level that fits."),
+            )
 
 
 def _wired_to(topology: Topology, pump: int) -> set[int]:
