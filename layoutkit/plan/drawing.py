@@ -1,5 +1,6 @@
 """`draw`: a picture or a report of anything that can be checked."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, TypeVar, get_args
 
@@ -79,8 +80,9 @@ def read_pages(path: str, game: str | None = None) -> list[Factory]:
     text = read_text(path).strip()
     if not text.startswith("{"):
         return stated_factories(Factory(blueprint=text), game=game)
-    data = parse_json(text, path)
-    return stated_factories(validated(Plan, data, path) if {"ratios", "simulation"} <= data.keys() else text, game=game)
+    with suppress(InputError):  # anything less than a whole plan is read, or refused, as `check` would
+        return stated_factories(validated(Plan, parse_json(text, path), path), game=game)
+    return stated_factories(text, game=game)
 
 
 def _cropped(layout: Layout, region: Rect) -> Layout:

@@ -179,17 +179,20 @@ def test_text_from_a_blueprint_stays_text(show):
     assert page.find("#blueprint").get_property("value") == "0eNq" + HOSTILE
 
 
-def test_a_frame_costs_a_few_copies_at_ten_thousand_entities(show):
+def test_no_frame_redraws_ten_thousand_entities_while_panning_or_zooming(show):
     entities = tuple(entity for i in range(1000) for entity in gear_cell(i % 50 * 3, i // 50 * 7))
     page = show(write_report(Layout(entities), GAME, Factory(blueprint="0")))
-    count_copies = """
-        let copies = 0;
+    most_copies_in_a_frame = """
+        let copies = 0, most = 0;
         const brush = CanvasRenderingContext2D.prototype, drawImage = brush.drawImage;
         brush.drawImage = function (...rest) { copies++; drawImage.apply(this, rest); };
-        for (let frame = 0; frame < 20; frame++) { pan(3, 2); zoom(1.001); draw(); }
-        return copies / 20;
+        for (let frame = 0; frame < 30; frame++) {
+            copies = 0; pan(1, 1); zoom(arguments[0]); draw(); most = Math.max(most, copies);
+        }
+        return most;
     """
 
     assert len(entities) == 10_000
-    assert 0 < page.run(count_copies) < 100
-    assert page.brightness(76.5, 70.5) > 80
+    assert 0 < page.run(most_copies_in_a_frame, 1) < 100
+    assert page.run(most_copies_in_a_frame, 1.07) < 2000
+    assert page.run("return view.scale") > 30

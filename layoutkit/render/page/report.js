@@ -3,6 +3,7 @@
 // copies however many entities there are.
 const PATCH = 256; // device pixels
 const PATCHES_KEPT = 400;
+const PATCHES_A_FRAME = 2; // further new ones wait, while a coarser patch stands in
 const CELL = 8; // tiles a side, in the index that finds what is under the pointer
 const SMALLEST_MARK = 16; // pixels a tile: ports and faults must show at any zoom
 const CLOSEST = 128; // pixels a tile
@@ -101,8 +102,24 @@ function patchAt(column, row, scale) {
   return patch;
 }
 
+// How many times coarser the nearest patch is that has been painted and covers this one, or 0 without one.
+function paintedCoarseness(column, row, scale) {
+  for (let times = 1; times <= 64; times *= 2) {
+    if (patches.has(`${Math.floor(column / times)}/${Math.floor(row / times)}/${scale / times}`)) return times;
+  }
+  return 0;
+}
+
+function copyPatch(column, row, scale, times, target) {
+  const [wholeColumn, wholeRow] = [Math.floor(column / times), Math.floor(row / times)];
+  const part = PATCH / times;
+  const source = [(column - wholeColumn * times) * part, (row - wholeRow * times) * part, part, part];
+  pen.drawImage(patchAt(wholeColumn, wholeRow, scale / times), ...source, ...target);
+}
+
 function draw() {
   framePending = false;
+  let painted = 0;
   const scale = view.scale * devicePixelRatio;
   const level = 2 ** Math.ceil(Math.log2(scale) - 0.2);
   const side = PATCH / level;
@@ -115,7 +132,10 @@ function draw() {
   for (let row = Math.floor(Math.max(north, top_) / side); row * side < Math.min(south, bottom + 1); row++) {
     for (let column = Math.floor(Math.max(west, left) / side); column * side < Math.min(east, right + 1); column++) {
       const [x, y] = [toX(column * side), toY(row * side)];
-      pen.drawImage(patchAt(column, row, level), x, y, toX((column + 1) * side) - x, toY((row + 1) * side) - y);
+      let times = paintedCoarseness(column, row, level);
+      if (times === 0 || (times > 1 && painted++ < PATCHES_A_FRAME)) times = 1;
+      if (times > 1) redraw();
+      copyPatch(column, row, level, times, [x, y, toX((column + 1) * side) - x, toY((row + 1) * side) - y]);
     }
   }
   const markScale = Math.round(Math.max(scale, SMALLEST_MARK * devicePixelRatio));
