@@ -177,3 +177,10 @@ def test_a_paused_game_is_named_as_the_cause(lab, tools, factory_of):
     lab.instance.pause()
     with pytest.raises(BuildError, match="paused"):
         tools.build_factory(factory_of(("pipe", 40, 30)))
+
+
+def test_a_blueprint_string_is_built_where_it_is_asked_for(tools, lua, factory_of):
+    text = factory_of(("pipe", 500, 500), ("pipe", 502, 501)).blueprint
+
+    assert tools.build_factory(text, at=Position(-30, 30))
+    assert lua('at("pipe", -27.5, 31.5).name') == "pipe"

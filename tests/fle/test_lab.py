@@ -70,6 +70,7 @@ def test_a_second_factory_keeps_clear_of_the_first_and_the_check_sees_damage(too
     assert tools.build_factory(first)
     assert tools.build_factory("stone brick", 15)
     assert tools.check_factory(first).ok
+    assert tools.check_factory().max_per_minute.keys() >= {"iron-plate", "stone-brick"}
 
     inserter = next(entity for entity in first.layout.entities if entity.name == "inserter")
     tools.pickup_entity(Prototype.Inserter, Position(*inserter.centre))

@@ -4,26 +4,24 @@ from collections.abc import Callable, Mapping
 from functools import partial, update_wrapper
 from typing import Any
 
-import layoutkit
 from layoutkit import (
     Factory,
     InputError,
     Plan,
     Rect,
-    Site,
     TimedOutError,
     Verdict,
+    read_blueprint,
     resolve_item,
     write_blueprint,
 )
 from layoutkit_fle.builder import Builder, Job
+from layoutkit_fle.checking import live_check
 from layoutkit_fle.construction import construct
-from layoutkit_fle.ground import bounds_of, rects_of, tiles_of
 from layoutkit_fle.planning import live_plan, name_of
 from layoutkit_fle.report import BuildError, BuildReport
 from layoutkit_fle.routing import live_route, tile_of
 from layoutkit_fle.session import OutOfTime, Session, find_session, namespaces_of, session_of
-from layoutkit_fle.sites import checked_area, sight
 
 AGENT_PROMPT = """\
 These functions are also available. Rates are per minute.
@@ -64,22 +62,24 @@ def build_factory(
     plan: Any,
     rate: float | str | None = None,
     *,
+    at: Any = None,
     warm_up: bool = True,
     seconds: float | None = None,
     instance: Any = None,
     **options: Any,
 ) -> BuildReport:
-    """Builds a plan, or plans and builds a target at a rate, and waits until the factory runs.
+    """Builds a plan or a blueprint string, or plans and builds a target at a rate, and waits until the factory runs.
 
     It stops in time for the end of the step, or after `seconds`; the report is then false, and the same call carries
     on. Raises BuildError, whose `failures` name each entity and place, where it cannot go on.
     """
     session = find_session(instance)
     with session.call(seconds):
-        if isinstance(plan, Factory) and (rate is not None or options):
+        factory = _given_factory(session, plan, at)
+        if factory and (rate is not None or options):
             raise InputError("A plan is built as it is. Give the rate and the options to plan_factory.")
         try:
-            factory = plan if isinstance(plan, Factory) else live_plan(session, plan, rate, **options)
+            factory = factory or live_plan(session, plan, rate, **options)
         except OutOfTime:
             report = BuildReport(False, "Planning goes on past this step. Make the same call again to carry on.", 0, 0)
         else:
@@ -107,26 +107,31 @@ def route_pipe(fluid: Any, *ends: Any, instance: Any = None, **options: Any) -> 
     return _lay(session, name, ends, is_fluid=True, options=options)
 
 
-def check_factory(plan: Factory | None = None, *, area: Rect | None = None, instance: Any = None) -> Verdict:
-    """The flow check of what really stands: against a plan's rates, or else in an area or all round the character."""
+def check_factory(plan: Any = None, *, at: Any = None, area: Rect | None = None, instance: Any = None) -> Verdict:
+    """The flow check of what really stands on a plan's tiles, against its rates; without a plan, of an area."""
     session = find_session(instance)
-    if plan is not None and not isinstance(plan, Factory):
+    factory = None if plan is None else _given_factory(session, plan, at)
+    if plan is not None and (factory is None or area is not None):
         raise InputError("check_factory takes a plan, or area=[left, top, right, bottom], or nothing.")
     with session.call():
-        surveyor = session.surveyor
-        area = checked_area(area or (plan.site.area if plan and plan.site else sight(surveyor)))
-        layout, research = surveyor.scene(area).layout(session.game), surveyor.research()
-        if not layout.entities:
-            raise InputError(f"Nothing of yours stands in {list(area)}. Build first, or give another area.")
-        terrain = surveyor.terrain(bounds_of(tiles_of(layout.entities), 3))
-    live = {
-        "blueprint": write_blueprint(layout, session.game),
-        "site": Site(area=area, resources=terrain.resources, water=rects_of(terrain.water)),
-        "hand_sizes": research.hand_sizes(session.game),
-        "mining_productivity": research.mining_productivity,
+        return live_check(session, factory, area)
+
+
+def _given_factory(session: Session, plan: Any, at: Any) -> Factory | None:
+    """A plan or a blueprint string, moved so that its north-west corner is `at`. None for a target."""
+    if isinstance(plan, str) and plan.lstrip().startswith("0e"):
+        plan = Factory(blueprint=plan)
+    if at is None:
+        return plan if isinstance(plan, Factory) else None
+    if not isinstance(plan, Factory) or plan.site:
+        raise InputError("A factory that is planned on the map has its place. Leave out `at`, or plan in an `area`.")
+    layout, (x, y) = read_blueprint(plan.blueprint, session.game), tile_of(at)
+    dx, dy = x - layout.bounds[0], y - layout.bounds[1]
+    moved = {
+        field: tuple(part.model_copy(update={"x": part.x + dx, "y": part.y + dy}) for part in getattr(plan, field))
+        for field in ("inputs", "outputs", "starter")
     }
-    ports = {"inputs": plan.inputs, "outputs": plan.outputs, "starter": plan.starter} if plan else {}
-    return layoutkit.check(Factory.model_validate(live | ports))
+    return Factory(game=plan.game, blueprint=write_blueprint(layout.shifted(dx, dy), session.game), **moved)
 
 
 def _lay(

@@ -84,11 +84,16 @@ class Builder:
     def dismantle(self) -> None:
         standing = self._scene().standing
         left = [entity for entity in self._job.layout.entities if spot(entity) in standing]
-        for stop in walking_stops(left, self.character.position):
-            self._session.checkpoint("taking down the first stage")
-            self.character.approach(stop)
-            for entity in stop:
-                self.character.pick_up(entity)
+        # These go first, or they would drop items on the ground, where those block building.
+        droppers = {
+            entity for entity in left if entity.name in self._game.drills or entity.name in self._game.inserters
+        }
+        for is_dropper in (True, False):
+            for stop in walking_stops([e for e in left if (e in droppers) == is_dropper], self.character.position):
+                self._session.checkpoint("taking down the first stage")
+                self.character.approach(stop)
+                for entity in stop:
+                    self.character.pick_up(entity)
 
     def _scene(self) -> Scene:
         return self._session.surveyor.scene(self._job.area)

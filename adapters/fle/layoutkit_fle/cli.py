@@ -84,7 +84,7 @@ def lab(
         )
         print("\n".join(map(_row, outcomes)))
         print(f"{passed} of {len(outcomes)} passed on {game}.")
-    raise typer.Exit(passed < len(outcomes))
+    raise typer.Exit(0 if passed == len(outcomes) else 1)
 
 
 @contextmanager

@@ -82,7 +82,7 @@ class Workshop:
     def close(self) -> None:
         """Takes the stations down again, with their fuel."""
         standing = self._standing()
-        for entity in self._camp.entities:
+        for entity in reversed(self._camp.entities):  # a drill without its furnace would litter the ground
             if spot(entity) in standing:
                 self._session.checkpoint("taking down the first stage")
                 self._character.take(entity, "fuel", self._fuel, self._game.items[self._fuel].stack_size)

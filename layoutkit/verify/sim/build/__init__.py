@@ -1,0 +1,1 @@
+"""From a topology to the tables that the kernels run."""

@@ -1,0 +1,109 @@
+"""Inserters and drill chutes as arms."""
+
+import math
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+from layoutkit.game.prototypes import Inserter
+from layoutkit.model.geometry import Tile
+from layoutkit.verify.sim.build.holders import fuel_slots, grid_for
+from layoutkit.verify.sim.build.tables import Tables, add
+from layoutkit.verify.sim.build.tracks import add_dropper
+from layoutkit.verify.sim.state import ARM, CRAFTER, GROUND, SPACING, STOCK, TINY, Arm, Slot, Tap
+from layoutkit.verify.topology.belts import TILE
+from layoutkit.verify.topology.ends import End
+
+_REST = 0.7  # tiles from its base at which a newly built inserter holds its hand
+
+
+class _Timing(NamedTuple):
+    swing: int
+    swing_to_belt: int
+    grab: int
+    unfold: int
+    joules: float  # a cycle
+
+
+@lru_cache(maxsize=64)
+def _timing(kind: Inserter) -> _Timing:
+    """A half turn takes its whole steps of rotation. Where they come out even, a machine or chest saves the last."""
+    steps = 0.5 / kind.rotation_speed
+    radius = math.hypot(*kind.pickup)
+    to_belt = math.floor(steps + TINY)
+    hand_speed = kind.rotation_speed * math.tau * radius  # tiles a tick, along a belt
+    reaching = math.floor(abs(math.hypot(*kind.drop) - radius) / kind.extension_speed) * kind.extension_speed
+    return _Timing(
+        swing=math.ceil(steps - TINY) - 1,
+        swing_to_belt=to_belt,
+        grab=1 + math.ceil(SPACING / TILE / hand_speed),
+        unfold=max(1, math.ceil((radius - _REST) / kind.extension_speed)),
+        joules=2 * (to_belt * kind.rotation_speed * kind.joules_per_rotation + reaching * kind.joules_per_movement),
+    )
+
+
+def build_arms(tables: Tables, present: Collection[str]) -> None:
+    topology = tables.topology
+    for index in topology.arms:
+        kind = topology.game.inserters[topology.layout.entities[index].name]
+        if kind.energy.source == "burner":
+            tables.holder_of[index] = tables.add_holder(CRAFTER, fuel_slots(tables, kind, present))
+    ground: dict[Tile, int] = {}
+    for index, end in topology.chutes.items():
+        if index in tables.holder_of:
+            _add_arm(tables, index, Arm(source=tables.holder_of[index]), end, ground)
+    for index in reversed(list(topology.arms)):  # of two that act on one tick, the later built goes first
+        _add_inserter(tables, index, ground)
+
+
+def _add_inserter(tables: Tables, index: int, ground: dict[Tile, int]) -> None:
+    topology = tables.topology
+    entity, (pickup, drop) = topology.layout.entities[index], topology.arms[index]
+    kind = topology.game.inserters[entity.name]
+    timing = _timing(kind)
+    hand = tables.factory.hand_sizes.get(entity.name) or topology.game.hand_size(entity.name, 0)
+    swing = timing.swing if drop.lane is None else timing.swing_to_belt
+    arm = Arm(max(1, min(hand, entity.hand_limit or hand)), max(1, swing), timing.grab, int(kind.waits_for_full_hand))
+    if pickup.lane is None:
+        arm.source = _holder_at(tables, pickup, ground)
+        if arm.source < 0 or pickup.entity in topology.deposits:
+            return
+    if not _add_arm(tables, index, arm, drop, ground):
+        return
+    number = len(tables.actors) - 1
+    actor = tables.actors[number]
+    actor.grid, actor.joules, actor.left = grid_for(tables, index, kind), timing.joules / (2 * arm.swing), timing.unfold
+    actor.pace = tables.grids[actor.grid].satisfaction
+    arm.first_filter, arm.end_filter = tables.link(tables.items.get(name, -1) for name in entity.filters)
+    arm.blacklist = int(entity.blacklist and bool(entity.filters))
+    if index in tables.holder_of:
+        arm.burner, arm.joules = tables.holder_of[index], timing.joules
+        tables.holders[arm.burner].actor = number
+        tables.holders[arm.burner].joules = timing.joules  # enough to fetch its first fuel
+    if pickup.lane is not None:
+        arm.first_tap = len(tables.taps)
+        for lane in (pickup.lane, 1 - pickup.lane):
+            tables.taps += [Tap(number, s.track, s.low, s.high) for s in tables.stretches[pickup.tile, lane]]
+        arm.end_tap = len(tables.taps)
+        tables.picker_taps.update(range(arm.first_tap, arm.end_tap))
+
+
+def _add_arm(tables: Tables, index: int, arm: Arm, drop: End, ground: dict[Tile, int]) -> bool:
+    if drop.lane is not None:
+        arm.drop_tap = add_dropper(tables, len(tables.actors), drop.tile, drop.lane, drop.position, SPACING - 1)
+    elif (target := _holder_at(tables, drop, ground)) >= 0:
+        arm.target = target
+    else:
+        return False
+    tables.arm_of[index] = add(tables.arms, arm)
+    tables.add_actor(ARM, tables.arm_of[index])
+    return True
+
+
+def _holder_at(tables: Tables, end: End, ground: dict[Tile, int]) -> int:
+    """Bare ground holds one item."""
+    if end.entity is not None:
+        return tables.holder_of.get(end.entity, -1)
+    if end.tile not in ground:
+        ground[end.tile] = tables.add_holder(GROUND, [Slot(-1, -1, STOCK, takeable=1)])
+    return ground[end.tile]

@@ -1,0 +1,227 @@
+"""Machines, drills, boilers, engines and chests as holders with slots."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Amount, Boiler, Prototype, Recipe
+from layoutkit.verify.sim.build.outside import KINDS, add_sink, add_source, ports_of
+from layoutkit.verify.sim.build.tables import Tables
+from layoutkit.verify.sim.state import (
+    CHEST,
+    CRAFTER,
+    FUEL,
+    INGREDIENT,
+    MACHINE,
+    NEVER,
+    PRODUCT,
+    STOCK,
+    TICKS_PER_SECOND,
+    TINY,
+    UNLIMITED,
+    UNPOWERED,
+    Job,
+    Slot,
+)
+from layoutkit.verify.topology.effects import Boost
+from layoutkit.verify.topology.read import furnace_recipes
+
+_FUEL_LIMIT = 5  # items that inserters keep in a burner
+_SWING_SECONDS = 1.166  # inserters stock a machine for this long, and one craft more
+_BOIL_SECONDS = 0.5  # a boiler is run as a machine with a craft this long
+_FEW_RECIPES = 8  # a furnace with more has only those whose ingredient exists in the factory
+
+
+class _Task(NamedTuple):
+    """A job before it is placed in the tables. Like machines share one."""
+
+    name: str | None
+    ticks: float
+    ingredients: list[Slot]
+    products: list[Slot]
+
+
+def items_present(tables: Tables, by_hand: bool) -> set[str]:
+    """Every item that can turn up in the factory."""
+    topology, factory, game = tables.topology, tables.factory, tables.topology.game
+    recipes = {recipe.name: recipe for recipe in topology.recipes.values()}
+    present = {entry.item for entry in (*factory.inputs, *factory.starter)}
+    present |= {product.item for recipe in recipes.values() for product in recipe.products}
+    present |= {p.item for under in topology.deposits.values() for deposit in under for p in deposit.resource.products}
+    names = {entity.name for entity in topology.layout.entities}
+    menus = [furnace_recipes(game, name) for name in names if _is_furnace(game, name)]
+    if by_hand:
+        present |= {item for menu in menus if len(menu) <= _FEW_RECIPES for item in menu}
+        present |= {name for name, item in game.items.items() if item.fuel_joules}
+    while new := {p.item for menu in menus for item in present & menu.keys() for p in menu[item].products} - present:
+        present |= new
+    return present & game.items.keys()
+
+
+def _is_furnace(game: Game, name: str) -> bool:
+    return name in game.machines and game.machines[name].type == "furnace"
+
+
+def build_holders(tables: Tables, present: Collection[str]) -> None:
+    _add_port_stores(tables)
+    topology, game = tables.topology, tables.topology.game
+    menus: dict[object, tuple[list[_Task], float]] = {}
+    for index, entity in enumerate(topology.layout.entities):
+        name = entity.name
+        if index in tables.holder_of or name in game.belts:
+            continue
+        if name in game.machines:
+            beacons = [topology.layout.entities[n] for n in topology.beacons.get(index, ())]
+            lit = [topology.is_powered(n) for n in topology.beacons.get(index, ())]
+            key = name, entity.recipe, entity.modules, *((b.name, b.modules) for b in beacons), *lit
+            if key not in menus:
+                menus[key] = _machine_tasks(tables, index, present)
+            _add_crafter(tables, index, *menus[key], present)
+        elif name in game.drills:
+            _add_crafter(tables, index, *_drill_tasks(tables, index), present)
+        elif name in game.boilers:
+            _add_crafter(tables, index, _boiler_tasks(tables, game.boilers[name]), 1, present)
+        elif name in game.chests:
+            slots = [Slot(-1, -1, STOCK, takeable=1) for _ in range(min(KINDS, game.chests[name].slots, len(present)))]
+            tables.holder_of[index] = tables.add_holder(CHEST, slots)
+            tables.holders[-1].stacks = game.chests[name].slots
+
+
+def _add_port_stores(tables: Tables) -> None:
+    """A port on a chest, or on anything else that is no belt or machine, makes it endless."""
+    topology = tables.topology
+    for ports, add_store in ((tables.factory.outputs, add_sink), (tables.factory.inputs, add_source)):
+        stores: dict[int, list[int]] = {}
+        for number, port in ports_of(tables, ports, fluid=False):
+            if (port.x, port.y) in topology.at and (port.x, port.y) not in topology.belts.pieces:
+                stores.setdefault(topology.at[port.x, port.y], []).append(number)
+        for index, numbers in stores.items():
+            if topology.layout.entities[index].name not in topology.game.machines:
+                tables.holder_of[index] = add_store(tables, numbers)
+
+
+def fuel_slots(tables: Tables, kind: Prototype, present: Collection[str]) -> list[Slot]:
+    items = tables.topology.game.items
+    fuels = sorted(name for name in present if items[name].fuel_category in kind.energy.fuel_categories)
+    passes_on = int(kind.name in tables.topology.game.boilers)
+    return [
+        Slot(-1, tables.items[name], FUEL, items[name].fuel_joules * kind.energy.effectivity, _FUEL_LIMIT, 0, passes_on)
+        for name in fuels
+    ]
+
+
+def grid_for(tables: Tables, index: int, kind: Prototype) -> int:
+    if kind.energy.source == "electric":
+        return tables.grid_of.get(index, UNPOWERED)
+    return UNPOWERED if kind.energy.source == "other" else UNLIMITED
+
+
+def _add_crafter(
+    tables: Tables, index: int, tasks: Sequence[_Task], consumption: float, present: Collection[str]
+) -> None:
+    if not tasks:
+        return
+    kind = tables.topology.game.entities[tables.topology.layout.entities[index].name]
+    burns = kind.energy.source == "burner"
+    joules = kind.energy.watts * consumption / TICKS_PER_SECOND
+    number = tables.holder_of[index] = tables.add_holder(CRAFTER, fuel_slots(tables, kind, present) if burns else ())
+    holder = tables.holders[number]
+    holder.burns, holder.first_job, holder.job = int(burns), len(tables.jobs), len(tables.jobs)
+    for task in tasks:
+        first = len(tables.slots)
+        first_product = tables.add_slots(number, map(replace, task.ingredients))
+        end = tables.add_slots(number, map(replace, task.products))
+        tables.jobs.append(Job(first, first_product, end, task.ticks, joules * task.ticks if burns else 0))
+        tables.job_names.append(task.name)
+    holder.end_job = len(tables.jobs)
+    holder.actor = tables.add_actor(MACHINE, number, grid_for(tables, index, kind), joules)
+
+
+def _machine_tasks(tables: Tables, index: int, present: Collection[str]) -> tuple[list[_Task], float]:
+    """A machine's tasks, and the factor on its power."""
+    topology = tables.topology
+    machine = topology.game.machines[topology.layout.entities[index].name]
+    recipes: Iterable[Recipe] = [topology.recipes[index]] if index in topology.recipes else []
+    if machine.type == "furnace":
+        recipes = [recipe for item, recipe in furnace_recipes(topology.game, machine.name).items() if item in present]
+    tasks = []
+    boost = Boost()
+    for recipe in recipes:
+        boost = topology.boost(index, recipe, tables.factory.recipe_productivity.get(recipe.name, 0))
+        seconds = recipe.seconds / (machine.speed * boost.speed)
+        task = _task(tables, recipe.name, seconds, recipe.ingredients, recipe.products, boost.productivity)
+        for slot, product in zip(task.products, recipe.products, strict=True):
+            item = topology.game.items[product.item]
+            if item.fluid:
+                slot.capacity = max(slot.capacity, _box_volume(machine, "output"))
+            elif item.stays:
+                slot.endless, slot.takeable = 1, 0
+            elif machine.type != "furnace":
+                slot.limit = min(item.stack_size, _crafts_in_stock(seconds) * product.amount)
+        tasks.append(task)
+    return tasks, boost.consumption
+
+
+def _drill_tasks(tables: Tables, index: int) -> tuple[list[_Task], float]:
+    """One mean cycle over all the tiles that it mines."""
+    topology = tables.topology
+    deposits = topology.deposits.get(index)
+    if not deposits:
+        return [], 1
+    drill = topology.game.drills[topology.layout.entities[index].name]
+    boost = topology.boost(index, None, tables.factory.mining_productivity)
+    tiles = sum(deposit.tiles for deposit in deposits)
+    used: dict[str, float] = {}
+    mined: dict[str, float] = {}
+    for resource, count, well_yield in deposits:
+        if resource.fluid:
+            used[resource.fluid.item] = used.get(resource.fluid.item, 0) + resource.fluid.amount * count / tiles
+        for product in resource.products:
+            amount = product.amount * product.probability * (1 if index in topology.chutes else well_yield)
+            mined[product.item] = mined.get(product.item, 0) + amount * count / tiles
+    seconds = sum(d.resource.seconds * d.tiles for d in deposits) / tiles / (drill.speed * boost.speed)
+    name = max(deposits, key=lambda deposit: deposit.tiles).resource.name
+    task = _task(tables, name, seconds, _amounts(used), _amounts(mined), boost.productivity)
+    for slot in task.products:
+        # It freezes while its last ore waits; one more is allowed so that handing over costs no time.
+        slot.capacity = 1 + math.ceil(slot.amount) if slot.takeable else _box_volume(drill, "output")
+    return [task], boost.consumption
+
+
+def _boiler_tasks(tables: Tables, boiler: Boiler) -> list[_Task]:
+    fluids = {box.role: box.filter for box in boiler.fluid_boxes}
+    if not (water := fluids.get("input")) or not (steam := fluids.get("output")):
+        return []
+    ticks = _BOIL_SECONDS * TICKS_PER_SECOND
+    used, made = {water: boiler.input_per_tick * ticks}, {steam: boiler.output_per_tick * ticks}
+    return [_task(tables, steam, _BOIL_SECONDS, _amounts(used), _amounts(made), 0)]
+
+
+def _amounts(amounts: dict[str, float]) -> list[Amount]:
+    return [Amount(item=item, amount=amount) for item, amount in amounts.items()]
+
+
+def _box_volume(kind: Prototype, role: str) -> float:
+    return max((box.volume for box in kind.fluid_boxes if box.role == role), default=0)
+
+
+def _crafts_in_stock(seconds: float) -> int:
+    return min(max(math.ceil(_SWING_SECONDS / seconds) + 1, 2), 100)
+
+
+def _task(
+    tables: Tables, name: str, seconds: float, used: Iterable[Amount], made: Iterable[Amount], productivity: float
+) -> _Task:
+    """Products come at their expected value, so a slot may hold a fraction of an item."""
+    items, crafts = tables.topology.game.items, _crafts_in_stock(seconds)
+    stocks = [(tables.items[a.item], a.amount, crafts * a.amount) for a in used]
+    ingredients = [Slot(-1, item, INGREDIENT, amount, limit=stock, capacity=stock) for item, amount, stock in stocks]
+    products = []
+    for product in made:
+        item = items[product.item]
+        amount = (product.amount + productivity * max(product.amount - product.catalyst, 0)) * product.probability
+        capacity = crafts * amount + TINY if item.fluid else max(item.stack_size, math.ceil(amount)) + 1
+        products.append(Slot(-1, tables.items[item.name], PRODUCT, amount, NEVER, capacity, int(not item.fluid)))
+    return _Task(name, seconds * TICKS_PER_SECOND, ingredients, products)
