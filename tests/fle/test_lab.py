@@ -56,7 +56,9 @@ def test_a_plant_makes_the_plastic_for_an_electric_furnace_and_is_taken_down(too
 
 
 def test_a_plain_import_finds_the_game_and_a_repeated_program_builds_once(lab, tools):
-    program = "from layoutkit_fle import plan_factory as design, build_factory as build\nplan = design(Prototype.IronOre, 16)\nreport = build(plan)"
+    program = """from layoutkit_fle import plan_factory as design, build_factory as build
+plan = design(Prototype.IronOre, 16)
+report = build(plan)"""
     for _ in range(4):
         output = lab.instance.eval(program, timeout=120)[2]
 

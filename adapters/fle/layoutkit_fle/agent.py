@@ -38,10 +38,11 @@ def install(instance: Any, *, clock: Callable[[], float] | None = None) -> None:
 
     `clock` replaces `time.monotonic` in timing a step, for a game that skips its waits.
     """
+    functions: list[Callable[..., Any]] = [plan_factory, build_factory, route_belt, route_pipe, check_factory]
     for namespace in namespaces_of(instance):
         session = session_of(namespace)
         session.clock = clock or session.clock
-        for function in (plan_factory, build_factory, route_belt, route_pipe, check_factory):
+        for function in functions:
             setattr(namespace, function.__name__, update_wrapper(partial(function, instance=namespace), function))
 
 
@@ -127,7 +128,7 @@ def _given_factory(session: Session, plan: Any, at: Any) -> Factory | None:
         raise InputError("A factory that is planned on the map has its place. Leave out `at`, or plan in an `area`.")
     layout, (x, y) = read_blueprint(plan.blueprint, session.game), tile_of(at)
     dx, dy = x - layout.bounds[0], y - layout.bounds[1]
-    moved = {
+    moved: dict[str, Any] = {
         field: tuple(part.model_copy(update={"x": part.x + dx, "y": part.y + dy}) for part in getattr(plan, field))
         for field in ("inputs", "outputs", "starter")
     }
