@@ -88,7 +88,7 @@ def _ranked(seen: Examination) -> list[Suspect]:
     idle = topology.arms.keys() - working
 
     def distance(suspect: Suspect) -> int:
-        tiles = [suspect.tile, *(ahead((suspect.entity.x, suspect.entity.y), side) for side in range(4))]
+        tiles = [suspect.partner or suspect.tile, *(ahead((suspect.entity.x, suspect.entity.y), side) for side in range(4))]
         if arm := topology.arms.get(-1 if suspect.replaces is None else suspect.replaces):
             tiles = [arm.pickup.tile, arm.drop.tile]
         workers = (network.workers.get(topology.at.get(tile, -1)) for tile in tiles)

@@ -20,6 +20,7 @@ class Suspect(NamedTuple):
     message: str
     replaces: int | None  # the place of an entity, or None to add one
     entity: Entity
+    partner: Tile | None = None  # the far end of a tunnel
 
     def applied(self, layout: Layout) -> Layout:
         entities = list(layout.entities)
@@ -131,7 +132,7 @@ def _lone_tunnel_end(topology: Topology, piece: Piece) -> Iterator[Suspect]:
         elif other and other.kind in ("entrance", "exit") and tile not in topology.belts.partners:
             remedy = f"Make it the {missing} of a {entity.name} that runs {way(piece.direction)}."
             message = f"This end does not pair with the one at {piece.tile}. {remedy}"
-            yield Suspect(GLARING, "unpaired-tunnel", tile, message, other.entity, fitted)
+            yield Suspect(GLARING, "unpaired-tunnel", tile, message, other.entity, fitted, piece.tile)
 
 
 def inserter_suspects(topology: Topology, idle: set[int]) -> Iterator[Suspect]:
