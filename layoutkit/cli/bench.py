@@ -8,6 +8,7 @@ import typer
 # The module of each suite's command, whose function has the suite's name.
 # These load with every command, so they import solvers only inside their functions.
 _SUITES: Mapping[str, str] = {
+    "density": "layoutkit.cli.bench_density",
     "products": "layoutkit.cli.bench_products",
     "fidelity": "layoutkit.bench.fidelity",
     "faults": "layoutkit.cli.bench_faults",

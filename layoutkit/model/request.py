@@ -127,6 +127,9 @@ class Request(Value):
     time_limit: float | None = Field(None, gt=0, description="Seconds until the best layout so far is returned.")
     seed: int = Field(0, description="Another seed gives another layout.")
     seeds: int = Field(1, ge=1, le=256, description="Design with this many seeds and keep the smallest.")
+    without: tuple[Literal["cp-sat", "sat"], ...] = Field(
+        (), description="Solvers to leave out, to see what they earn."
+    )
 
     @property
     def port_sides(self) -> tuple[Direction, Direction] | None:

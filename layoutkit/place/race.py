@@ -19,28 +19,20 @@ _MOST_THREADS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Solvers:
-    """The benchmark switches these off, to show what each earns."""
-
-    districts: bool = True
-    windows: bool = True
-
-
-@dataclass(frozen=True, slots=True)
 class _Round:
     runners: int
     survivors: int  # of the round before; each runs on at least once
     work: int  # for each runner
 
 
-def race(problems: Sequence[PlacementProblem], control: Control, solvers: Solvers) -> list[Attempt]:
+def race(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt]:
     """The best layout of each scheme that got one, the smallest first. Empty if none came in time."""
     request, blocks = problems[0].request, len(problems[0].scheme.blocks)
     rounds = _rounds(request.effort, blocks)
     fitting = _Round(2, 2, 40_000 * (blocks + 20))
     best: dict[int, Attempt] = {}
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "layoutkit") as pool:
-        field = _entrants(pool, problems, rounds[0].runners, control, solvers)
+        field = _entrants(pool, problems, rounds[0].runners, control)
         for number, turn in enumerate([*rounds, *[fitting] * _FITTING_ROUNDS]):
             if not field or control.stopped or (turn is fitting and not field[0].excess):
                 break
@@ -55,9 +47,7 @@ def race(problems: Sequence[PlacementProblem], control: Control, solvers: Solver
     return sorted(best.values(), key=_standing)
 
 
-def _entrants(
-    pool: Executor, problems: Sequence[PlacementProblem], count: int, control: Control, solvers: Solvers
-) -> list[Attempt]:
+def _entrants(pool: Executor, problems: Sequence[PlacementProblem], count: int, control: Control) -> list[Attempt]:
     """First layouts. Schemes take turns; those that got no turn have one if all others failed."""
     request = problems[0].request
     quick, tuning = request.effort == "quick", TIDY if request.style == "tidy" else DENSE
@@ -65,7 +55,9 @@ def _entrants(
     def begin(number: int) -> Attempt | None:
         lap, problem = number // len(problems), problems[number % len(problems)]
         # The first entrant does without CP-SAT, so that a layout is there soon in case time runs out.
-        districts = solvers.districts and number > 0 and len(problem.scheme.blocks) >= _FEWEST_FOR_DISTRICTS
+        districts = (
+            "cp-sat" not in request.without and number > 0 and len(problem.scheme.blocks) >= _FEWEST_FOR_DISTRICTS
+        )
         seed = Seed(request.seed * 100 + number, _ASPECTS[lap % len(_ASPECTS)], 0.4 if quick else 1, districts)
         return first_attempt(problem, tuning, seed, control)
 

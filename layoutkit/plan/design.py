@@ -8,12 +8,11 @@ from layoutkit.model.factory import Draft
 from layoutkit.model.request import Request
 from layoutkit.place.assemble import assemble
 from layoutkit.place.problem import PlacementProblem
-from layoutkit.place.race import Solvers, race
+from layoutkit.place.race import race
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.ratio.solve import solve
 
 _CAUTIONS = 3
-ALL_SOLVERS = Solvers()
 
 
 def design(game: Game, request: Request, control: Control, *, one_item_inputs: bool = False) -> Draft:
@@ -23,13 +22,7 @@ def design(game: Game, request: Request, control: Control, *, one_item_inputs: b
 
 
 def design_proven(
-    game: Game,
-    request: Request,
-    control: Control,
-    *,
-    one_item_inputs: bool = False,
-    markers: bool = True,
-    solvers: Solvers = ALL_SOLVERS,
+    game: Game, request: Request, control: Control, *, one_item_inputs: bool = False, markers: bool = True
 ) -> Proven:
     """The smallest layout found that passes the proof. If none does, lines are planned again with wider margins."""
     ratios = solve(game, request)
@@ -42,7 +35,7 @@ def design_proven(
     for caution in range(_CAUTIONS):
         control.report(f"Placing {ratios.machine_count:,} machines" + (", with wider margins" if caution else ""))
         options = schemes(game, request, ratios, caution=caution, one_item_inputs=one_item_inputs)
-        for attempt in race([PlacementProblem(game, request, s, markers) for s in options], control, solvers):
+        for attempt in race([PlacementProblem(game, request, s, markers) for s in options], control):
             if attempt.excess:
                 size = f"{attempt.layout.width} x {attempt.layout.height}"
                 setback = f"the best one is {size} tiles. Raise `max_width` or `max_height`, or the effort"
