@@ -82,6 +82,8 @@ def build_scene(
     ]
     stamps += _gate_stamps(gates, palette)
     stamps += _fault_stamps(faults)
+    if site and site.blocked:
+        painter.symbols["blocked ground"] = Sprite((box(-0.5, -0.5, 0.5, 0.5, colours.BLOCKED),))
     size = f"{right - left + 1} x {bottom - top + 1} tiles, {len(layout.entities):,} entities"
     return Scene(
         title=f"{layout.label}  ({size})" if layout.label else size,

@@ -48,23 +48,27 @@ def work_of(factory: Factory, layout: Layout, game: Game, origin: Tile | None) -
         raise InputError("This plan was made for its site, and is in map coordinates already. Leave out the origin.")
     dx, dy = (origin[0] - left, origin[1] - top) if origin else (0, 0)
     # A port's marker is of no use without its signal, which no step can set.
-    entities = layoutkit.walking_order([entity for entity in layout.shifted(dx, dy).entities if not entity.marker])
-    charges: dict[Tile, list[Charge]] = {}
-    by_hand = list(_module_chores(entities))
-    for charge in factory.starter:
-        tile = charge.x + dx, charge.y + dy
-        if game.items[charge.item].fluid:
-            by_hand.append(f"Pipe {charge.amount:g} {charge.item} into {tile}, once, to start the factory.")
-        else:
-            charges.setdefault(tile, []).append(charge)
+    entities = [entity for entity in layout.shifted(dx, dy).entities if not entity.marker]
+    starter = [charge.model_copy(update={"x": charge.x + dx, "y": charge.y + dy}) for charge in factory.starter]
+    fluids = [charge for charge in starter if game.items[charge.item].fluid]
+    charges = _by_entity([charge for charge in starter if charge not in fluids], entities)
+    # What gets fuel comes last, or it would burn out before its supply stands.
+    order = layoutkit.walking_order([entity for entity in entities if entity not in charges])
+    order += layoutkit.walking_order(list(charges), order[-1].centre if order else None)
     placers = {item.places: item.name for item in game.items.values()}
-    steps = [
-        _step(
-            entity, placers.get(entity.name, entity.name), game, [c for t in entity.tiles() for c in charges.get(t, ())]
-        )
-        for entity in entities
-    ]
-    return Work(tuple(entities), tuple(steps), (dx, dy), tuple(by_hand))
+    steps = (_step(entity, placers.get(entity.name, entity.name), game, charges.get(entity, ())) for entity in order)
+    by_hand = [f"Pipe {c.amount:g} {c.item} into ({c.x}, {c.y}), once, to start the factory." for c in fluids]
+    return Work(tuple(order), tuple(steps), (dx, dy), (*_module_chores(order), *by_hand))
+
+
+def _by_entity(charges: Sequence[Charge], entities: Sequence[Entity]) -> dict[Entity, list[Charge]]:
+    standing = {tile: entity for entity in entities for tile in entity.tiles()} if charges else {}
+    found: dict[Entity, list[Charge]] = {}
+    for charge in charges:
+        if (charge.x, charge.y) not in standing:
+            raise InputError(f"The starter's {charge.item} has nothing to go into. Correct its tile, or plan again.")
+        found.setdefault(standing[charge.x, charge.y], []).append(charge)
+    return found
 
 
 def batches(steps: Sequence[Step], max_characters: float = math.inf) -> Iterator[slice]:
