@@ -99,7 +99,9 @@ def _joined(haul: Haul) -> list[Transfer]:
     by_block: dict[int, Transfer] = {}
     for take in (take for cargo in haul for take in cargo.takes):
         other = by_block.get(take.block)
-        by_block[take.block] = replace(take, per_minute=take.per_minute + other.per_minute) if other else take
+        by_block[take.block] = (
+            Transfer(take.block, take.per_minute + other.per_minute, max(take.rank, other.rank)) if other else take
+        )
     return list(by_block.values())
 
 

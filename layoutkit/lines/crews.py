@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from layoutkit.lines.flowsheet import Channel, Stage
 
+_LONG_PULSE = 20  # seconds; belts and buffers smooth out shorter bursts
+_URGENCIES = (0.92, 0.8, 0.6)
+
 
 @dataclass(eq=False)
 class Crew:
@@ -15,10 +18,17 @@ class Crew:
     blocks: range
     need: float  # what they must be able to do together
     peak: float  # the most that their consumers let them do
+    urgency: float  # how busy they are, or the busiest crew on their way to the target
+    pulse: float  # the seconds between their crafts, or the most of any crew on that way
 
     @property
     def share(self) -> float:
         return self.need / len(self.blocks)
+
+    @property
+    def patience(self) -> int:
+        """A rank among rival consumers. A crew that works in long bursts, and has time to catch up, goes last."""
+        return sum(self.urgency < limit for limit in _URGENCIES) if self.pulse > _LONG_PULSE else 0
 
 
 class Member(NamedTuple):

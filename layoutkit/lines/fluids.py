@@ -77,9 +77,11 @@ def _hold_back_free_sources(sheet: Flowsheet, channel: Channel) -> None:
 
 
 def _must_run(sheet: Flowsheet, stage: Stage) -> bool:
-    """Whether the stage makes a by-product or uses one up."""
+    """Whether the stage makes a by-product or is the only way to use one up."""
     overflows = {valve.sink for valve in sheet.valves if not valve.top_up}
-    return len(stage.gives) > 1 or any(channel in overflows or _is_joint(sheet, channel) for channel in stage.takes)
+    leaving = {channel.item for channel in sheet.surplus}
+    by_products = (channel for channel in stage.takes if channel in overflows or _is_joint(sheet, channel))
+    return len(stage.gives) > 1 or any(channel.item not in leaving for channel in by_products)
 
 
 def _chain_overflows(sheet: Flowsheet, channel: Channel) -> None:

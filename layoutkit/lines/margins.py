@@ -9,12 +9,13 @@ class Margins:
     """The share of its rating that each part may be asked for."""
 
     machine: float
-    lane: float
+    lane: float  # that inserters load
+    fed_lane: float  # that a port keeps full
     inserter: float
     border: float  # the share of the tiles beside a machine that its inserters and pipes may take
 
 
-_BY_CAUTION = (Margins(1, 0.9, 0.85, 0.67), Margins(0.96, 0.8, 0.7, 0.67), Margins(0.87, 0.65, 0.55, 0.6))
+_BY_CAUTION = (Margins(1, 0.9, 1, 0.85, 0.67), Margins(0.96, 0.8, 0.9, 0.7, 0.67), Margins(0.87, 0.65, 0.75, 0.55, 0.6))
 
 
 def margins_for(caution: int) -> Margins:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import mul
 
 from layoutkit.lines.crews import Draw, Haul, Member
 from layoutkit.lines.flowsheet import Channel, Stage
@@ -56,6 +57,7 @@ class Divider:
 
     def __init__(self, sizing: Sizing, makers: Mapping[Channel, Stage | None], neighbours: Mapping[int, int]) -> None:
         self._sizing, self._makers, self._neighbours = sizing, makers, neighbours
+        self._crowding = [sizing.crowding(maker) for maker in makers.values()]
 
     def divide(self, units: Sequence[Unit]) -> list[Run]:
         best: dict[int, tuple[float, int, bool]] = {0: (0, 0, False)}
@@ -100,7 +102,7 @@ class Divider:
                 for member in unit.members:
                     draw.add(member.crew)
             needs = [draw.need for draw in draws]
-            if ends and not fits(max(needs), capacity):
+            if ends and not fits(max(map(mul, needs, self._crowding)), capacity):
                 break
             ends.append((end, needs))
         for end, needs in ends:

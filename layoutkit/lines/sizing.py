@@ -14,6 +14,10 @@ LINE_TILES = 3.0
 PORT_TILES = 8.0
 _TILES_PER_BEACON = 3.0
 
+# Machines that finish large batches together fill a lane for a while, and shut out the last of them.
+_BATCH = 4
+_BATCH_CROWDING = 1.12
+
 _BISECTIONS = 16
 _FILLS_A_BELT = 0.85
 
@@ -36,6 +40,14 @@ class Sizing:
         self.belt = min(2 * carriers.lane(), style.line_limit)
         self.most_share = cache(self._most_share)
         self.machine_tiles = cache(self._machine_tiles)
+
+    def crowding(self, maker: Stage | None) -> float:
+        """The room on a belt that a flow from this stage, or from a port, takes for each item."""
+        if self.lane == self.belt:
+            return 1  # the limit is a lift's, not the belt's
+        if not maker:
+            return self.carriers.margins.lane / self.carriers.margins.fed_lane
+        return _BATCH_CROWDING if max(maker.gives.values()) >= _BATCH * maker.step.crafts_per_minute else 1
 
     def machines(self, stage: Stage, load: float) -> int:
         return whole(load / self.most_share(stage))
@@ -66,7 +78,7 @@ class Sizing:
     def _most_share(self, stage: Stage) -> float:
         """The share of its time that a machine can work, given the belts and the room for inserters."""
         rates = [*self.sheet.solids(stage.takes).values(), *self.sheet.solids(stage.gives).values()]
-        high = min([self.carriers.margins.machine, *(self.belt / rate for rate in rates)])
+        high = min([self.carriers.margins.machine, *(self.belt / self.crowding(stage) / rate for rate in rates)])
         room = max(self.room(stage), self.connections(stage, 0) + 1)
         if self.connections(stage, high) <= room:
             return high

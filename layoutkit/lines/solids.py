@@ -1,6 +1,7 @@
 """Works back from the targets, giving each run of consumers its own producers."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import networkx as nx
@@ -57,11 +58,18 @@ class Staffing:
         graph.remove_nodes_from([*looped, *nx.nodes_with_selfloops(graph)])
         return {channel: sole[channel] for channel in nx.topological_sort(graph)}
 
-    def _hire(self, stage: Stage, need: float, peak: float, count: int | None = None) -> Crew:
+    def _hire(self, stage: Stage, need: float, peak: float, count: int = 0, serves: Sequence[Crew] = ()) -> Crew:
         count = count or self._sizing.machines(stage, need)
         first = self.crews[-1].blocks.stop if self.crews else 0
-        self.crews.append(Crew(stage, range(first, first + count), need, min(peak, count * stage.top_speed)))
-        return self.crews[-1]
+        urgency = max([need / count, *(crew.urgency for crew in serves)])
+        pulse = max([60 / (need * float(stage.step.crafts_per_minute)), *(crew.pulse for crew in serves)])
+        crew = Crew(stage, range(first, first + count), need, min(peak, count * stage.top_speed), urgency, pulse)
+        self.crews.append(crew)
+        return crew
+
+    def _hire_for(self, channel: Channel, maker: Stage, members: list[Member]) -> Crew:
+        draw, rate = Draw(channel, members), maker.gives[channel]
+        return self._hire(maker, draw.need / rate, draw.peak / rate, serves=[crew for _, crew in members])
 
     def _serve_port(self, channel: Channel, maker: Stage) -> None:
         """A port has producers of its own, since it would take whatever a consumer on its belt let pass."""
@@ -70,8 +78,9 @@ class Staffing:
             return
         rate = maker.gives[channel]
         count = self._sizing.machines(maker, flow / rate)
-        lines = whole(flow / self._sizing.belt)
-        while not fits(whole(count / lines) * flow / count, self._sizing.belt):
+        crowding = self._sizing.crowding(maker)
+        lines = whole(crowding * flow / self._sizing.belt)
+        while not fits(crowding * whole(count / lines) * flow / count, self._sizing.belt):
             lines += 1
         for line in range(lines):
             size = (count + line) // lines
@@ -81,7 +90,7 @@ class Staffing:
                 [
                     Cargo(
                         (channel.item,),
-                        part,
+                        crowding * part,
                         [Transfer(b, part / size) for b in crew.blocks],
                         leaves={channel.item: part},
                     )
@@ -138,15 +147,18 @@ class Staffing:
         return min((count * stage.top_speed / stage.load for stage, count in capacity.items()), default=1)
 
     def _cargo(self, channel: Channel, maker: Stage | None, members: list[Member]) -> Cargo:
-        draw = Draw(channel, members)
+        need = Draw(channel, members).need
         takes = [Transfer(block, crew.share * crew.stage.takes[channel], rank=1) for block, crew in members]
         if not maker:
             enters = self._drawn(channel, members)
-            return Cargo((channel.item,), max(draw.need, enters), takes=takes, enters=enters)
-        crew = self._hire(maker, draw.need / maker.gives[channel], draw.peak / maker.gives[channel])
-        return Cargo(
-            (channel.item,), draw.need, [Transfer(b, draw.need / len(crew.blocks)) for b in crew.blocks], takes
-        )
+            return Cargo((channel.item,), max(need, enters), takes=takes, enters=enters)
+        makers = self._hire_for(channel, maker, members).blocks
+        if not fits(sum(crew.stage.takes[channel] for _, crew in members), len(makers) * maker.gives[channel]):
+            keenest = min(crew.patience for _, crew in members)
+            for take, (_, crew) in zip(takes, members, strict=True):
+                take.rank += crew.patience - keenest
+        drops = [Transfer(block, need / len(makers)) for block in makers]
+        return Cargo((channel.item,), need * self._sizing.crowding(maker), drops, takes)
 
     def _drawn(self, channel: Channel, members: list[Member]) -> float:
         """The members' part of what their stages draw."""
@@ -159,8 +171,7 @@ class Staffing:
         )
 
     def _join_directly(self, channel: Channel, maker: Stage, members: list[Member]) -> None:
-        draw = Draw(channel, members)
-        crew = self._hire(maker, draw.need / maker.gives[channel], draw.peak / maker.gives[channel])
+        crew = self._hire_for(channel, maker, members)
         for block, place, portion in deal(crew.blocks, len(members)):
             taker = members[place]
             flow = portion * len(members) * taker.crew.share * taker.crew.stage.takes[channel]

@@ -24,5 +24,5 @@ ARMS = ["inserter", "long-handed-inserter", "fast-inserter", "bulk-inserter"]
 )
 def test_ratings_from_game_data_match_the_published_rates(name, level, move, belt, measured):
     game, request = resolve_request(make_request("pipe", 1, tier="late", inserters=ARMS, capacity_level=level))
-    carriers = Carriers(game, request, Margins(1, 1, 1, 1))
+    carriers = Carriers(game, request, Margins(1, 1, 1, 1, 1))
     assert carriers.rating(name, move, game.belts[belt]) / 60 == pytest.approx(measured, rel=0.04)
