@@ -93,17 +93,19 @@ def _fan(
     """The fewest rows north of the part in which the router joins each port to its tap, and what it lays there."""
     for rows in range(1, 2 * len(taps) + 4):
         top = -rows - 1
+        straight = [kit.piece(t.belt, (t.x, y), t.heading, t.item) for t in taps if t in ports for y in range(-rows, 0)]
+        stubs = [kit.piece(tap.belt, (tap.x, top), tap.heading, tap.item) for tap in taps]
         problem = {
             "game": kit.game.name,
             "area": (0, top, width - 1, 0),
             "avoid": [(0, top, width - 1, top), (0, 0, width - 1, 0)],
-            "existing": [*layout.entities, *(kit.piece(t.belt, (t.x, top), t.heading, t.item) for t in taps)],
-            "nets": [_net(port, tap, top) for port, tap in zip(ports, taps, strict=True)],
+            "existing": [*layout.entities, *straight, *stubs],
+            "nets": [_net(port, tap, top) for port, tap in zip(ports, taps, strict=True) if port != tap],
         }
         with suppress(InputError):  # in too few rows, two ends can need the same tile
             result = route_nets(problem, max_tunnel=kit.request.max_tunnel, method="astar")
             if result.solved:
-                return rows, tuple(result.entities)
+                return rows, (*straight, *result.entities)
     raise NoSolutionError("The ports of a part could not be joined to the bus. Another `seed` may do it.")
 
 
