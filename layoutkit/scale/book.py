@@ -8,7 +8,7 @@ from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Wire
 
 MOST_ON_A_PAGE = 1000
-_LEAST_FOR_A_BOOK = 3 * MOST_ON_A_PAGE
+_LEAST_FOR_A_BOOK = 2 * MOST_ON_A_PAGE
 _WIDEST_GRID = 96
 
 
