@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from pydantic import computed_field
+from pydantic import ConfigDict, computed_field
 
 from layoutkit.model.quantity import figure
 from layoutkit.model.scheme import Beacons
@@ -15,6 +15,8 @@ class Step(Value):
 
     An item that a recipe both takes and gives is in `ingredients` and in `products`, each in full.
     """
+
+    model_config = ConfigDict(extra="ignore")  # a stored plan also holds the computed fields
 
     recipe: str
     machine: str
@@ -51,6 +53,8 @@ class ItemFlow(Value):
 
 
 class Ratios(Value):
+    model_config = ConfigDict(extra="ignore")
+
     game: str
     planet: str = ""
     targets: dict[str, Fraction]

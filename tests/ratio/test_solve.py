@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from layoutkit import InputError, Request, solve_ratios
+from layoutkit import InputError, Ratios, Request, solve_ratios
 from layoutkit.game.load import load_game
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.request import make_request
@@ -243,6 +243,12 @@ def test_a_supply_is_never_exceeded_by_rounding():
 def test_a_supply_that_limits_nothing_is_refused():
     with pytest.raises(InputError, match="sets no limit"):
         solve_ratios("gear", supply={"copper plate": 900})
+
+
+def test_stored_ratios_open_again():
+    ratios = solve_ratios("plastic", 100, beacons={"count": 2, "modules": "speed 1"})
+
+    assert Ratios.model_validate_json(ratios.model_dump_json()) == ratios
 
 
 def test_a_resolved_request_survives_storage_and_a_second_resolving():

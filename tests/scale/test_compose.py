@@ -93,10 +93,10 @@ def test_outputs_of_one_lane_each_become_a_full_belt():
     assert [port.per_minute for port in draft.outputs] == [pytest.approx(675)]
 
 
-def test_parts_whose_belts_are_full_keep_their_own_ports():
-    draft = composed({"copper-cable": 6000}, 10, inputs=["copper-plate"], max_tunnel=0)
+def test_without_tunnels_parts_keep_their_own_ports():
+    draft = composed({"copper-cable": 1200, "iron-gear-wheel": 300}, 4, inputs="copper, iron", max_tunnel=0)
 
-    assert len(draft.outputs) >= 4
+    assert len(draft.outputs) >= 3
     assert count(draft, "splitter") == count(draft, "underground-belt") == 0
 
 
