@@ -52,12 +52,12 @@ def test_cancelling_does_not_wait_for_the_workers():
 
 
 def test_a_large_plan_comes_in_parts_with_a_book(tmp_path):
-    plan = plan_factory("steel plate", 1350, effort="quick")
+    plan = plan_factory("steel plate", 2700, effort="quick")
     plan.save(tmp_path)
     pages = blueprints_in((tmp_path / "book.txt").read_text(encoding="utf-8"))
 
-    assert plan.bill["electric-furnace"] >= 360
-    assert plan.simulation.delivered_per_minute["steel-plate"] >= 1350 * 0.995
+    assert plan.bill["electric-furnace"] >= 720
+    assert plan.simulation.delivered_per_minute["steel-plate"] >= 2700 * 0.995
     assert max(len(page["entities"]) for page in pages) <= 1000
     assert Plan.load(tmp_path).book == plan.book
 
