@@ -57,8 +57,8 @@ def plantation(size: int, belts: int, fluids: int, random: Random) -> Plantation
     planted = Plantation(size, random)
     for number in range(fluids):
         planted.plant_pipes(min(size, 40) * 3 // 4, branches=1 - number % 2)
-    for _ in range(belts):
-        planted.plant_belt(min(size, 64))
+    for number in range(belts):
+        planted.plant_belt(max(min(size, 32) * 2 * (belts - number) // belts, 6))  # shorter as room runs out
     return planted
 
 
@@ -78,7 +78,7 @@ _SHAPES = {
     "maze": ((16, 1, 2), (32, 1, 2), (64, 1, 2), (128, 1, 2), (256, 1, 2), (512, 1, 2)),
     "closed-maze": ((16, 1, 1), (32, 1, 1), (64, 1, 1), (128, 1, 1), (256, 1, 2), (512, 1, 2)),
     "crossing": ((8, 2, 3), (8, 3, 4), (12, 3, 3), (12, 4, 2), (16, 6, 2), (32, 12, 3), (64, 24, 2), (128, 32, 1)),
-    "dense": ((8, 5, 6), (10, 6, 5), (12, 8, 5), (16, 11, 4), (24, 16, 2), (32, 22, 2), (64, 40, 1), (128, 100, 1)),
+    "dense": ((8, 8, 6), (10, 10, 5), (12, 12, 5), (16, 18, 4), (24, 36, 2), (32, 50, 2), (64, 120, 1), (128, 160, 1)),
     "pipes": ((8, 3, 6), (10, 4, 5), (12, 5, 5), (16, 7, 3), (32, 14, 2), (64, 28, 1), (256, 60, 1)),
     "factory": ((16, 3, 5), (24, 4, 5), (32, 8, 4), (64, 16, 3), (128, 24, 2), (256, 24, 1), (512, 24, 1)),
 }

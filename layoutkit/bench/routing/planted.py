@@ -27,7 +27,7 @@ class Plantation:
     def plant_belt(self, length: int) -> None:
         for _ in range(_TRIES):
             pieces, claims = self._walk(self._any_tile(), length, fluid=False)
-            if self._is_long(pieces, length) and (beyond := _ahead(pieces[-1])) not in self._taken | claims:
+            if self._is_long(pieces, length) and (beyond := _ahead(pieces[-1])) not in self._taken and beyond not in claims:
                 ends = [[piece.x, piece.y, piece.direction.name.lower()] for piece in (pieces[0], pieces[-1])]
                 self._keep(pieces, {*claims, beyond})
                 self._nets.append({"item": ITEMS[len(self._nets) % len(ITEMS)], "from": ends[0], "to": ends[1]})
@@ -68,7 +68,7 @@ class Plantation:
     @staticmethod
     def _is_long(pieces: list[Entity], length: int) -> bool:
         apart = abs(pieces[0].x - pieces[-1].x) + abs(pieces[0].y - pieces[-1].y) if pieces else 0
-        return apart >= max(_SHORTEST, length // 2)
+        return apart >= max(_SHORTEST, length // 4)
 
     def _walk(self, tile: Tile, length: int, fluid: bool) -> tuple[list[Entity], set[object]]:
         """Mostly straight on, and under whatever is in the way."""
