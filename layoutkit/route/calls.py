@@ -17,7 +17,6 @@ from layoutkit.route.board import (
     SURFACE,
     TUNNEL,
     Board,
-    distance,
     lay,
     seam_clashes,
     seam_tile,
@@ -52,17 +51,21 @@ def _answer(search: Search, query: Array, path: Array) -> int:
 
 @entry
 def seek_belt(boards: Array, searches: Array, query: Array, starts: Array, goals: Array, path: Array) -> int:
-    """The cheapest belt from any start (place, heading, phase) to any goal (place, heading). Gives its rows, or -1."""
+    """The cheapest belt from any start to any goal. Gives its number of rows, or -1.
+
+    A start is a place, a heading and a phase. A goal is a place, a heading, and whether it is guarded.
+    """
     board, search = boards[0], searches[0]
     _ask(board, search, query)
-    count = -1
+    count, limit, start, goal = -1, query[LIMIT], search.start, search.goal
     for first in range(len(starts)):
         for last in range(len(goals)):
-            search.start.tile, search.start.heading = starts[first, 0], starts[first, 1]
-            search.start.phase, search.goal.tile, search.goal.heading = starts[first, 2], goals[last, 0], goals[last, 1]
-            if distance(board, search.start.tile, search.goal.tile) and find_belt(board, search):
-                count = _answer(search, query, path)
-                search.limit = search.cost - 1
+            start.tile, start.heading, start.phase = starts[first, 0], starts[first, 1], starts[first, 2]
+            goal.tile, goal.heading = goals[last, 0], goals[last, 1]
+            spill = goals[last, 2] * board.layers[BELTS, goal.tile] * board.prices[DEAD_END, goal.tile]
+            search.limit = limit - spill
+            if start.tile != goal.tile and find_belt(board, search):
+                count, limit = _answer(search, query, path), search.cost + spill - 1
             query[NODES] = max(query[NODES], search.node_count)
     query[PATIENCE] = search.patience
     return count

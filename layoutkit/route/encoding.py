@@ -1,7 +1,7 @@
 """The exact SAT encoding of a routing task: a variable for each move of each net."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 
 from layoutkit.route.graph import Graph
 from layoutkit.route.moves import ROOT, sinks_of
@@ -12,7 +12,7 @@ from layoutkit.route.task import Path, Task
 class Encoding:
     """Assume the literals of `wanted` to ask for those nets. Clashes on the places in `waived` are let pass."""
 
-    def __init__(self, task: Task, graphs: Sequence[Graph], formula: Formula, waived: Container[int] = ()) -> None:
+    def __init__(self, task: Task, graphs: Sequence[Graph], formula: Formula, waived: Collection[int] = ()) -> None:
         self._task, self._graphs, self._formula, self._waived = task, graphs, formula, waived
         self.wanted = formula.variables(len(graphs))
         self._taken = [formula.variables(len(graph.moves)) for graph in graphs]
@@ -57,7 +57,8 @@ class Encoding:
             self._continue(flow, leaving, entering, (ROOT,))
         if graph.shares:
             self._continue(taken, leaving, entering, (ROOT,))
-        for indices in (leaving[ROOT], *(entering[sink] for sink in sinks)):
+        # No node is entered twice, which would let a route end in a loop. Overlaps see to that, unless waived.
+        for indices in (leaving[ROOT], *(entering[node] for node in (list(entering) if self._waived else sinks))):
             self._formula.at_most(1, [taken[i] for i in indices])
         self.penalties += zip(taken, graph.loss, strict=True)
 

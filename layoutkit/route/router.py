@@ -221,5 +221,4 @@ class Router:
 
 def _ends_of(demand: Demand) -> tuple[Rows, Rows]:
     starts = [(s.place, s.heading, ANY if s.turns else STRAIGHT if s.digs else PORT) for s in demand.starts]
-    goals = [(goal.place, goal.heading) for goal in demand.goals]
-    return np.array(starts, np.int64).reshape(-1, 3), np.array(goals, np.int64).reshape(-1, 2)
+    return np.array(starts, np.int64).reshape(-1, 3), np.array(demand.goals, np.int64).reshape(-1, 3)

@@ -27,7 +27,11 @@ class Plantation:
     def plant_belt(self, length: int) -> None:
         for _ in range(_TRIES):
             pieces, claims = self._walk(self._any_tile(), length, fluid=False)
-            if self._is_long(pieces, length) and (beyond := _ahead(pieces[-1])) not in self._taken and beyond not in claims:
+            if (
+                self._is_long(pieces, length)
+                and (beyond := _ahead(pieces[-1])) not in self._taken
+                and beyond not in claims
+            ):
                 ends = [[piece.x, piece.y, piece.direction.name.lower()] for piece in (pieces[0], pieces[-1])]
                 self._keep(pieces, {*claims, beyond})
                 self._nets.append({"item": ITEMS[len(self._nets) % len(ITEMS)], "from": ends[0], "to": ends[1]})
