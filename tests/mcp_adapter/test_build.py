@@ -91,7 +91,7 @@ def test_what_the_server_cannot_set_is_refused(layout):
 def test_modules_are_left_to_be_put_in_by_hand():
     layout = Layout((Entity("beacon", 0, 0, 3, 3, modules=("speed-module",) * 2),))
 
-    assert "2 speed-module" in work_of(FACTORY, layout, GAME, None).by_hand[0]
+    assert "2 speed-module" in work_of(Factory(blueprint=""), layout, GAME, None).by_hand[0]
 
 
 async def test_it_scans_rehearses_and_builds_and_a_second_run_places_nothing(world):
