@@ -1,7 +1,9 @@
 """How hard a scheme may work its parts."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from layoutkit.model.ratios import Ratios
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,9 +19,17 @@ class Margins:
 
 _BY_CAUTION = (Margins(1, 0.9, 1, 0.85, 0.67), Margins(0.96, 0.8, 0.9, 0.7, 0.67), Margins(0.87, 0.65, 0.75, 0.55, 0.6))
 
+# After each of a target's rare crafts the whole factory draws at once, and machines need time to catch up.
+_RARE_CRAFTS = 1  # a minute
+_CATCHING_UP = 0.96
 
-def margins_for(caution: int) -> Margins:
-    return _BY_CAUTION[min(caution, len(_BY_CAUTION) - 1)]
+
+def margins_for(caution: int, ratios: Ratios) -> Margins:
+    margins = _BY_CAUTION[min(caution, len(_BY_CAUTION) - 1)]
+    last_steps = (step for step in ratios.machines.values() if step.products.keys() & ratios.targets.keys())
+    if any(step.count * step.crafts_per_minute < _RARE_CRAFTS for step in last_steps):
+        return replace(margins, machine=margins.machine * _CATCHING_UP)
+    return margins
 
 
 def whole(count: float) -> int:

@@ -23,7 +23,7 @@ def schemes(
     game: Game, request: Request, ratios: Ratios, *, caution: int = 0, one_item_inputs: bool = False
 ) -> Sequence[Scheme]:
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
-    carriers = Carriers(game, request, margins_for(caution))
+    carriers = Carriers(game, request, margins_for(caution, ratios))
     sheet = draw_flowsheet(game, divide_targets(game, request, ratios, carriers, caution), circuits=request.circuits)
     if not request.filters:
         _refuse_mixed_products(sheet)

@@ -9,10 +9,11 @@ from layoutkit.lines.margins import whole
 
 # Tiles, estimated from squeezed layouts. They only choose among schemes that all work.
 STOP_TILES = 3.0  # an inserter with its share of the belt
-DIRECT_TILES = 1.5  # an inserter between two machines
+DIRECT_TILES = 2.5  # an inserter between two machines, and the freedom that it takes from them
 LINE_TILES = 3.0
 PORT_TILES = 8.0
 _TILES_PER_BEACON = 3.0
+_GAP_TILES = 3.0  # beside any machine: its share of the poles and of the holes
 
 # Machines that finish large batches together fill a lane for a while, and shut out the last of them.
 _BATCH = 4
@@ -94,4 +95,9 @@ class Sizing:
     def _machine_tiles(self, stage: Stage) -> float:
         """One more machine, with what feeds it."""
         beacons = stage.step.beacons.count if stage.step.beacons else 0
-        return stage.machine.width * stage.machine.height + STOP_TILES * len(stage.takes) + _TILES_PER_BEACON * beacons
+        return (
+            stage.machine.width * stage.machine.height
+            + _GAP_TILES
+            + STOP_TILES * len(stage.takes)
+            + _TILES_PER_BEACON * beacons
+        )
