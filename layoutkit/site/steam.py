@@ -13,8 +13,7 @@ from layoutkit.model.ratios import Step
 from layoutkit.site.kit import LANE_LOAD, Kit
 from layoutkit.site.parts import openings, part
 
-HEADROOM = 1.03  # over the mean load, where the stock allows no more
-_CRAFTED_HEADROOM = 1.2  # where engines must be crafted anyway
+HEADROOM = 1.2  # over the mean load, where the stock is too short for the peak
 _BOILERS_IN_A_ROW = 12
 _INSERTER_DUTY = 0.15  # of its peak draw, for an inserter that mostly waits
 
@@ -93,7 +92,7 @@ def engines_for(kit: Kit, load: Load, frugal: bool) -> int:
         return for_peak
     in_stock = min(kit.stock(kit.engine.name), kit.stock(kit.boiler.name) * engines_per_boiler(kit))
     for_mean = load.mean / kit.engine.max_watts
-    return min(for_peak, in_stock if in_stock >= for_mean else math.ceil(_CRAFTED_HEADROOM * for_mean))
+    return min(for_peak, in_stock if in_stock >= for_mean else math.ceil(HEADROOM * for_mean))
 
 
 def engines_per_boiler(kit: Kit) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -26,6 +26,7 @@ _MOST_WITHOUT_TUNNELS = 12  # machines; a larger factory is seldom found, and th
 _ANY_CRAFTING = 1_000_000  # a plan that can be built at once beats every other
 _EXTRA_MACHINE = 200  # for the room, belts and inserters of a slower kind
 _FUEL_BELT = 2000  # to burner drills on another patch
+_TIGHT_KILOWATT = 2  # machines start and stop, so a load near the limit slows them all at times
 _UNCRAFTABLE = 10_000
 
 
@@ -133,9 +134,12 @@ def _choose(kit: Kit, ratios: Ratios, free_machines: bool) -> dict[Subject, str]
     if kit.request.site:
         stores = sum(not kit.game.items[item].fluid for item in (*ratios.targets, *ratios.surplus))
         used[kit.plainest(kit.inserters, "inserter").name] += stores
+    prices = [option.price * picked for option, picked in everything]
     if kit.request.site and kit.request.site.power == "steam":
-        used |= _steam_power(model, kit, picks)
-    model.minimize(_shortfall(model, kit, used) + sum(option.price * picked for option, picked in everything))
+        engines, boilers, tight = _steam_power(model, kit, everything)
+        used |= {kit.engine.name: engines, kit.boiler.name: boilers}
+        prices.append(_TIGHT_KILOWATT * tight)
+    model.minimize(_shortfall(model, kit, used) + sum(prices))
 
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
@@ -145,22 +149,26 @@ def _choose(kit: Kit, ratios: Ratios, free_machines: bool) -> dict[Subject, str]
 
 
 def _steam_power(
-    model: cp_model.CpModel, kit: Kit, picks: Mapping[Subject, list[tuple[_Option, cp_model.IntVar]]]
-) -> dict[str, cp_model.IntVar]:
-    """Engines for the mean load. Burning fuel adds the load of the drills that mine it."""
+    model: cp_model.CpModel, kit: Kit, picks: Iterable[tuple[_Option, cp_model.IntVar]]
+) -> tuple[cp_model.IntVar, cp_model.IntVar, cp_model.IntVar]:
+    """Engines and boilers for the mean load, and the kilowatts that they lack for its swings.
+
+    Burning fuel adds the load of the drills that mine it.
+    """
     resource = kit.resource_for(kit.fuel)
     drill = resource and kit.drill_for(resource)
     watts_per_fuel = drill.energy.watts / kit.mining_rate(drill, resource) if drill and resource else 0
-    factor = HEADROOM / (1 - min(0.5, watts_per_fuel * kit.burnt(1, kit.boiler)))
-    engines, boilers = (model.new_int_var(0, 10**6, "") for _ in range(2))
+    factor = 1 / (1 - min(0.5, watts_per_fuel * kit.burnt(1, kit.boiler)))
+    engines, boilers, tight = (model.new_int_var(0, 10**9, "") for _ in range(3))
     kilowatts = sum(
         math.ceil(factor * (option.watts + option.fuel * watts_per_fuel) / 1000) * picked
-        for each in picks.values()
-        for option, picked in each
+        for option, picked in picks
     )
-    model.add(engines * round(kit.engine.max_watts / 1000) >= kilowatts)
+    capacity = engines * round(kit.engine.max_watts / 1000)
+    model.add(capacity >= kilowatts)
+    model.add(100 * (capacity + tight) >= round(100 * HEADROOM) * kilowatts)
     model.add(boilers * engines_per_boiler(kit) >= engines)
-    return {kit.engine.name: engines, kit.boiler.name: boilers}
+    return engines, boilers, tight
 
 
 def _shortfall(model: cp_model.CpModel, kit: Kit, used: Mapping[str, cp_model.LinearExprT]) -> cp_model.LinearExpr:
