@@ -31,6 +31,7 @@ def design_proven(
             f"Nothing is left to craft: {', '.join(request.targets)} is a raw resource or among the inputs. "
             "Choose another target, or give a `site` to mine it on."
         )
+    markers &= request.inventory is None  # no stock should have to cover them
     setback = "no placement left room for all belts and pipes"
     for caution in range(_CAUTIONS):
         control.report(f"Placing {ratios.machine_count:,} machines" + (", with wider margins" if caution else ""))

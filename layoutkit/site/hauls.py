@@ -60,7 +60,7 @@ class Need:
 
     @property
     def destination(self) -> Tile:
-        return self.inlet.tile if self.inlet else self.feeders[0].first
+        return self.inlet.tile if self.inlet and not self.feeders else self.feeders[0].first
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,9 @@ from layoutkit.site.steam import HEADROOM, engines_per_boiler, inserter_watts
 
 Subject = tuple[Literal["recipe", "resource"], str]
 
-_MOST_WITHOUT_TUNNELS = 12  # machines; a larger factory is seldom found, and the search is long
+# With neither tunnels nor long-handed inserters no belts can cross. More machines than this seldom do without, and
+# the search that shows it is long.
+_MOST_WITHOUT_CROSSINGS = 8
 
 # Prices, in ore.
 _ANY_CRAFTING = 1_000_000  # a plan that can be built at once beats every other
@@ -62,8 +64,11 @@ def within_stock(game: Game, request: Request, asked: Request) -> list[Request]:
     stocked = _with_stocked_kinds(game, request, asked)
     versions = [stocked, stocked.changed(inserters=tuple(dict.fromkeys((*request.inserters, *stocked.inserters))))]
     has_tunnels = any(request.inventory.get(belt.underground or "") for belt in game.belts.values())
-    if not has_tunnels and solve(game, stocked).machine_count <= _MOST_WITHOUT_TUNNELS:
+    is_small = solve(game, stocked).machine_count <= _MOST_WITHOUT_CROSSINGS
+    if is_small and not has_tunnels:
         versions.insert(0, stocked.changed(max_tunnel=0))
+    if not is_small and request.max_tunnel == 0:
+        del versions[0]
     return [version for place, version in enumerate(versions) if version not in versions[:place]]
 
 
@@ -161,8 +166,7 @@ def _steam_power(
     factor = 1 / (1 - min(0.5, watts_per_fuel * kit.burnt(1, kit.boiler)))
     engines, boilers, tight = (model.new_int_var(0, 10**9, "") for _ in range(3))
     kilowatts = sum(
-        math.ceil(factor * (option.watts + option.fuel * watts_per_fuel) / 1000) * picked
-        for option, picked in picks
+        math.ceil(factor * (option.watts + option.fuel * watts_per_fuel) / 1000) * picked for option, picked in picks
     )
     capacity = engines * round(kit.engine.max_watts / 1000)
     model.add(capacity >= kilowatts)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from layoutkit.game.prototypes import Resource
 from layoutkit.model.factory import Charge, Draft, Port
@@ -159,12 +160,21 @@ class Works:
             share = slice(line * len(burners) // count, (line + 1) * len(burners) // count)
             need = Need(kit.fuel, sum(burnt[share]), feeders=tuple(f for mine in burners[share] for f in mine.feeders))
             if self._survey.offers(kit.fuel):
-                self._needs.append(need)
+                self._add_fuel_need(need)
             else:
                 stretches = nearest_first(need.destination, need.feeders)
                 self._add_line(BeltLine(kit.fuel, kit.belt_for(need.per_minute), tuple(stretches)))
                 x, y = stretches[0].first
                 self._inputs.append(Port(item=kit.fuel, x=x, y=y, per_minute=need.per_minute))
+
+    def _add_fuel_need(self, need: Need) -> None:
+        """A belt that brings fuel to a core can pass the drills on its way, if one lane would carry both loads."""
+        for place, other in enumerate(self._needs):
+            total = need.per_minute + other.per_minute
+            if other.item == need.item and not (other.for_boilers or other.feeders) and self._belts_for(2 * total) == 1:
+                self._needs[place] = replace(other, per_minute=total, feeders=need.feeders)
+                return
+        self._needs.append(need)
 
     def _pipe_to_drills(self, resource: Resource, mines: Iterable[Mine]) -> None:
         assert resource.fluid
