@@ -20,10 +20,12 @@ Folder = Annotated[
 def plan(request: "Request", output: Folder = None, scheduler: SchedulerFlag = None, as_json: JsonFlag = False) -> None:
     """Design a factory. Ctrl-C gives the best working layout so far."""
     from layoutkit.plan.factory import plan_factory
+    from layoutkit.ratio.api import solve_ratios
     from layoutkit.scale.jobs import cluster
 
     if output:
-        output.mkdir(parents=True, exist_ok=True)  # a bad path should fail before the search, not after it
+        solve_ratios(request)  # a bad request should leave no folder behind
+        output.mkdir(parents=True, exist_ok=True)  # and a bad path should fail before the search, not after it
     with cluster(scheduler) as executor, interruptible() as control:
         result = plan_factory(request, control=control, executor=executor)
     if as_json:

@@ -18,7 +18,7 @@ from layoutkit.route.board import (
     price,
     seam_tile,
 )
-from layoutkit.route.frontier import ANY, AT_SIDE, AT_STOP, AT_TILE, MAX_STOPS, OPEN, UNBOUNDED
+from layoutkit.route.frontier import ANY, AT_SIDE, AT_STOP, AT_TILE, MAX_STOPS, OPEN, UNBOUNDED, side_length, side_tile
 from layoutkit.route.pipes import begin_net, find_pipe, offer
 
 _LOOK_AHEAD = 3  # a gap that must be routed is searched this many stops at a time, and all but the last are kept
@@ -167,9 +167,17 @@ def _mend_belt(state: State, index: int, limit: int) -> bool:
 @kernel
 def _list_openings(state: State, line: Record) -> None:
     """The tiles on which a branch may leave its block become the starts of the search."""
-    board, block, shape = state.board, state.drawing.blocks[line.block], state.shapes[line.block]
-    starts = state.search.stops[0]
+    board, starts = state.board, state.search.stops[0]
     starts.aim_count = 0
+    if line.block < 0:
+        # Only a net that passes straight through has a port for its root. A few tiles of the side will do.
+        for side in range(4):
+            for _ in range(8 if (line.enters >> side) & 1 else 0):
+                aim = starts.aims[starts.aim_count]
+                aim.tile, aim.outward = side_tile(board, side, below(state, side_length(board, side))), side ^ 2
+                starts.aim_count += 1
+        return
+    block, shape = state.drawing.blocks[line.block], state.shapes[line.block]
     for which in range(shape.first_opening, shape.first_opening + shape.opening_count):
         opening = state.openings[which]
         if opening.net == line.net:
@@ -211,7 +219,7 @@ def _mend_net(state: State, root: int, limit: int) -> bool:
             search.start.phase, search.reach = ANY, state.pipe_reach
             search.limit = UNBOUNDED if state.forced else limit - board.energy
             search.patience = _FORCED_PATIENCE if state.forced else state.tuning.patience
-            if line.block >= 0:
+            if line.block >= 0 or index == root:
                 _list_openings(state, line)
             if not (_find_root(state, line.net) if index == root else find_pipe(board, search, line.net)):
                 return False

@@ -15,6 +15,7 @@ from layoutkit.place.tuning import DENSE, TIDY
 _ASPECTS = (1.0, 1.5, 0.67)
 _FEWEST_FOR_DISTRICTS = 30  # blocks; with fewer, annealing alone finds as good a start
 _FITTING_ROUNDS = 10  # that a layout still too wide or tall gets, whatever the effort
+_FINISHING_WORK = {"quick": 4_000, "normal": 12_000, "thorough": 60_000}  # for each block
 _MOST_THREADS = 8
 
 
@@ -36,13 +37,14 @@ def race(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt
         for number, turn in enumerate([*rounds, *[fitting] * _FITTING_ROUNDS]):
             if not field or control.stopped or (turn is fitting and not field[0].excess):
                 break
-            control.report(f"Squeezing: {field[0].layout.width} x {field[0].layout.height} tiles so far")
+            size = f"{field[0].layout.width} x {field[0].layout.height}"
+            control.report(f"Squeezing, round {number + 1} of {max(len(rounds), number + 1)}: {size} tiles so far")
             leaders, seed = field[: turn.survivors], (request.seed * 100 + number) * 100
             runs = [(leaders[place % len(leaders)], turn.work, seed + place) for place in range(turn.runners)]
             field = _run(pool, [partial(squeezed, *run, control) for run in runs])
             best |= {id(attempt.problem): attempt for attempt in reversed(field)}
-    if field and request.effort != "quick":
-        field[0] = finished(field[0], 10_000 * blocks, request.seed, control)
+    if field:
+        field[0] = finished(field[0], _FINISHING_WORK[request.effort] * blocks, request.seed, control)
     best |= {id(attempt.problem): attempt for attempt in reversed(field)}
     return sorted(best.values(), key=_standing)
 

@@ -96,7 +96,7 @@ def finished(attempt: Attempt, work: int, seed: int, control: Control) -> Attemp
     layout = attempt.layout
     with _workspace() as state:
         search = _Search(state, attempt.problem, attempt.tuning.for_finishing(), attempt.start, seed, control)
-        for _ in range(_FINISHING_ROUNDS):
+        for _ in range(0 if control.stopped else _FINISHING_ROUNDS):
             fixtures = layout.fixtures.copy()
             fixtures["claimed"] = True  # or the lines would straighten out over their holes
             restore(state, replace(layout, fixtures=fixtures))

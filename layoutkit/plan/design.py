@@ -1,11 +1,15 @@
 """From a request to a proven layout: ratios, lines, placement, proof."""
 
+import math
+from collections.abc import Sequence
+
 from layoutkit.game.pack import Game
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.control import Control
-from layoutkit.model.errors import InputError, NoSolutionError, TimedOutError
+from layoutkit.model.errors import InfeasibleError, InputError, NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft
 from layoutkit.model.request import Request
+from layoutkit.model.scheme import Scheme
 from layoutkit.place.assemble import assemble
 from layoutkit.place.problem import PlacementProblem
 from layoutkit.place.race import race
@@ -34,13 +38,18 @@ def design_proven(
     markers &= request.inventory is None  # no stock should have to cover them
     setback = "no placement left room for all belts and pipes"
     for caution in range(_CAUTIONS):
-        control.report(f"Placing {ratios.machine_count:,} machines" + (", with wider margins" if caution else ""))
+        control.report(
+            "Placing again, with wider margins" if caution else f"Machines to place: {ratios.machine_count:,}"
+        )
         options = schemes(game, request, ratios, caution=caution, one_item_inputs=one_item_inputs)
-        for attempt in race([PlacementProblem(game, request, s, markers) for s in options], control):
-            if attempt.excess:
-                size = f"{attempt.layout.width} x {attempt.layout.height}"
-                setback = f"the best one is {size} tiles. Raise `max_width` or `max_height`, or the effort"
-                break
+        _require_room(request, options)
+        attempts = race([PlacementProblem(game, request, scheme, markers) for scheme in options], control)
+        if attempts and attempts[0].excess and not control.stopped:
+            raise NoSolutionError(
+                f"The best layout found is {attempts[0].layout.width} x {attempts[0].layout.height} tiles. "
+                "Raise `max_width` or `max_height`, or try a higher `effort`."
+            )
+        for attempt in (attempt for attempt in attempts if not attempt.excess):
             try:
                 return prove(game, request, ratios, assemble(attempt), control)
             except UnprovenError as error:
@@ -49,3 +58,15 @@ def design_proven(
         if control.stopped:
             raise TimedOutError("Stopped before the first working layout. Allow more time, or lower the rate.")
     raise NoSolutionError(f"No working layout was found: {setback}. Another `seed`, or fewer limits, may give one.")
+
+
+def _require_room(request: Request, options: Sequence[Scheme]) -> None:
+    """Refuses limits that no search could meet."""
+    width, height = request.max_width or math.inf, request.max_height or math.inf
+    side = max(min(block.parts.size) for block in options[0].blocks)
+    area = min(sum(math.prod(block.parts.size) for block in scheme.blocks) for scheme in options)
+    if min(width, height) < side or width * height < area:
+        raise InfeasibleError(
+            f"The machines alone cover {area:,} tiles, and the largest is {side} tiles across. "
+            "Raise `max_width` or `max_height`, or lower the rate."
+        )
