@@ -12,9 +12,9 @@ from layoutkit.model.request import Request
 from layoutkit.ratio.solve import solve
 
 # Sizes are in machines, and a machine counts for more with its beacons.
-LARGEST_WHOLE = 350
-LARGEST_PART = 150
-_SMALL_PART = 60
+LARGEST_WHOLE = 450
+LARGEST_PART = 220
+_SMALL_PART = 110
 _BEACONS_PER_MACHINE = 8
 _COST_OF_A_COPY = 6  # its edges and its taps
 
