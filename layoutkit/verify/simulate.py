@@ -25,11 +25,20 @@ def simulate_factory(factory: Factory, control: Control | None = None, *, block_
 
 
 def simulate_layout(
-    factory: Factory, layout: Layout, game: Game, control: Control | None = None, *, block_seconds: float = 0
+    factory: Factory,
+    layout: Layout,
+    game: Game,
+    control: Control | None = None,
+    *,
+    block_seconds: float = 0,
+    patient: bool = False,
 ) -> Simulation:
-    """The same, for a caller that has read the blueprint already."""
+    """The same, for a caller that has read the blueprint already.
+
+    A `patient` run goes on until surplus has backed up too, which shows which of several machines is the blocked one.
+    """
     run = Running(factory, layout, game)
-    settler = Settler(run, control or Control())
+    settler = Settler(run, control or Control(), patient=patient)
     outcome = settler.settle()
     if block_seconds <= 0:
         return summarise(run, outcome)

@@ -11,7 +11,7 @@ from layoutkit.model.factory import Port
 from layoutkit.model.simulation import MachineShare, Sample, Simulation
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND, UNPOWERED
-from layoutkit.verify.sim.steady import Outcome, Reading
+from layoutkit.verify.sim.steady import Outcome
 
 _MINUTE = 60 * TICKS_PER_SECOND
 _NEARLY = 0.005  # a shortfall of this share does not count as warming up
@@ -21,12 +21,14 @@ _HISTORY = 60  # samples
 def summarise(run: Running, outcome: Outcome, since: float = 0) -> Simulation:
     """The warm-up is counted from the tick `since`."""
     tables, reading = run.tables, outcome.reading
-    rates = reading.rates * _MINUTE
+    rates = reading.rates * outcome.lasting * _MINUTE
     delivered = run.by_item(rates, run.delivers)
     totals = _totals_by_item(run, outcome)
     warmup = max((_warmup(outcome, totals[item], rate / _MINUTE, since) for item, rate in delivered.items()), default=0)
     asked, generated = reading.last.energy - reading.first.energy
     notes = [*tables.notes, *([] if outcome.settled else ["Buffers were still changing when the run ended."])]
+    if (outcome.lasting < 1 - _NEARLY).any():
+        notes.append("Some surplus was still backing up. The figures of its machines are those for full belts.")
     return Simulation(
         produced_per_minute=_rounded(run.by_item(rates, run.produces & _in_use(run))),
         delivered_per_minute=_rounded({port.item: 0.0 for port in tables.factory.outputs} | delivered),
@@ -34,12 +36,12 @@ def summarise(run: Running, outcome: Outcome, since: float = 0) -> Simulation:
         warmup_seconds=round(warmup / TICKS_PER_SECOND),
         inputs=tuple(_rated(p, rates[tables.feeds.get(n, [])].sum()) for n, p in enumerate(tables.factory.inputs)),
         outputs=tuple(_outputs(run, rates)),
-        machines=tuple(_machines(run, reading)),
+        machines=tuple(_machines(run, outcome)),
         history=tuple(_history(outcome.ticks, totals, since + warmup)),
         simulated_seconds=round(outcome.ticks[-1] / TICKS_PER_SECOND),
         settled=outcome.settled,
         power_satisfaction=round(float((generated[asked > 0] / asked[asked > 0]).min(initial=1)), 4),
-        generated_watts=round(generated.sum() * TICKS_PER_SECOND / max(reading.last.tick - reading.first.tick, 1)),
+        generated_watts=round(generated.sum() * TICKS_PER_SECOND / reading.ticks),
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -71,9 +73,9 @@ def _outputs(run: Running, rates: Floats) -> Iterator[Port]:
         yield _rated(port, sum(rates[n] for n in slots if items[n] == tables.items[item]) / sharing[sink, item])
 
 
-def _machines(run: Running, reading: Reading) -> Iterator[MachineShare]:
-    game, tables = run.topology.game, run.tables
-    shares = ((reading.last.spent - reading.first.spent) / max(reading.last.tick - reading.first.tick, 1)).clip(0, 1)
+def _machines(run: Running, outcome: Outcome) -> Iterator[MachineShare]:
+    game, tables, reading = run.topology.game, run.tables, outcome.reading
+    shares = ((reading.last.spent - reading.first.spent) / reading.ticks).clip(0, 1)
     for index, entity in enumerate(run.topology.layout.entities):
         if entity.name not in game.machines and entity.name not in game.drills and entity.name not in game.boilers:
             continue
@@ -81,8 +83,9 @@ def _machines(run: Running, reading: Reading) -> Iterator[MachineShare]:
         recipe, working, blocked, lacks = None, 0.0, 0.0, None
         if number is not None and tables.holders[number].end_job:
             recipe = tables.job_names[run.rows["holders"]["job"][number]]
-            working = round(float(shares[0, number]), 4)
-            blocked = round(min(float(shares[1, number]), 1 - working), 4)
+            lasting = outcome.lasting[tables.holders[number].first_slot]
+            working = round(float(shares[0, number] * lasting), 4)
+            blocked = round(min(float(shares[:, number].sum()), 1) - working, 4) + 0.0
             lacks = _lacks(run, number) if 1 - working - blocked > _NEARLY else None
         starved = round(1 - working - blocked, 4) + 0.0
         yield MachineShare(
@@ -107,16 +110,15 @@ def _totals_by_item(run: Running, outcome: Outcome) -> dict[str, Floats]:
 
 
 def _warmup(outcome: Outcome, totals: Floats, rate: float, since: float) -> float:
-    """The ticks from which the deliveries keep to the line that they follow in the steady state."""
+    """The ticks from which the deliveries never again fall behind their steady rate by more than they do by turns."""
     ticks, totals = outcome.ticks[outcome.ticks >= since], totals[outcome.ticks >= since]
     if rate <= 0:
         return 0
-    steady = ticks >= ticks[-1] - (outcome.reading.last.tick - outcome.reading.first.tick)
-    lead = totals - rate * ticks
-    low, high = lead[steady].min(), lead[steady].max()
-    slack = (high - low) / 2 + 1 + _NEARLY * rate * (ticks[steady][0] - ticks)
-    astray = np.flatnonzero(~steady & ((lead < low - slack) | (lead > high + slack) | (totals == totals[0])))
-    return float(ticks[astray[-1] + 1] - since) if len(astray) else 0
+    steady = ticks >= ticks[-1] - outcome.reading.ticks
+    swing = 1.5 * np.ptp((totals - rate * ticks)[steady]) + 1
+    lag = (1 - _NEARLY) * rate * ticks - totals
+    keeps_up = np.maximum.accumulate(lag[::-1])[::-1] - lag <= swing
+    return float(ticks[np.argmax(steady | (keeps_up & (totals > totals[0])))] - since)
 
 
 def _history(ticks: Floats, totals: Mapping[str, Floats], warm: float) -> Iterator[Sample]:

@@ -49,8 +49,17 @@ class Running:
         slots, kinds = self.rows["slots"], self.rows["holders"]["kind"][self.rows["slots"]["holder"]]
         self.produces = slots["role"] == PRODUCT
         self.consumes = (slots["role"] == INGREDIENT) | (slots["role"] == FUEL)
+        self.crafts = (kinds == CRAFTER) & (slots["role"] != FUEL)
+        self.is_fluid = np.array([item.fluid for item in game.items.values()])
         self.delivers = (kinds == SINK) | (self.produces & (kinds == CRAFTER) & (slots["endless"] == 1))
         self.supplies = (slots["role"] == STOCK) & (slots["endless"] == 1) & (kinds != SINK)
+        self.catalysts = [
+            (ingredient, product)
+            for job in self.tables.jobs
+            for ingredient in range(job.first_slot, job.first_product)
+            for product in range(job.first_product, job.end_slot)
+            if self.tables.slots[ingredient].item == self.tables.slots[product].item
+        ]
         for charge in factory.starter:
             if self.put((charge.x, charge.y), charge.item, charge.amount) < charge.amount:
                 self.tables.notes.append(f"The starter {charge.item} does not all fit at ({charge.x}, {charge.y}).")

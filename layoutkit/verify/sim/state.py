@@ -108,7 +108,8 @@ class Holder:
     alight: int = -1  # the slot that it came from
     glutted: int = 0  # its products have piled up, so inserters bring no ingredients
     state: int = STARVED
-    lacks: int = -1  # the slot that last held it up
+    lacks: int = -1  # the slot that last starved it; -1 for fuel
+    clog: int = -1  # the slot that last blocked it
     since: int = 0
     working: float = 0  # ticks, up to `since`
     blocked: float = 0

@@ -1,6 +1,6 @@
 """Fluid boxes by recipe, and the segments that pipes make."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from layoutkit.game.pack import Game
@@ -8,6 +8,7 @@ from layoutkit.game.prototypes import Amount, Connection, Prototype, Recipe
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.verify.topology.grid import Groups, ahead, point_of, tile_of
+from layoutkit.verify.topology.ground import Deposit
 
 MAX_EXTENT = 320  # tiles; a segment that is wider or taller stops
 
@@ -49,12 +50,16 @@ class _Opening(NamedTuple):
     fluid: str | None
 
 
-def read_fluids(layout: Layout, game: Game, recipes: Mapping[int, Recipe], wet_drills: Container[int]) -> Fluids:
+def read_fluids(
+    layout: Layout, game: Game, recipes: Mapping[int, Recipe], deposits: Mapping[int, list[Deposit]]
+) -> Fluids:
     openings: list[_Opening] = []
     for index, entity in enumerate(layout.entities):
         kind = game.entities.get(entity.name)
         if kind and kind.fluid_boxes:
-            openings += _openings(index, entity, kind, _open_boxes(kind, game, recipes.get(index), index in wet_drills))
+            openings += _openings(
+                index, entity, kind, _open_boxes(kind, game, recipes.get(index), deposits.get(index, ()))
+            )
     partners = _pair_pipes(layout, game)
     groups = _join(openings, partners)
     members: dict[int, list[_Opening]] = {}
@@ -76,11 +81,14 @@ def read_fluids(layout: Layout, game: Game, recipes: Mapping[int, Recipe], wet_d
     return Fluids(tuple(segments), segment_of, ports, partners)
 
 
-def _open_boxes(kind: Prototype, game: Game, recipe: Recipe | None, wet: bool) -> dict[int, str | None]:
+def _open_boxes(kind: Prototype, game: Game, recipe: Recipe | None, under: Sequence[Deposit]) -> dict[int, str | None]:
     """The fluid of each box that is open."""
     boxes = kind.fluid_boxes
     if kind.name in game.drills:
-        return {number: box.filter for number, box in enumerate(boxes) if wet or box.role == "output"}
+        used = [deposit.resource.fluid.item for deposit in under if deposit.resource.fluid]
+        pumped = [product.item for deposit in under for product in deposit.resource.products]
+        outputs = {n: next(iter(pumped), None) for n, box in enumerate(boxes) if box.role == "output"}
+        return outputs | {n: used[0] for n, box in enumerate(boxes) if used and box.role != "output"}
     if kind.name not in game.machines:
         return {number: box.filter for number, box in enumerate(boxes)}
     fluids: dict[int, str | None] = {}

@@ -58,9 +58,8 @@ def read_topology(layout: Layout, game: Game, site: Site | None = None, fed: Ite
         elif (drill := game.drills.get(entity.name)) and all(box.role != "output" for box in drill.fluid_boxes):
             chutes[index] = drop_end(entity, drill.drop, at, belts.pieces, game)
     deposits = read_deposits(layout, game, site) if site else {}
-    wet_drills = {index for index, under in deposits.items() if any(deposit.resource.fluid for deposit in under)}
     recipes = _set_recipes(layout, game)
-    fluids = read_fluids(layout, game, recipes, wet_drills)
+    fluids = read_fluids(layout, game, recipes, deposits)
     power, circuits, beacons = read_power(layout, game, at), read_circuits(layout), read_beacons(layout, game, at)
     return Topology(layout, game, at, belts, arms, chutes, deposits, recipes, fluids, power, circuits, beacons)
 

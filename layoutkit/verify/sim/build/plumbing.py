@@ -36,11 +36,17 @@ def build_plumbing(tables: Tables) -> None:
     fluids = tables.topology.fluids
     _name_fluids(tables)
     openings: list[list[_Opening]] = [[] for _ in fluids.segments]
+    valves: dict[tuple[int, int, str], Valve] = {}
     for index, ports in fluids.ports.items():
         _add_fluid_holder(tables, index, ports)
         for port in ports:
             if port.segment in tables.fluid_of and (valve := _valve(tables, port)):
-                openings[valve.segment].append((port.flow == "input", valve))
+                # Two connections of one slot to one segment make a wider valve, so that its content counts once.
+                own = valves.setdefault((valve.slot, valve.segment, port.flow), valve)
+                if own is valve:
+                    openings[valve.segment].append((port.flow == "input", valve))
+                else:
+                    own.per_tick += valve.per_tick
     for draws, ports_outside in ((False, tables.factory.inputs), (True, tables.factory.outputs)):
         for number, outside in ports_of(tables, ports_outside, fluid=True):
             segment = _segment_at(tables, outside)
@@ -81,7 +87,9 @@ def _name_fluids(tables: Tables) -> None:
         joined = [port.segment for port in ports if port.segment is not None]
         if kind.type == "pump" and joined:
             groups.join(joined[0], joined[-1])
-        named += [(port.segment, port.fluid or (_SHORE_FLUID if kind.type == "offshore-pump" else None)) for port in ports]
+        named += [
+            (port.segment, port.fluid or (_SHORE_FLUID if kind.type == "offshore-pump" else None)) for port in ports
+        ]
     for ports_outside in (tables.factory.inputs, tables.factory.outputs):
         named += [(_segment_at(tables, port), port.item) for _, port in ports_of(tables, ports_outside, fluid=True)]
     fluids: dict[int, set[str]] = {}

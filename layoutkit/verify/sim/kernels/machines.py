@@ -41,6 +41,7 @@ def _readiness(w: World, machine: Holder) -> int:
     for index in range(machine.first_slot, machine.end_slot):
         slot = w.slots[index]
         if slot.role == PRODUCT and slot.count >= (slot.capacity if job.first_slot <= index < job.end_slot else 1):
+            machine.clog = index
             return BLOCKED
     machine.job = chosen
     for index in range(job.first_slot, job.first_product):

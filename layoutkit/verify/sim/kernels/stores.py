@@ -126,7 +126,7 @@ def note_glut(w: World, holder: Holder) -> None:
     holder.glutted = 0
     for index in range(job.first_product, job.end_slot):
         if w.slots[index].count >= w.slots[index].limit - TINY:
-            holder.glutted = 1
+            holder.glutted, holder.clog = 1, index
 
 
 @kernel

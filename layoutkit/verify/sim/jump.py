@@ -1,0 +1,54 @@
+"""Skipping time in which nothing changes but that some buffers fill, or empty, at a constant rate.
+
+No reading spans a jump, so every rate that is reported was really run. A buffer that is pushed too far comes back.
+"""
+
+import networkx as nx
+import numpy as np
+
+from layoutkit.verify.sim.accounts import Accounts
+from layoutkit.verify.sim.buffers import room_of, shift_levels
+from layoutkit.verify.sim.ledger import Ledger
+from layoutkit.verify.sim.running import Floats, Running
+from layoutkit.verify.sim.state import TINY
+
+_SHARE_OF_DRIFT = 0.02  # a buffer that holds less of its account's drift is left alone
+
+
+def jump(run: Running, accounts: Accounts, ledger: Ledger, least: float) -> float:
+    """Go on to when the first slow buffer reaches its end, or for `least` ticks. Gives the ticks that were skipped."""
+    slopes = _trends(accounts, ledger)
+    moving = np.flatnonzero(slopes)
+    if len(moving):
+        slopes[(slopes < 0) & np.isin(accounts.of_buffers() % accounts.items, _loop_items(run))] = 0
+        moving = np.flatnonzero(slopes)
+    lasts = np.where(slopes > 0, *room_of(run))[moving] / np.abs(slopes[moving])
+    slow = lasts[lasts > 2 * ledger.reading.ticks]
+    if not len(slow):
+        return 0
+    ticks = min(max(slow.min(), least), slow.max())
+    slopes[moving] *= np.minimum(lasts, ticks)
+    shift_levels(run, slopes)
+    return float(ticks)
+
+
+def _trends(accounts: Accounts, ledger: Ledger) -> Floats:
+    """The change a tick of each buffer that moves in a straight line, the same way as its whole account."""
+    size, ticks = np.abs(ledger.drift), ledger.reading.ticks
+    drifting = (ledger.spread < size / 3) & (size > ledger.tolerance)
+    numbers = accounts.of_buffers()
+    places = np.searchsorted(ledger.accounts, numbers).clip(max=len(ledger.accounts) - 1)
+    drift = np.where(drifting[places] & (ledger.accounts[places] == numbers), ledger.drift[places], 0)
+    steps = np.diff(ledger.reading.levels, axis=0) * np.sign(drift)
+    growth = steps.sum(axis=0) / ticks
+    growth[(steps.min(axis=0) <= 0) | (growth < np.abs(drift) * _SHARE_OF_DRIFT)] = 0
+    excess = np.bincount(places, growth)[places] / np.maximum(np.abs(drift), TINY**2)
+    return np.asarray(np.sign(drift) * growth / np.maximum(excess, 1))
+
+
+def _loop_items(run: Running) -> list[int]:
+    """Items that it takes some of to make more. Taking their stock away could stop a loop that would have run."""
+    recipes = {recipe.name: recipe for recipe in run.topology.recipes.values()}.values()
+    graph = nx.DiGraph((a.item, b.item) for recipe in recipes for a in recipe.ingredients for b in recipe.products)
+    looped = [item for group in nx.strongly_connected_components(graph) if len(group) > 1 for item in group]
+    return [run.tables.items[item] for item in (*looped, *nx.nodes_with_selfloops(graph))]

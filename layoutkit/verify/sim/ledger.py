@@ -1,0 +1,112 @@
+"""The books of a reading, by account, which say whether its rates will last."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layoutkit.verify.sim.accounts import Accounts, Ints
+from layoutkit.verify.sim.reading import Reading
+from layoutkit.verify.sim.running import Floats, Running
+from layoutkit.verify.sim.state import MIXED, TICKS_PER_SECOND
+
+_DRIFT = 1.5e-3  # the share of its flow that may still pile up in an account, or run out of it
+_MINOR = 0.2  # an account's flow is taken to be at least this share of its item's in the whole factory
+_NOTICEABLE = 0.01  # of a machine's time, spent blocked or starved
+_TRICKLE = 0.3 / TICKS_PER_SECOND  # items a tick that no inserter or belt could be holding back
+_LUMP = 3  # items by which a full account rises and falls, unless a recipe takes more at once
+_DEPTH = 40  # recipes in the longest chain
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    """Flows are a tick. `places` has the place among `accounts` of each slot."""
+
+    reading: Reading
+    accounts: Ints
+    places: Ints
+    flows: Floats  # by slot: positive into its account and negative out of it, without what a recipe gives back
+    drift: Floats  # what piles up
+    spread: Floats  # of the drift, among the halves of the reading
+    tolerance: Floats
+
+    @property
+    def balanced(self) -> bool:
+        return bool((np.abs(self.drift) <= self.tolerance).all())
+
+
+def ledger_of(run: Running, accounts: Accounts, reading: Reading) -> Ledger:
+    numbers, places = np.unique(accounts.of_buffers()[: len(reading.rates)], return_inverse=True)
+    weights = _weights(run, places)
+    flows = reading.rates * weights
+    drift, *parts = (np.bincount(places, rates * weights, len(numbers)) for rates in (reading.rates, *reading.parts))
+    through = np.bincount(places, np.abs(flows), len(numbers)) / 2
+    items = numbers % accounts.items
+    tolerance = _DRIFT * np.maximum(through, _MINOR * np.bincount(items, through)[items])
+    tolerance[np.abs(drift) > 1.99 * through] = 0  # a stock that only grows, or only shrinks, cannot last
+    # A trickle takes long to read, but one that is backed up to its source can neither fill nor run dry.
+    lumps = np.full(len(numbers), float(_LUMP))
+    np.maximum.at(lumps, places[run.crafts], run.rows["slots"]["amount"][run.crafts])
+    full = (np.bincount(places, _held_back(run, reading)) > 0) & ((through < _TRICKLE) | run.is_fluid[items])
+    tolerance = np.maximum(tolerance, full * lumps / reading.ticks)
+    return Ledger(reading, numbers, places, flows, drift, np.ptp(parts, axis=0), tolerance)
+
+
+def lasting_shares(run: Running, ledger: Ledger) -> Floats | None:
+    """The share of each slot's rate that will remain once every buffer is full, if the deliveries are sure to stay.
+
+    They are, if what is made covers what they need, with nothing taken from stock, and if all that is made beyond it
+    is harmless: no hungry machine waits for it, and when it backs up it stops no other product and jams no lane.
+    """
+    if (run.rows["tracks"]["only"] == MIXED).any():
+        return None
+    owners, places, size = run.rows["slots"]["holder"], ledger.places, len(ledger.accounts)
+    made, used = np.maximum(ledger.flows, 0), np.maximum(-ledger.flows, 0)
+    supply = np.bincount(places, made, size)
+    giving = np.flatnonzero(made)
+    ends = np.ones(len(run.rows["holders"]))  # outputs, labs and engines, whose draw is taken as it is
+    ends[owners[giving]] = 0
+    shares = np.ones(len(ends))  # by holder
+    for _ in range(_DEPTH):
+        need = np.bincount(places, used * shares[owners], size)
+        before, shares = shares, ends.copy()
+        np.maximum.at(shares, owners[giving], np.minimum(need[places[giving]] / supply[places[giving]], 1))
+        if (before - shares < _DRIFT / _DEPTH).all():
+            break
+    will_make = np.bincount(places, made * shares[owners], size)
+    short = need - supply > ledger.tolerance
+    stuck = will_make - need > ledger.tolerance
+    wasted = (supply - need > ledger.tolerance) & _wanted(run, ledger, shares)
+    return None if (short | stuck | wasted).any() else shares[owners]
+
+
+def _wanted(run: Running, ledger: Ledger, shares: Floats) -> Mask:
+    """The accounts that a machine or an output could take more from, and put it to use."""
+    holders, reading = run.rows["holders"], ledger.reading
+    idle = 1 - (reading.last.spent - reading.first.spent).sum(axis=0) / reading.ticks
+    hungry = (idle > _DRIFT) & (shares > 1 - _NOTICEABLE) & (holders["end_job"] > 0)
+    fuel = run.consumes & ~run.crafts & (hungry & (holders["lacks"] < 0))[run.rows["slots"]["holder"]]
+    slots = run.delivers | fuel
+    slots[holders["lacks"][hungry & (holders["lacks"] >= 0)]] = True
+    return np.asarray(np.bincount(ledger.places, slots, len(ledger.accounts)) > 0)
+
+
+def _weights(run: Running, places: Ints) -> Floats:
+    """1 for a slot that fills its account and -1 for one that draws on it, less what goes round a single machine."""
+    slots = run.rows["slots"]
+    weights = 1.0 * (run.produces | run.supplies) - (run.consumes | run.delivers)
+    for ingredient, product in run.catalysts:
+        if places[ingredient] == places[product]:
+            amounts = slots["amount"][[ingredient, product]]
+            weights[[ingredient, product]] *= 1 - amounts.min() / amounts
+    return np.asarray(weights)
+
+
+def _held_back(run: Running, reading: Reading) -> Mask:
+    """The slots that would give more if there were room."""
+    blocked = reading.last.spent[1] - reading.middle.spent[1] > _NOTICEABLE * reading.ticks
+    held = (run.rows["slots"]["endless"] == 1) & ~run.delivers
+    held[run.rows["holders"]["clog"][blocked]] = True
+    return np.asarray(held)
