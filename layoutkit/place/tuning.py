@@ -16,8 +16,8 @@ class Tuning:
     weight: int = 160
     memory: int = 10
     price: int = 36
-    history: int = 13
-    fading: float = 0.97
+    history: int = 9
+    fading: float = 0.98
     temperature: float = 8
     focus: float = 0.7
     patience: int = 1500
@@ -25,7 +25,7 @@ class Tuning:
     alignment: int = 0
     keep_rows: bool = False
     # Reroute, region, shift, swap, jump, restop, reverse, turn, beacon.
-    move_weights: tuple[int, ...] = (20, 15, 30, 6, 8, 10, 5, 4, 3)
+    move_weights: tuple[int, ...] = (16, 10, 30, 6, 10, 10, 7, 4, 3)
     # Between cuts. Work is counted in expanded nodes.
     least_polish: int = 300  # for each block
     polish_share: float = 0.7  # of the work that the latest cuts took to heal
