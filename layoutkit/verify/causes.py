@@ -1,7 +1,7 @@
 """Finds causes by trial: a slip is a fault when undoing it leaves the factory with less trouble."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -11,6 +11,7 @@ from layoutkit.verify.faults.plumbing import pipe_suspects
 from layoutkit.verify.faults.rates import is_short
 from layoutkit.verify.faults.suspects import GLARING, Suspect, belt_suspects, inserter_suspects
 from layoutkit.verify.faults.words import finding
+from layoutkit.verify.flow.network import Network
 from layoutkit.verify.flow.spread import Spread
 from layoutkit.verify.topology.grid import ahead
 
@@ -18,7 +19,6 @@ _ENTITIES_TRIED = 100_000  # each trial reads the whole layout again, so this bo
 _FEWEST_TRIALS, _MOST_TRIALS = 3, 300
 _COST_OF_INFERRING = 3
 _SECOND_LOOKS = 12
-_FAR = 1_000_000
 
 Harm = tuple[int, int, float]
 
@@ -79,31 +79,38 @@ def _complaints(seen: Examination) -> set[object]:
 
 def _ranked(seen: Examination) -> list[Suspect]:
     """The suspects on lines that are in trouble: the oddest first, and among those the nearest."""
-    spread, topology = seen.spread, seen.topology
-    network = spread.network
+    network = seen.spread.network
     ports = (node for port in seen.completed.doubtful for node in network.nodes_at((port.x, port.y)))
-    troubled = [*(trouble.node for trouble in seen.troubles), *ports]
-    distances = _distances(spread, troubled)
-    working = {arc.mover for number, arc in enumerate(network.arcs) if spread.delivered(number)}
-    idle = topology.arms.keys() - working
+    distances = _distances(seen.spread, [*(trouble.node for trouble in seen.troubles), *ports])
+    ranked = []
+    for number, suspect in enumerate(_suspects(seen)):
+        near = [distances[node] for node in _touched(network, suspect) if node in distances]
+        if near or not distances:
+            ranked.append((suspect.oddness, min(near, default=0), number, suspect))
+    return [suspect for *_, suspect in sorted(ranked)]
 
-    def distance(suspect: Suspect) -> int:
-        tiles = [suspect.partner or suspect.tile, *(ahead((suspect.entity.x, suspect.entity.y), side) for side in range(4))]
-        if arm := topology.arms.get(-1 if suspect.replaces is None else suspect.replaces):
-            tiles = [arm.pickup.tile, arm.drop.tile]
-        workers = (network.workers.get(topology.at.get(tile, -1)) for tile in tiles)
-        nodes = chain(*(network.nodes_at(tile) for tile in tiles), *(w[:2] for w in workers if w))
-        return min((distances.get(node, _FAR) for node in nodes), default=_FAR) if troubled else 0
 
-    suspects = chain(inserter_suspects(topology, idle), belt_suspects(topology), pipe_suspects(topology))
-    if not seen.troubles and seen.completed.doubtful:
-        # The factory may well work as it is, so only a plain break is worth blaming.
-        suspects = chain(s for s in suspects if s.oddness == GLARING)
-    # Turning a port's own belt changes what is inferred, and mends nothing.
-    ends = {(p.x, p.y) for p in seen.factory.inputs if p not in seen.completed.doubtful and not seen.stated.inputs}
-    suspects = chain(s for s in suspects if s.tile not in ends or s.oddness == GLARING)
-    ranked = [(suspect.oddness, distance(suspect), number, suspect) for number, suspect in enumerate(suspects)]
-    return [suspect for _, far, _, suspect in sorted(ranked) if far < _FAR]
+def _suspects(seen: Examination) -> Iterator[Suspect]:
+    # With only a doubtful port the factory may well work as it is, and turning an inferred port's own belt mends
+    # nothing. In both cases only a plain break is worth blaming.
+    unsure = bool(seen.completed.doubtful) and not seen.troubles
+    inferred = {(p.x, p.y) for p in set(seen.factory.inputs) - {*seen.stated.inputs, *seen.completed.doubtful}}
+    for suspect in chain(inserter_suspects(seen.spread), belt_suspects(seen.topology), pipe_suspects(seen.topology)):
+        if suspect.oddness == GLARING or not (unsure or suspect.tile in inferred):
+            yield suspect
+
+
+def _touched(network: Network, suspect: Suspect) -> Iterator[int]:
+    topology, place = network.topology, (suspect.entity.x, suspect.entity.y)
+    tiles = [suspect.partner or suspect.tile, place, *(ahead(place, side) for side in range(4))]
+    if suspect.replaces in topology.arms:
+        tiles = [end.tile for end in topology.arms[suspect.replaces]]
+    for tile in tiles:
+        yield from network.nodes_at(tile)
+        if worker := network.workers.get(topology.at.get(tile, -1)):
+            yield from (worker.intake, worker.outlet)
+        elif tile in network.stores:
+            yield network.stores[tile]
 
 
 def _distances(spread: Spread, nodes: Iterable[int]) -> dict[int, int]:

@@ -63,14 +63,13 @@ def check_factory(factory: Factory) -> Verdict:
 
 def _faults(seen: Examination) -> list[Finding]:
     """Slips are blamed first. Whatever trouble is left after undoing them is told as it shows."""
-    standing = standing_faults(seen.topology, seen.stated)
+    faults = [*standing_faults(seen.topology, seen.stated), *power_faults(seen.topology, seen.factory)]
+    if misplaced := list(port_faults(seen.spread, seen.factory)):
+        return faults + misplaced  # whatever else is amiss may follow from these
     slips, mended = find_causes(seen)
     entities = mended.layout.entities
-    faults = [
-        *standing,
-        *power_faults(seen.topology, seen.factory),
+    faults += [
         *slips,
-        *port_faults(mended.spread, mended.factory),
         *(mended.valves.values() if not mended.troubles else ()),
         *symptom_faults(mended.spread, mended.troubles),
         *grouped(

@@ -58,8 +58,7 @@ def oddities(spread: Spread, ports: set[tuple[int, int]]) -> list[Finding]:
 def _oddities(spread: Spread, ports: set[tuple[int, int]]) -> Iterator[Complaint]:
     network, topology = spread.network, spread.network.topology
     entities, belts = topology.layout.entities, topology.belts
-    working = {arc.mover for number, arc in enumerate(network.arcs) if spread.delivered(number)}
-    for index in sorted(topology.arms.keys() - working):
+    for index in sorted(spread.idle_inserters()):
         yield "idle-inserter", entities[index], "This inserter has nothing to move."
     for tile, piece in belts.pieces.items():
         if tile in belts.links and piece.kind != "exit":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity, Layout
+from layoutkit.verify.flow.spread import Spread
 from layoutkit.verify.topology.belts import Piece
 from layoutkit.verify.topology.grid import ahead, point_of, tile_of
 from layoutkit.verify.topology.read import Topology
@@ -135,8 +136,11 @@ def _lone_tunnel_end(topology: Topology, piece: Piece) -> Iterator[Suspect]:
             yield Suspect(GLARING, "unpaired-tunnel", tile, message, other.entity, fitted, piece.tile)
 
 
-def inserter_suspects(topology: Topology, idle: set[int]) -> Iterator[Suspect]:
-    """`idle` inserters move nothing that is of use."""
+def inserter_suspects(spread: Spread) -> Iterator[Suspect]:
+    topology = spread.network.topology
+    idle = spread.idle_inserters()
+    # One that has nothing before it may only be waiting for a line that is broken elsewhere.
+    offered = {arc.mover for arc in spread.network.arcs if spread.present[arc.tail]}
     for index in topology.arms:
         entity = topology.layout.entities[index]
         kind = topology.game.inserters[entity.name]
@@ -145,5 +149,5 @@ def inserter_suspects(topology: Topology, idle: set[int]) -> Iterator[Suspect]:
             if all(tile_of(point_of(turned, offset)) in topology.at for offset in (kind.pickup, kind.drop)):
                 cause = "is the wrong way round" if turn == 2 else "faces the wrong way"
                 message = f"This {entity.name} {cause}. Turn it to take from the {way(turned.direction)}."
-                oddness = GLARING if index in idle and turn == 2 else ODD if index in idle else POSSIBLE
+                oddness = POSSIBLE if index not in idle else GLARING if turn == 2 and index in offered else ODD
                 yield Suspect(oddness, "inserter-direction", (entity.x, entity.y), message, index, turned)

@@ -24,19 +24,12 @@ class Trouble(NamedTuple):
 
 def find_troubles(spread: Spread, factory: Factory) -> list[Trouble]:
     network = spread.network
-    fed = {arm.drop.entity for arm in network.topology.arms.values()}
     troubles = [*_fluid_troubles(spread), *_plugged_lanes(spread), *_output_troubles(spread, factory)]
+    idle = spread.idle_inserters() if network.workers.keys() & network.movers.keys() else ()
     for index, worker in network.workers.items():
-        is_arm = index in network.movers
-        if not is_arm or index in fed or _has_work(spread, index):
+        if index not in idle:  # a burner inserter with nothing to move needs no fuel
             troubles += _worker_troubles(spread, worker)
     return troubles
-
-
-def _has_work(spread: Spread, inserter: int) -> bool:
-    network = spread.network
-    tails = [network.arcs[number].tail for number in network.entering[network.workers[inserter].intake]]
-    return any(network.arcs[n].mover == inserter and spread.delivered(n) for t in tails for n in network.leaving[t])
 
 
 def _worker_troubles(spread: Spread, worker: Worker) -> Iterator[Trouble]:

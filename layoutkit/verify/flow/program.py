@@ -40,23 +40,33 @@ class Flow:
     limits: list[Limit]
 
 
+class _Goal(NamedTuple):
+    terms: list[Term]
+    per_minute: float
+    spare: bool = False  # machines use the item too, and they come first
+
+    @property
+    def shares(self) -> list[Term]:
+        return [(variable, weight / self.per_minute) for variable, weight in self.terms]
+
+
 def solve_flow(spread: Spread, factory: Factory, closed: Set[int], halted: Set[int]) -> Flow:
     """Raises all outputs in step, then adds what else can flow. `closed` nodes and `halted` entities stand still."""
     program = _Program(spread, factory, closed, halted)
     share = program.variable()
     goals = program.goals()
-    for terms, wanted in goals:
-        program.row([*((variable, weight / wanted) for variable, weight in terms), (share, -1)], 0, math.inf)
+    for goal in [goal for goal in goals if not goal.spare] or goals:
+        program.row([*goal.shares, (share, -1)], 0, math.inf)
     if not program.maximise([(share, 1)] if goals else []):
         # Not even the idle draw can be met.
         return Flow(0, [0] * len(factory.inputs), [0] * len(factory.outputs), {}, 0, program.power_limits())
     least, limits = share.solution_value(), program.limits()
     if len(goals) > 1:
         share.SetLb(least * (1 - 1e-7))
-        if not program.maximise((v, weight / wanted) for terms, wanted in goals for v, weight in terms):
+        if not program.maximise(term for goal in goals for term in goal.shares):
             raise NoSolutionError("The flow solver failed on this blueprint. Check a part of it at a time.")
         limits = limits if least > _NOISE else program.limits()
-    if goals and goals[0][0] is program.exported:
+    if goals and goals[0].terms is program.exported:
         limits = [limit for limit in limits if limit.kind != "power"]
     return program.flow(least, limits)
 
@@ -96,20 +106,21 @@ class _Program:
         if limit:
             self.bounds.append((constraint, limit))
 
-    def goals(self) -> list[tuple[list[Term], float]]:
+    def goals(self) -> list[_Goal]:
         """Each output with its stated rate; or, where none states one, each item with the most that could be made."""
-        goals = [(self.made[item], rate) for item, rate in self.factory.made_in_place.items() if rate > 0]
+        goals = [_Goal(self.made[item], rate) for item, rate in self.factory.made_in_place.items() if rate > 0]
         pooled: dict[str, list[Term]] = {}
         for port, terms in zip(self.factory.outputs, self.deliveries, strict=True):
             if port.per_minute:
-                goals.append((terms, port.per_minute))
+                goals.append(_Goal(terms, port.per_minute))
             else:
                 pooled.setdefault(port.item, []).extend(terms)
         if goals:
             return goals
         pooled |= {item: terms for item, terms in self.made.items() if self.network.topology.game.items[item].stays}
-        goals = [(terms, sum(rate for _, rate in self.made[item]) or 1) for item, terms in pooled.items()]
-        return goals or ([(self.exported, 1)] if self.exported else [])
+        used = {item for worker in self.network.workers.values() for item in self.spread.present[worker.intake]}
+        goals = [_Goal(terms, sum(r for _, r in self.made[item]) or 1, item in used) for item, terms in pooled.items()]
+        return goals or ([_Goal(self.exported, 1)] if self.exported else [])
 
     def maximise(self, terms: Iterable[Term]) -> bool:
         objective = self.solver.Objective()

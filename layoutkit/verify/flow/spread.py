@@ -31,6 +31,11 @@ class Spread:
     def delivered(self, arc: int) -> Set[str]:
         return self.carried(arc) & self.useful[self.network.arcs[arc].head]
 
+    def idle_inserters(self) -> set[int]:
+        """Those that move nothing of use."""
+        working = {arc.mover for number, arc in enumerate(self.network.arcs) if self.delivered(number)}
+        return self.network.topology.arms.keys() - working
+
 
 def spread_items(network: Network, factory: Factory) -> Spread:
     present = spread_forwards(network, input_seeds(network, factory))
