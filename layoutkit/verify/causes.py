@@ -50,7 +50,7 @@ class _Search:
                 continue
             self.trials -= 1
             mended = replace(seen, layout=suspect.applied(seen.layout))
-            if not _is_better(mended, seen):
+            if not _is_better(mended, seen, suspect):
                 self.harmless.add(suspect)
             elif best is None or _harm(mended) < _harm(best[1]):
                 best, last = (suspect, mended), self.trials - min(_SECOND_LOOKS, self.trials // 4)
@@ -64,12 +64,14 @@ def _harm(seen: Examination) -> Harm:
     return troubles, doubts, round(1 - seen.flow_if_running.share, 4) or 1e-4 if short else 0
 
 
-def _is_better(mended: Examination, seen: Examination) -> bool:
+def _is_better(mended: Examination, seen: Examination, suspect: Suspect) -> bool:
     """Nothing new may go wrong, and a shortfall counts only once it is made up in full."""
     before, after = _harm(seen), _harm(mended)
     if after[0] > before[0] or not _complaints(mended) <= _complaints(seen):
         return False
-    return after[:2] < before[:2] or (after[:2] == before[:2] and bool(before[2]) and not after[2])
+    if after[:2] == before[:2]:
+        return bool(before[2]) and not after[2]
+    return after[0] < before[0] or (after[1] < before[1] and _is_plain_break(suspect))
 
 
 def _complaints(seen: Examination) -> set[object]:
@@ -80,8 +82,12 @@ def _complaints(seen: Examination) -> set[object]:
 def _ranked(seen: Examination) -> list[Suspect]:
     """The suspects on lines that are in trouble: the oddest first, and among those the nearest."""
     network = seen.spread.network
-    ports = (node for port in seen.completed.doubtful for node in network.nodes_at((port.x, port.y)))
-    distances = _distances(seen.spread, [*(trouble.node for trouble in seen.troubles), *ports])
+    ports = (
+        node
+        for port in (() if seen.troubles else seen.completed.doubtful)
+        for node in network.nodes_at((port.x, port.y))
+    )
+    distances = _distances(seen.spread, [*(trouble.node for trouble in seen.troubles), *sorted(ports)])
     ranked = []
     for number, suspect in enumerate(_suspects(seen)):
         near = [distances[node] for node in _touched(network, suspect) if node in distances]
@@ -94,10 +100,14 @@ def _suspects(seen: Examination) -> Iterator[Suspect]:
     # With only a doubtful port the factory may well work as it is, and turning an inferred port's own belt mends
     # nothing. In both cases only a plain break is worth blaming.
     unsure = bool(seen.completed.doubtful) and not seen.troubles
-    inferred = {(p.x, p.y) for p in set(seen.factory.inputs) - {*seen.stated.inputs, *seen.completed.doubtful}}
+    inferred = set() if seen.stated.inputs else {(port.x, port.y) for port in seen.factory.inputs}
     for suspect in chain(inserter_suspects(seen.spread), belt_suspects(seen.topology), pipe_suspects(seen.topology)):
-        if suspect.oddness == GLARING or not (unsure or suspect.tile in inferred):
+        if _is_plain_break(suspect) or not (unsure or suspect.tile in inferred):
             yield suspect
+
+
+def _is_plain_break(suspect: Suspect) -> bool:
+    return suspect.oddness == GLARING or suspect.kind == "unpaired-tunnel"
 
 
 def _touched(network: Network, suspect: Suspect) -> Iterator[int]:

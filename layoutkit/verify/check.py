@@ -12,7 +12,7 @@ from layoutkit.verify.faults.power import power_faults
 from layoutkit.verify.faults.rates import bottleneck, rate_faults
 from layoutkit.verify.faults.standing import grouped, port_faults, standing_faults
 from layoutkit.verify.faults.symptoms import symptom_faults
-from layoutkit.verify.faults.words import finding
+from layoutkit.verify.faults.words import finding, listed
 from layoutkit.verify.source import Source, pick_page, stated_factories
 
 
@@ -64,7 +64,7 @@ def check_factory(factory: Factory) -> Verdict:
 def _faults(seen: Examination) -> list[Finding]:
     """Slips are blamed first. Whatever trouble is left after undoing them is told as it shows."""
     faults = [*standing_faults(seen.topology, seen.stated), *power_faults(seen.topology, seen.factory)]
-    if misplaced := list(port_faults(seen.spread, seen.factory)):
+    if misplaced := port_faults(seen.spread, seen.factory):
         return faults + misplaced  # whatever else is amiss may follow from these
     slips, mended = find_causes(seen)
     entities = mended.layout.entities
@@ -88,6 +88,8 @@ def _notes(seen: Examination, *, faulty: bool) -> list[Finding]:
         seen.topology.at[limit.tile] in seen.topology.arms for limit in seen.flow.limits
     ):
         assumed.append("Inserters are taken to have no capacity research. With a higher capacity level they move more.")
+    if inside := [f"{port.item} at {(port.x, port.y)}" for port in seen.completed.inside if not faulty]:
+        assumed.append(f"These ports lie away from the edge, so make sure that they are meant: {listed(inside)}.")
     # An oddity may be an effect of a fault, so it is told only once there are none.
     return [
         *(finding("assumed", (left, top), sentence) for sentence in assumed),

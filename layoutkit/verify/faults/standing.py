@@ -99,12 +99,11 @@ def _covered(topology: Topology, rects: Iterable[Rect]) -> set[int]:
     return covered
 
 
-def port_faults(spread: Spread, factory: Factory) -> Iterator[Finding]:
-    network = spread.network
+def port_faults(spread: Spread, factory: Factory) -> list[Finding]:
+    network, faults = spread.network, {}
     for role, ports in (("input", factory.inputs), ("output", factory.outputs)):
-        for port in ports:
-            tile = port.x, port.y
-            if not network.port_nodes(port):
-                carrier = "pipe or tank" if network.topology.game.items[port.item].fluid else "belt or working chest"
-                message = f"The {role} for {port.item} has no {carrier} on its tile. Build one there, or move the port."
-                yield finding("port", tile, message)
+        for port in (port for port in ports if not network.port_nodes(port)):
+            carrier = "pipe or tank" if network.topology.game.items[port.item].fluid else "belt or working chest"
+            message = f"The {role} for {port.item} has no {carrier} on its tile. Build one there, or move the port."
+            faults[port.x, port.y] = finding("port", (port.x, port.y), message)
+    return list(faults.values())

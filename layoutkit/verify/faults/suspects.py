@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from layoutkit.model.geometry import Direction, Tile
@@ -46,8 +47,8 @@ def belt_suspects(topology: Topology) -> Iterator[Suspect]:
             yield from _turned_belt(topology, piece)
         if piece.kind != "entrance" and link is None:
             yield from _gap(topology, piece)
-    for arm in topology.arms.values():
-        for end in (end for end in arm if end.entity is None):
+    for end in chain(topology.chutes.values(), *topology.arms.values()):
+        if end.entity is None:
             yield from _missing_first_belt(topology, end.tile)
 
 
@@ -107,7 +108,7 @@ def _gap(topology: Topology, piece: Piece) -> Iterator[Suspect]:
 
 
 def _missing_first_belt(topology: Topology, tile: Tile) -> Iterator[Suspect]:
-    """An inserter reaches for bare ground where a line might have begun or ended."""
+    """An inserter or a drill reaches for bare ground where a line might have begun or ended."""
     for direction in Direction:
         if (target := _takes_from(topology, tile, direction)) and _is_unfed(topology, target):
             yield _new_belt(topology, ODD, tile, direction, target)

@@ -127,7 +127,8 @@ class _Teller:
             return (
                 [self.entity(piece.tile)] if piece.kind == "exit" and piece.tile not in topology.belts.partners else []
             )
-        segments = topology.fluids.segments[node - network.segment_node(0) :][:1]
+        number = node - network.segment_node(0)
+        segments = topology.fluids.segments[number : number + 1]  # none for a chest or a machine
         pipes = (topology.layout.entities[i] for s in segments for i in s.entities if i not in topology.fluids.partners)
         return [
             pipe for pipe in pipes if pipe.name in topology.game.pipes and topology.game.pipes[pipe.name].max_distance

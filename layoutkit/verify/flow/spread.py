@@ -1,5 +1,6 @@
 """Which items can be at each node, and which of them have somewhere to go."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
@@ -63,10 +64,10 @@ def spread_forwards(network: Network, seeds: Seeds) -> list[Set[str]]:
     tide.pour(seeds)
     while tide.pour(products_of(network.workers.values(), tide.present)):
         pass
-    return tide.present
+    return [tide.present.get(node, _NOTHING) for node in range(len(network.tiles))]
 
 
-def products_of(workers: Iterable[Worker], present: Sequence[Set[str]]) -> Seeds:
+def products_of(workers: Iterable[Worker], present: Sequence[Set[str]] | Mapping[int, Set[str]]) -> Seeds:
     return [(w.outlet, job.gives.keys()) for w in workers for job in taken_up(w, present[w.intake])]
 
 
@@ -87,7 +88,7 @@ class Tide:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self.present: list[Set[str]] = [_NOTHING] * len(network.tiles)
+        self.present: defaultdict[int, Set[str]] = defaultdict(frozenset)  # sparse, as many tides stay local
 
     def pour(self, seeds: Seeds) -> list[int]:
         """Returns the nodes that gained something."""

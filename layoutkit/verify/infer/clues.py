@@ -29,7 +29,8 @@ class Clues:
             for e in layout.entities
             if e.marker
         }
-        self.mentioned: Set[str] = set(layout.icons).union(*self._signs.values())
+        self.on_signs = set[str]().union(*self._signs.values())
+        self.mentioned = self.on_signs.union(layout.icons)
 
     def depth(self, tile: Tile, direction: int) -> int:
         """How far the built-up part goes on past a built tile. At 0 the tile is open to the outside."""

@@ -1,6 +1,6 @@
 """Fills in whatever a factory leaves unsaid: inputs, outputs, the ground under drills, research and a starter."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from layoutkit.game.pack import Game
@@ -25,12 +25,13 @@ class Completed:
     factory: Factory
     spread: Spread
     assumed: tuple[str, ...] = ()
-    doubtful: tuple[Port, ...] = ()  # inferred ports that look more like a break in a line
+    inside: tuple[Port, ...] = ()  # inferred ports that are not open to the outside
+    doubtful: frozenset[Port] = frozenset()  # those, and others that may be a break in a line
 
 
 def complete(layout: Layout, game: Game, stated: Factory) -> Completed:
     """A factory that names an input or a site is taken at its word about what comes in; likewise for outputs."""
-    factory, doubtful = stated, []
+    factory, inside = stated, []
     guess_inputs = not stated.inputs and stated.site is None
     if guess_inputs:
         research = stated.research or _research(layout, game)
@@ -44,22 +45,32 @@ def complete(layout: Layout, game: Game, stated: Factory) -> Completed:
         drills = network.topology.chutes.keys() & network.workers.keys()
         solids, fluids = infer_solids(network, clues, drills), list(fluid_inputs(network, clues))
         inputs = (*solids.inputs, *(end.port for end in fluids))
-        doubtful += [*solids.inside, *(end.port for end in fluids if end.inside)]
+        inside += [*solids.inside, *(end.port for end in fluids if end.inside)]
         factory = factory.model_copy(update={"inputs": inputs, "site": _site(layout, game, solids.mined)})
         network = _network(layout, game, factory) if solids.mined else network
     if not stated.outputs:
         ends = outputs(spread_items(network, factory), clues, everything=not network.workers)
-        doubtful += [end.port for end in ends if end.inside]
+        inside += [end.port for end in ends if end.inside]
         factory = factory.model_copy(update={"outputs": tuple(end.port for end in ends)})
     spread = spread_items(network, factory)
+    unexpected = _unexpected(spread, clues, {*factory.inputs, *factory.outputs} - {*stated.inputs, *stated.outputs})
     if guess_inputs and not stated.starter:
         factory = factory.model_copy(update={"starter": _starter(spread, factory)})
     return Completed(
         factory,
         spread,
         _assumptions(stated, factory, belts_only=bool(factory.inputs) and not network.workers),
-        tuple(doubtful),
+        tuple(inside),
+        frozenset((*inside, *unexpected)),
     )
+
+
+def _unexpected(spread: Spread, clues: Clues, inferred: set[Port]) -> Iterator[Port]:
+    """Ports with no sign, for an item that has a sign elsewhere, or that comes in although it is made here."""
+    made = set[str]().union(*(spread.present[worker.outlet] for worker in spread.network.workers.values()))
+    fed = {item for inlets in spread.inlets.values() for item, _ in inlets}
+    odd = clues.on_signs | (made & fed)
+    return (port for port in inferred if port.item in odd and port.item not in clues.signed((port.x, port.y)))
 
 
 def _network(layout: Layout, game: Game, factory: Factory) -> Network:

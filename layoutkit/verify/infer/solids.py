@@ -118,7 +118,7 @@ class _Guess:
         starts = [] if pool.makers else pool.best_starts
         nodes = [self.network.workers[index].outlet for index in pool.makers] + [start.node for start in starts]
         return Offer(
-            meets=[need for need in self.arrivals(nodes, options) if need in demands],
+            meets=[need for need in self.arrivals(nodes, options) if need in demands] if options else [],
             per_minute=max((self.network.runs.capacities[node] for node in pool.nodes), default=math.inf),
             signed=set[str]().union(*(self.clues.signed(start.tile) for start in starts)),
             liking=liking,
