@@ -14,6 +14,7 @@ from layoutkit.ratio.solve import solve
 from layoutkit.site.brief import Brief, Designer, briefs, power_plants
 from layoutkit.site.ground import NoRoomError
 from layoutkit.site.kit import Kit
+from layoutkit.site.links import NoWayError
 from layoutkit.site.stock import burner_mined, crafting_cost, usual_burner_mined
 from layoutkit.site.survey import Survey
 from layoutkit.site.works import Works
@@ -94,6 +95,8 @@ def _arranged(
                 errors.append(error)
                 control.report(f"Trying another arrangement: {error}")
         _heed(control)
+        if isinstance(errors[-len(_MARGINS)], NoWayError):
+            break
     # The usual margin, with the least spare, fails for the plainest reason.
     raise errors[-len(_MARGINS)]
 

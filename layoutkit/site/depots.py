@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from layoutkit.game.entities import part
 from layoutkit.lines.carriers import Carriers
 from layoutkit.lines.margins import margins_for
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Layout
 from layoutkit.site.kit import Kit
-from layoutkit.site.parts import openings, part
+from layoutkit.site.offsets import openings
 
 
 def depot(kit: Kit, flows: Sequence[Port]) -> Draft:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
+from layoutkit.game.entities import part
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.layout import Entity, Side
-from layoutkit.site.parts import part
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,8 +37,9 @@ class Kit:
         return min(buildable, key=lambda kind: (not self.stock(kind.name), self.cost(kind.name), kind.name))
 
     def of_type(self, game_type: str) -> Prototype:
-        kinds = (kind for kind in self.game.entities.values() if kind.type == game_type and kind.fluid_boxes)
-        return self.plainest(kinds, game_type)
+        """A pipe, tank or pump."""
+        kinds = (*self.game.pipes.values(), *self.game.pumps.values())
+        return self.plainest((kind for kind in kinds if kind.type == game_type), game_type)
 
     @cached_property
     def belts(self) -> list[Belt]:

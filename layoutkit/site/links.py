@@ -10,10 +10,15 @@ from layoutkit.model.geometry import Rect
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.route.nets import route_nets
 from layoutkit.route.result import RoutingResult
-from layoutkit.site.ground import BORDER, Ground, NoRoomError, window
+from layoutkit.site.ground import BORDER, Ground, NoRoomError, mask_of, window
 from layoutkit.site.hauls import BeltLine, End, Pipeline
 from layoutkit.site.kit import Kit
+from layoutkit.site.pipework import Pipes, buried, straightened, under_tunnels
 from layoutkit.site.pumps import with_pumps
+
+
+class NoWayError(NoRoomError):
+    """Everything had room, but the lines between could not be laid."""
 
 
 def lay_links(
@@ -43,11 +48,30 @@ def lay_links(
         seed=kit.request.seed,
     )
     result = _solved(problem, kit.belts[-1].name)
-    laid = [entity for route in result.routes[: len(belt_nets)] for entity in route.entities]
-    for pipeline, route in zip(pipelines, result.routes[len(belt_nets) :], strict=True):
-        laid += with_pumps(kit, pipeline, route.entities)
-    ground.take(laid)
-    return laid
+    belts = [entity for route in result.routes[: len(belt_nets)] for entity in route.entities]
+    ground.take(belts)
+    routed = [{(pipe.x, pipe.y): pipe for pipe in route.entities} for route in result.routes[len(belt_nets) :]]
+    pipes = _finished(ground, kit, standing, pipelines, routed)
+    ground.take(pipes)
+    return belts + pipes
+
+
+def _finished(
+    ground: Ground, kit: Kit, standing: Sequence[Entity], pipelines: Sequence[Pipeline], routed: list[Pipes]
+) -> list[Entity]:
+    """Pipes are straightened and given pumps. With no stock to keep within, they then go underground."""
+    wet = {tile for entity in standing if kit.game.entities[entity.name].fluid_boxes for tile in entity.tiles()}
+    finished: list[Entity] = []
+    for place, line in enumerate(pipelines):
+        ends = {*line.sources, *line.sinks}
+        others = {tile for pipes in routed if pipes is not routed[place] for tile in pipes}
+        free = ground.free & ~mask_of([*others, *routed[place]], ground.shape)
+        routed[place] = straightened(kit, routed[place], ends, free, wet | others)
+        pipes, pumps = with_pumps(kit, line, routed[place])
+        if kit.request.inventory is None:
+            pipes = buried(kit, pipes, ends, {tile for each in routed for tile in under_tunnels(kit, each)})
+        finished += [*pipes.values(), *pumps]
+    return finished
 
 
 def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
@@ -63,7 +87,7 @@ def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
         slow = [net for net in stuck if net.belt not in (None, best_belt)]
         if not slow or problem.max_tunnel == 0:
             items = " and ".join(dict.fromkeys(net.item for net in stuck)) or "its lines"
-            raise NoRoomError(
+            raise NoWayError(
                 f"No way was found across the site for {items}. "
                 "Widen the `area`, clear a way through the water or blocked ground, or allow longer tunnels."
             )

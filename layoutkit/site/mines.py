@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from layoutkit.game.entities import part
 from layoutkit.game.prototypes import Belt, Drill, Resource
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
@@ -14,7 +15,7 @@ from layoutkit.site.ground import Field, Ground, NoRoomError
 from layoutkit.site.hauls import End, Need, Stretch, gap_length, steps_between
 from layoutkit.site.kit import Kit
 from layoutkit.site.lattice import END_ROOM, SIDES, Lattice, lattices
-from layoutkit.site.parts import openings, part, tile_at
+from layoutkit.site.offsets import openings, tile_at
 
 _CHEAPEST_TRIED, _ROOMIEST_TRIED = 3, 9  # of the ways to lay the rows
 

@@ -10,12 +10,12 @@ import networkx as nx
 import numpy as np
 import shapely
 
+from layoutkit.game.entities import part
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Pole
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout, Wire
 from layoutkit.site.ground import FAR, Field, Ground, NoRoomError, count_in, crossable, mask_of, spread, window
-from layoutkit.site.parts import part
 
 
 def cover(ground: Ground, game: Game, kind: Pole, entities: Iterable[Entity]) -> list[Entity]:

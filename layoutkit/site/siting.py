@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from layoutkit.game.entities import at_origin, turned
 from layoutkit.game.pack import Game
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.site.ground import FAR, Field, Ground, NoRoomError, count_in, fits, window
 from layoutkit.site.hauls import port_ends
-from layoutkit.site.parts import at_origin, shifted, turned
 
 # Prices, in tiles of belt.
 _ON_RESOURCE = 20
@@ -46,7 +46,7 @@ def settle(
         pose = turned(pose, game)
     if best is None:
         raise NoRoomError(_no_room(draft, name, any((price < FAR).any() for price in prices.values())))
-    placed = shifted(best[1], *best[2])
+    placed = best[1].shifted(*best[2])
     _claim(ground, game, placed, margin)
     return placed
 

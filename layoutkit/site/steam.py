@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from layoutkit.game.entities import part
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Inserter, Prototype
 from layoutkit.model.factory import Draft, Port
@@ -11,7 +12,7 @@ from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.model.ratios import Step
 from layoutkit.site.kit import LANE_LOAD, Kit
-from layoutkit.site.parts import openings, part
+from layoutkit.site.offsets import openings
 
 HEADROOM = 1.2  # over the mean load, where the stock is too short for the peak
 _BOILERS_IN_A_ROW = 12

@@ -231,6 +231,8 @@ def _drill_options(kit: Kit, resource: Resource, per_minute: float) -> Iterator[
         count = max(1, math.ceil(1.2 * working))
         burner = drill.energy.source == "burner"
         far_fuel = _FUEL_BELT * (burner and resource != kit.resource_for(kit.fuel))
+        if far_fuel and not kit.tunnel_gap and drill.name != drills[0]:
+            continue  # a fuel belt to another patch seldom gets by without crossing anything
         yield _Option(
             drill.name,
             count,

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from layoutkit.game.entities import part
 from layoutkit.game.prototypes import Drill, Resource
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
 from layoutkit.model.quantity import figure
 from layoutkit.site.ground import FAR, Field, Ground, Mask, NoRoomError, tiles_of
 from layoutkit.site.kit import Kit
-from layoutkit.site.parts import openings, part
+from layoutkit.site.offsets import openings
 
 Source = tuple[Entity, Tile]  # and the tile for its pipe
 
@@ -19,7 +20,7 @@ _DECLINE = 1.1  # wells run down, so they get more to spare than a mine does
 # Prices, in tiles of pipe.
 _PUMPJACK = 30
 _OVER_WELL = 20
-_AWKWARD_SHORE = 200
+_AWKWARD_SHORE = 60
 
 
 def tap_wells(

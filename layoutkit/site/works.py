@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from layoutkit.game.entities import part
 from layoutkit.game.prototypes import Resource
 from layoutkit.model.factory import Charge, Draft, Port
 from layoutkit.model.geometry import Rect, Tile
@@ -17,7 +18,6 @@ from layoutkit.site.hauls import BeltLine, Need, Pipeline, nearest_first, port_e
 from layoutkit.site.kit import LANE_LOAD, Kit
 from layoutkit.site.links import lay_links
 from layoutkit.site.mines import Mine, dig
-from layoutkit.site.parts import part, shifted
 from layoutkit.site.siting import settle
 from layoutkit.site.starter import starter_fuel, with_safe_stokers
 from layoutkit.site.survey import Survey
@@ -52,7 +52,7 @@ class Works:
         self._entities += [*links, *poles.cover(ground, self._game, kit.pole, links)]
         layout = poles.connect(ground, self._game, kit.pole, merged([*self._cores, Layout(tuple(self._entities))]))
         starter = (*self._starter, *starter_fuel(kit, layout.entities, self._mines, self._lines))
-        return shifted(Draft(layout, tuple(self._inputs), tuple(self._outputs), starter), *ground.origin)
+        return Draft(layout, tuple(self._inputs), tuple(self._outputs), starter).shifted(*ground.origin)
 
     def _place_buildings(self, power_plants: Sequence[Draft]) -> list[Draft]:
         brief = self._brief
