@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from layoutkit.game.entities import part
 from layoutkit.lines.carriers import Carriers
-from layoutkit.lines.margins import margins_for
+from layoutkit.lines.margins import Margins
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Layout
 from layoutkit.site.kit import Kit
 from layoutkit.site.offsets import openings
+
+# A store is cheap, and must never hold up the factory.
+_MARGINS = Margins(machine=1, lane=0.9, fed_lane=0.9, inserter=0.7, border=1)
 
 
 def depot(kit: Kit, flows: Sequence[Port]) -> Draft:
@@ -31,7 +34,7 @@ def _tank(kit: Kit, flow: Port) -> Draft:
 def _chests(kit: Kit, flows: Sequence[Port]) -> Draft:
     total = sum(flow.per_minute or 0 for flow in flows)
     belt = kit.belt_for(total, 1)
-    carriers = Carriers(kit.game, kit.request.changed(inserters=[kind.name for kind in kit.inserters]), margins_for(1))
+    carriers = Carriers(kit.game, kit.request.changed(inserters=[kind.name for kind in kit.inserters]), _MARGINS)
     count = carriers.count(total, "take", belt, mixed=True)
     inserter = kit.game.inserters[carriers.cheapest(total / count, "take", 1, belt, mixed=True) or kit.stoker.name]
     # One belt more, so that the inlet is not hemmed in by the first inserter.

@@ -17,6 +17,7 @@ from layoutkit.site.kit import Kit
 from layoutkit.site.lattice import END_ROOM, SIDES, Lattice, lattices
 from layoutkit.site.offsets import openings, tile_at
 
+_PACKING = 1.1
 _CHEAPEST_TRIED, _ROOMIEST_TRIED = 3, 9  # of the ways to lay the rows
 
 
@@ -88,7 +89,8 @@ def _quota(kit: Kit, resource: Resource, need: Need, spare: float) -> Quota:
     lanes = (need.lane,) if need.lane else ("left", "right")
     rate = kit.mining_rate(drill, resource)
     kept = kit.drill_fuel(drill) if need.item == kit.fuel else 0
-    per_lane = _belt(kit, resource, need).lane_per_minute / rate
+    # It takes drills to spare to close the last gaps on a lane.
+    per_lane = min(spare, _PACKING) * _belt(kit, resource, need).lane_per_minute / rate
     total = min(need.per_minute * spare / (rate - kept), per_lane * len(lanes))
     if drill.energy.source == "burner" and not kit.tunnel_gap and total <= per_lane:
         # With drills on one side, the fuel belt need not cross the one that collects.
