@@ -45,7 +45,9 @@ def heading(start: Tile, stop: Tile) -> Direction:
 def straightened(kit: Kit, pipes: Pipes, ends: Collection[Tile], free: Mask, wet: Collection[Tile]) -> Pipes:
     """Staircases become single corners, on `free` tiles that touch nothing `wet` and no other part of these pipes."""
     pipes = dict(pipes)
-    for chain in list(_chains(kit, pipes, ends)):
+    # A pipe-to-ground opens to one side only, so the pipe before it stays.
+    chains = [[tile for tile in chain if is_plain(kit, pipes[tile])] for chain in _chains(kit, pipes, ends)]
+    for chain in chains:
         start = 0
         while start < len(chain) - 2:
             stop, way = _shortcut(chain, start, pipes, free, wet)
