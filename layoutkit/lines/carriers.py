@@ -14,6 +14,7 @@ Move = Literal["drop", "take", "direct", "lift"]
 """From a machine to a belt, from a belt to a machine, between machines, or between belts."""
 
 _TICKS_PER_MINUTE = 3600
+_CONNECTION_PER_MINUTE = 4200 * 60  # what one fluid connection passes in practice
 _ITEM_LENGTH = 0.25  # in tiles, on a belt
 
 
@@ -44,6 +45,7 @@ class Carriers:
         self.best_belt = game.belts[request.belt]
         allowed = (b for b in game.belts.values() if b.type == "transport-belt" and b.speed < self.best_belt.speed)
         self.belts = [*sorted(allowed, key=lambda belt: belt.speed), self.best_belt]
+        self.pipe = _CONNECTION_PER_MINUTE * margins.lane
         self._arms = _arms(game, request)
         self.filter_slots = min(game.inserters[arm.name].filter_count for arm in self._arms)
         self._ratings: dict[tuple[Move, str, bool], list[tuple[float, Arm]]] = {}

@@ -52,6 +52,7 @@ class Section:
 
     targets: dict[str, float]
     ratios: Ratios
+    feeders: tuple["Section", ...] = ()  # which make some of the inputs of `ratios`
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +112,8 @@ def draw_flowsheet(game: Game, sections: list[Section], *, circuits: bool) -> Fl
     """Sections have only their supplied inputs in common."""
     sheet = Flowsheet(game)
     for number, section in enumerate(sections):
-        _add_section(sheet, number, section, circuits)
+        for item, channel in _add_section(sheet, number, section, circuits).items():
+            sheet.wanted[channel] = section.targets[item]
         if len(sections) > 1 and len(section.targets) == 1:
             sheet.unchecked.add(number)
     return sheet
@@ -129,8 +131,11 @@ def stage_of(game: Game, ratios: Ratios, step: Step) -> Stage:
     )
 
 
-def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool) -> None:
-    ratios = section.ratios
+def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool) -> dict[str, Channel]:
+    """Gives the channel of each target that the section makes."""
+    ratios, fed = section.ratios, {}
+    for feeder in section.feeders:
+        fed |= _add_section(sheet, number, feeder, circuits)
     stages = [stage_of(sheet.game, ratios, step) for step in ratios.machines.values() if step.count]
     sources = [channel.item for stage in stages for channel in stage.gives]
     made = {item: sheet.branch(item) for item in dict.fromkeys(sources)}
@@ -140,7 +145,7 @@ def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool
         stage.section = number
         stage.spare = all(sources.count(channel.item) > 1 for channel in stage.gives)
         stage.gives = {made[channel.item]: rate for channel, rate in stage.gives.items()}
-        stage.takes = {c if c.item in crowded_out else made.get(c.item, c): r for c, r in stage.takes.items()}
+        stage.takes = {c if c.item in crowded_out else (fed | made).get(c.item, c): r for c, r in stage.takes.items()}
     sheet.stages += stages
     least_pace = min(rate / float(ratios.targets[item]) for item, rate in section.targets.items())
     sheet.surplus |= {made[item]: float(rate) * least_pace for item, rate in ratios.surplus.items() if item in made}
@@ -149,12 +154,9 @@ def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool
             sheet.surplus[channel] = given(sheet.makers(channel), channel) * least_pace
         elif item in ratios.inputs:
             sheet.valves.append(Valve(Channel(item, 0), channel, float(ratios.inputs[item]), top_up=True))
-    for item, rate in section.targets.items():
-        if item in made and item not in ratios.inputs:
-            sheet.wanted[made[item]] = rate
-        else:
-            sheet.passing[item] = rate
+    sheet.passing |= {item: rate for item, rate in section.targets.items() if item in ratios.inputs}
     _charge_loops(sheet.game, stages, set(ratios.inputs))
+    return {item: made[item] for item in section.targets if item not in ratios.inputs}
 
 
 def _top_speed(game: Game, ratios: Ratios, step: Step) -> float:

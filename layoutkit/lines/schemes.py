@@ -5,18 +5,19 @@ from dataclasses import replace
 
 from layoutkit.game.pack import Game
 from layoutkit.lines.belts import equip
-from layoutkit.lines.blocks import machine_block, valve_blocks
 from layoutkit.lines.carriers import Carriers
-from layoutkit.lines.flowsheet import Channel, Flowsheet, draw_flowsheet
+from layoutkit.lines.flowsheet import Flowsheet, draw_flowsheet
 from layoutkit.lines.fluids import order_fluids
 from layoutkit.lines.margins import margins_for
-from layoutkit.lines.sections import divide_targets
+from layoutkit.lines.nets import plumb
+from layoutkit.lines.pooled import vent_by_products
+from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.sizing import Sizing, Style
 from layoutkit.lines.solids import Staffing
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
-from layoutkit.model.scheme import Block, Net, Scheme
+from layoutkit.model.scheme import Scheme
 
 
 def schemes(
@@ -24,9 +25,13 @@ def schemes(
 ) -> Sequence[Scheme]:
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
     carriers = Carriers(game, request, margins_for(caution, ratios))
-    sheet = draw_flowsheet(game, divide_targets(game, request, ratios, carriers, caution), circuits=request.circuits)
+    sections = divide_targets(game, request, ratios, carriers, caution)
+    if caution and not request.circuits:
+        sections = [with_feeders(game, request, section) for section in sections]
+    sheet = draw_flowsheet(game, sections, circuits=request.circuits)
     if not request.filters:
         _refuse_mixed_products(sheet)
+    vent_by_products(sheet, request.surplus)
     order_fluids(sheet, circuits=request.circuits)
     found: list[Scheme] = []
     for style in _styles(request, carriers, caution):
@@ -59,22 +64,7 @@ def _refuse_mixed_products(sheet: Flowsheet) -> None:
 
 
 def _scheme(request: Request, sizing: Sizing) -> Scheme:
-    sheet, staffing = sizing.sheet, Staffing(sizing)
-    valved = [channel for valve in sheet.valves for channel in (valve.source, valve.sink)]
-    fluids = [channel for channel in dict.fromkeys((*sheet.channels(), *valved)) if sheet.is_fluid(channel)]
-    numbers = {channel: number for number, channel in enumerate(fluids)}
-    block_of = {stage: machine_block(sheet.game, stage, numbers, mirror=request.mirror) for stage in sheet.stages}
-    blocks: list[Block] = [block_of[crew.stage] for crew in staffing.crews for _ in crew.blocks]
-    for valve in sheet.valves:
-        blocks += valve_blocks(sheet.game, valve, numbers, sizing.carriers.margins)
+    staffing = Staffing(sizing)
+    blocks, nets = plumb(sizing, staffing, mirror=request.mirror)
     lines = (equip(haul, sizing.carriers, lifts=request.max_tunnel == 0) for haul in staffing.hauls)
-    nets = [Net(channel.item, _entering(sheet, staffing, channel), sheet.leaving(channel)) for channel in fluids]
-    nets += [Net(item, rate, rate) for item, rate in sheet.passing.items() if sheet.game.items[item].fluid]
     return Scheme(tuple(blocks), tuple(lines), tuple(nets))
-
-
-def _entering(sheet: Flowsheet, staffing: Staffing, channel: Channel) -> float:
-    if not channel.supplied:
-        return 0
-    drawn = sum(staffing.load_drawn(stage) * stage.takes[channel] for stage in sheet.users(channel))
-    return drawn + sum(valve.per_minute for valve in sheet.valves if valve.source == channel)

@@ -1,8 +1,10 @@
-"""Keeps several targets from starving each other.
+"""Divides a factory into sections that cannot starve each other.
 
 Outputs drain freely, so a target's machines run flat out and take what another target needs. Targets therefore either
 share machines that are sized for that greater draw, or get a section each.
 """
+
+from collections import Counter
 
 from layoutkit.game.pack import Game
 from layoutkit.lines.carriers import Carriers
@@ -41,6 +43,30 @@ def divide_targets(game: Game, request: Request, ratios: Ratios, carriers: Carri
     if not options:
         return [Section(targets, ratios)]
     return options[-1] if caution > 1 else min(options, key=lambda option: _cost(option, ratios))
+
+
+def with_feeders(game: Game, request: Request, section: Section) -> Section:
+    """Leaves the section only the fluid by-product that it needs most of. Users of the others get refineries apart.
+
+    Without valves, this is the one way to work in any order of service. It costs surplus that valves would avoid.
+    """
+    steps = section.ratios.machines.values()
+    sources = Counter(item for step in steps for item in step.products)
+    needed = [step for step in steps if any(sources[item] == 1 for item in step.products)]
+    joint = {item for step in steps if len(step.products) > 1 for item in step.products if game.items[item].fluid}
+    draws = {item: sum(step.count * step.taken(item) for step in needed) for item in sorted(joint)}
+    lesser = sorted(draws, key=draws.__getitem__)[:-1]
+    items = [item for step in needed if any(map(step.taken, lesser)) for item in step.products]
+    if not items or not set(items).isdisjoint(section.targets):
+        return section
+    targets = {item: float(rate) for item, rate in section.ratios.targets.items()}
+    try:
+        main = solve(game, request.changed(targets=targets, inputs=(*request.inputs, *items)))
+        rates = [{item: float(main.inputs[item])} for item in items if item in main.inputs]
+        feeders = tuple(Section(rate, solve(game, request.changed(targets=rate))) for rate in rates)
+    except NoSolutionError:  # the request forbids that surplus
+        return section
+    return Section(section.targets, main, feeders)
 
 
 def _most_made(sizing: Sizing, ratios: Ratios, item: str) -> float:

@@ -69,7 +69,7 @@ class Sizing:
         products, slots = self.sheet.solids(stage.gives), self.carriers.filter_slots
         if len(products) < self.room(stage) or slots < 2:
             return []
-        leaving = [c for c in products if c in self.sheet.surplus and self.sheet.makers(c) == [stage]]
+        leaving = [c for c in products if c in self.sheet.surplus and c not in self.sheet.wanted]
         return [leaving[first : first + slots] for first in range(0, len(leaving), slots)]
 
     def room(self, stage: Stage) -> int:
@@ -79,7 +79,14 @@ class Sizing:
     def _most_share(self, stage: Stage) -> float:
         """The share of its time that a machine can work, given the belts and the room for inserters."""
         rates = [*self.sheet.solids(stage.takes).values(), *self.sheet.solids(stage.gives).values()]
-        high = min([self.carriers.margins.machine, *(self.belt / self.crowding(stage) / rate for rate in rates)])
+        piped = [rate for c, rate in (*stage.takes.items(), *stage.gives.items()) if self.sheet.is_fluid(c)]
+        high = min(
+            [
+                self.carriers.margins.machine,
+                *(self.belt / self.crowding(stage) / rate for rate in rates),
+                *(self.carriers.pipe / rate for rate in piped),
+            ]
+        )
         room = max(self.room(stage), self.connections(stage, 0) + 1)
         if self.connections(stage, high) <= room:
             return high

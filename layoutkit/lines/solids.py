@@ -24,6 +24,7 @@ class Staffing:
         self.hauls: list[Haul] = []
         self._neighbours: Counter[int] = Counter()
         self._paired: dict[Pair, list[tuple[Run, Haul]]] = {}
+        self._drawn_per_need: dict[Stage, float] = {}
         solids = self._sheet.solids(dict.fromkeys(self._sheet.channels(), 0))
         dedicated = self._dedicated(list(solids))
         self._makers: dict[Channel, Stage | None] = {**dedicated, **{c: None for c in solids if c.supplied}}
@@ -40,9 +41,13 @@ class Staffing:
         self.hauls += pooled_hauls(sizing, [channel for channel in solids if channel not in self._makers], self.crews)
         self._pass_through()
 
-    def load_drawn(self, stage: Stage) -> float:
-        """The load for which a stage must be supplied."""
-        return stage.load * self._overrun(stage.section)
+    def load_drawn(self, crew: Crew) -> float:
+        """The load for which one machine of a crew must be supplied: its part of its stage's, with any overrun."""
+        stage = crew.stage
+        if stage not in self._drawn_per_need:
+            need = sum(other.need for other in self.crews if other.stage is stage)
+            self._drawn_per_need[stage] = stage.load * self._overrun(stage.section) / need
+        return crew.share * self._drawn_per_need[stage]
 
     def _dedicated(self, solids: list[Channel]) -> dict[Channel, Stage]:
         """The channels whose only source makes nothing else, outside any loop of such. Consumers come first."""
@@ -150,7 +155,7 @@ class Staffing:
         need = Draw(channel, members).need
         takes = [Transfer(block, crew.share * crew.stage.takes[channel], rank=1) for block, crew in members]
         if not maker:
-            enters = self._drawn(channel, members)
+            enters = sum(self.load_drawn(crew) * crew.stage.takes[channel] for _, crew in members)
             return Cargo((channel.item,), max(need, enters), takes=takes, enters=enters)
         makers = self._hire_for(channel, maker, members).blocks
         if not fits(sum(crew.stage.takes[channel] for _, crew in members), len(makers) * maker.gives[channel]):
@@ -159,16 +164,6 @@ class Staffing:
                 take.rank += crew.patience - keenest
         drops = [Transfer(block, need / len(makers)) for block in makers]
         return Cargo((channel.item,), need * self._sizing.crowding(maker), drops, takes)
-
-    def _drawn(self, channel: Channel, members: list[Member]) -> float:
-        """The members' part of what their stages draw."""
-        shares: dict[Stage, float] = {}
-        for _, crew in members:
-            shares[crew.stage] = shares.get(crew.stage, 0) + crew.share
-        return sum(
-            stage.takes[channel] * self.load_drawn(stage) * share / sum(c.need for c in self.crews if c.stage is stage)
-            for stage, share in shares.items()
-        )
 
     def _join_directly(self, channel: Channel, maker: Stage, members: list[Member]) -> None:
         crew = self._hire_for(channel, maker, members)
