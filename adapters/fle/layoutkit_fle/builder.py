@@ -1,9 +1,11 @@
 """Puts a layout on the map. Each call starts from what stands, so that it may stop anywhere and be called again."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from layoutkit import Charge, Entity, Layout, Rect, walking_order, walking_stops
 from layoutkit_fle.character import Character, has_facing
@@ -156,17 +158,16 @@ class Builder:
                 for entity in stop:
                     self._attempt(entity, self.character.place)
 
-    def _batches(self, stops: Sequence[list[Entity]]) -> Iterator[list[list[Entity]]]:
-        """As many stops at a time as the character can carry the makings of."""
-        batch: list[list[Entity]] = []
-        stock = self.character.stock()
-        for stop in stops:
-            batch.append(stop)
-            if shopping(self._game, _bill_of(batch), stock).raw.total() >= _RAW_A_BATCH:
-                yield batch
-                batch, stock = [], self.character.stock()
-        if batch:
-            yield batch
+    def _batches(self, stops: Sequence[list[Entity]]) -> Iterator[Sequence[list[Entity]]]:
+        """The stops that the stock covers, or else as many as the character can carry the makings of."""
+        while stops:
+            # Plates and parts are not counted, or a batch would grow each time that its crafting is interrupted.
+            stock = Counter({item: n for item, n in self.character.stock().items() if item in self._game.entities})
+            bills = list(accumulate(_bill_of([stop]) for stop in stops))
+            raw = [shopping(self._game, bill, stock).raw.total() for bill in bills]
+            count = bisect_right(raw, 0) or bisect_right(raw, _RAW_A_BATCH) or 1
+            yield stops[:count]
+            stops = stops[count:]
 
     def _attempt(self, entity: Entity, action: Callable[[Entity], None]) -> None:
         self._session.checkpoint("placing entities")
