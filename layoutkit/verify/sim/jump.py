@@ -15,19 +15,22 @@ from layoutkit.verify.sim.state import TINY
 _SHARE_OF_DRIFT = 0.02  # a buffer that holds less of its account's drift is left alone
 
 
-def jump(run: Running, accounts: Accounts, ledger: Ledger, least: float) -> float:
-    """Go on to when the first slow buffer reaches its end, or for `least` ticks. Gives the ticks that were skipped."""
+def jump(run: Running, accounts: Accounts, ledger: Ledger, least: float, *, eager: bool) -> float:
+    """Go on to when the first slow buffer reaches its end, or for `least` ticks. Gives the ticks that were skipped.
+
+    Unless it is `eager`, it waits while some buffer will soon be full, which may change all the others' rates.
+    """
     slopes = _trends(accounts, ledger)
     moving = np.flatnonzero(slopes)
     if len(moving):
         slopes[(slopes < 0) & np.isin(accounts.of_buffers() % accounts.items, _loop_items(run))] = 0
         moving = np.flatnonzero(slopes)
     lasts = np.where(slopes > 0, *room_of(run))[moving] / np.abs(slopes[moving])
-    slow = lasts[lasts > 2 * ledger.reading.ticks]
-    if not len(slow):
+    slow = lasts > 3 * ledger.reading.ticks
+    if not (slow.any() and (eager or slow.all())):
         return 0
-    ticks = min(max(slow.min(), least), slow.max())
-    slopes[moving] *= np.minimum(lasts, ticks)
+    ticks = min(max(lasts[slow].min(), least), lasts.max())
+    slopes[moving] *= np.minimum(lasts, ticks) * slow
     shift_levels(run, slopes)
     return float(ticks)
 

@@ -37,14 +37,14 @@ class Ledger:
         return bool((np.abs(self.drift) <= self.tolerance).all())
 
 
-def ledger_of(run: Running, accounts: Accounts, reading: Reading) -> Ledger:
+def ledger_of(run: Running, accounts: Accounts, reading: Reading, leeway: float) -> Ledger:
     numbers, places = np.unique(accounts.of_buffers()[: len(reading.rates)], return_inverse=True)
     weights = _weights(run, places)
     flows = reading.rates * weights
     drift, *parts = (np.bincount(places, rates * weights, len(numbers)) for rates in (reading.rates, *reading.parts))
     through = np.bincount(places, np.abs(flows), len(numbers)) / 2
     items = numbers % accounts.items
-    tolerance = _DRIFT * np.maximum(through, _MINOR * np.bincount(items, through)[items])
+    tolerance = leeway * _DRIFT * np.maximum(through, _MINOR * np.bincount(items, through)[items])
     tolerance[np.abs(drift) > 1.99 * through] = 0  # a stock that only grows, or only shrinks, cannot last
     # A trickle takes long to read, but one that is backed up to its source can neither fill nor run dry.
     lumps = np.full(len(numbers), float(_LUMP))
@@ -54,11 +54,12 @@ def ledger_of(run: Running, accounts: Accounts, reading: Reading) -> Ledger:
     return Ledger(reading, numbers, places, flows, drift, np.ptp(parts, axis=0), tolerance)
 
 
-def lasting_shares(run: Running, ledger: Ledger) -> Floats | None:
+def lasting_shares(run: Running, ledger: Ledger, *, may_rise: bool) -> Floats | None:
     """The share of each slot's rate that will remain once every buffer is full, if the deliveries are sure to stay.
 
     They are, if what is made covers what they need, with nothing taken from stock, and if all that is made beyond it
-    is harmless: no hungry machine waits for it, and when it backs up it stops no other product and jams no lane.
+    is harmless: when it backs up it stops no other product and jams no lane. Unless they `may_rise`, no machine that
+    holds them back may be waiting for it either.
     """
     if (run.rows["tracks"]["only"] == MIXED).any():
         return None
@@ -78,19 +79,26 @@ def lasting_shares(run: Running, ledger: Ledger) -> Floats | None:
     will_make = np.bincount(places, made * shares[owners], size)
     short = need - supply > ledger.tolerance
     stuck = will_make - need > ledger.tolerance
-    wasted = (supply - need > ledger.tolerance) & _wanted(run, ledger, shares)
+    wasted = (supply - need > ledger.tolerance) & (not may_rise and _wanted(run, ledger))
     return None if (short | stuck | wasted).any() else shares[owners]
 
 
-def _wanted(run: Running, ledger: Ledger, shares: Floats) -> Mask:
-    """The accounts that a machine or an output could take more from, and put it to use."""
-    holders, reading = run.rows["holders"], ledger.reading
+def _wanted(run: Running, ledger: Ledger) -> Mask:
+    """The accounts from which more would lead to more deliveries: those of the outputs, and back from there whatever
+    a machine that makes for them is short of."""
+    holders, owners, reading = run.rows["holders"], run.rows["slots"]["holder"], ledger.reading
     idle = 1 - (reading.last.spent - reading.first.spent).sum(axis=0) / reading.ticks
-    hungry = (idle > _DRIFT) & (shares > 1 - _NOTICEABLE) & (holders["end_job"] > 0)
-    fuel = run.consumes & ~run.crafts & (hungry & (holders["lacks"] < 0))[run.rows["slots"]["holder"]]
-    slots = run.delivers | fuel
-    slots[holders["lacks"][hungry & (holders["lacks"] >= 0)]] = True
-    return np.asarray(np.bincount(ledger.places, slots, len(ledger.accounts)) > 0)
+    lacking = run.consumes & ~run.crafts & (holders["lacks"] < 0)[owners]
+    lacking[holders["lacks"][holders["lacks"] >= 0]] = True
+    lacking &= (idle > _DRIFT)[owners]
+    slots = run.delivers.copy()
+    for _ in range(_DEPTH):
+        wanted = np.bincount(ledger.places, slots, len(ledger.accounts)) > 0
+        needed = np.bincount(owners, run.produces & wanted[ledger.places])[owners] > 0
+        if not (lacking & needed & ~slots).any():
+            break
+        slots |= lacking & needed
+    return np.asarray(wanted)
 
 
 def _weights(run: Running, places: Ints) -> Floats:

@@ -13,16 +13,16 @@ from layoutkit.verify.sim.reading import Reading, read, read_roughly, snapshot_o
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
 
-_AGREEMENT = 4e-3  # of deliveries, between readings of half the length, whose errors are four times as large
+_AGREEMENT = 5e-3  # of deliveries, between readings of half the length, whose errors are four times as large
 _FIRST_STRIDE = 15 * TICKS_PER_SECOND
 _GROWTH = 0.125  # a later stride is this share of the time that has been run since the last jump
-_CAUTION = 1.15  # each jump lengthens the shortest stride, so that jumps on mere noise die out
+_LEEWAY = 2.5
 _SAMPLES = 4  # of the deliveries, in a stride
 _LONGEST = 20_000 * 3600 * TICKS_PER_SECOND
 _SHORT_JUMP, _LONG_JUMP = 0.2, 10  # the least that is skipped, in ages of the factory, before and after it is warm
 # Work is counted in events, so that results repeat. These are a base and an amount for each actor.
-_EXACT_WORK = (500_000, 500)  # before which no time is skipped
-_PATIENT_WORK = (20_000_000, 1_000)
+_EXACT_WORK = (1_000_000, 1_000)  # before which no time is skipped
+_HARD_WORK = (6_000_000, 3_000)  # after which the factory counts as hard to read, and gets some leeway
 _MOST_WORK = (150_000_000, 20_000)
 _SLICE = 2_000_000  # events between two looks at the control
 
@@ -63,25 +63,27 @@ class Settler:
 
     def settle(self) -> Outcome:
         run = self._run
-        work = (base + each * len(run.rows["actors"]) for base, each in (_EXACT_WORK, _PATIENT_WORK, _MOST_WORK))
-        exact, patient, most = (run.events + events for events in work)
+        work = (base + each * len(run.rows["actors"]) for base, each in (_EXACT_WORK, _HARD_WORK, _MOST_WORK))
+        exact, hard, most = (run.events + events for events in work)
         stride = max(_FIRST_STRIDE, run.rows["jobs"]["ticks"].max(initial=0))
         start, snapshots = run.tick, [snapshot_of(run)]
         while True:
             self.run_for(int(max(stride, _GROWTH * (run.tick - start))))
+            is_hard = run.events > hard
             snapshots = [*snapshots[-16:], snapshot_of(run)]
             readings = [read(snapshots[-1 - 4 * step :: step]) for step in (4, 2, 1) if len(snapshots) > 4 * step]
             if self._control.stopped:
                 return self._outcome(readings[-1] if readings else read_roughly(snapshots[0], snapshots[-1]), None)
-            ledgers = [ledger_of(run, self._accounts, reading) for reading in readings]
+            ledgers = [ledger_of(run, self._accounts, reading, _LEEWAY if is_hard else 1) for reading in readings]
             for ledger in ledgers:
-                shares = self._verdict(ledger, hurried=not self._patient or run.events > patient)
+                shares = self._verdict(ledger, is_hard)
                 if shares is not None:
                     return self._outcome(ledger.reading, shares)
             if readings and (run.events > most or run.tick > _LONGEST):
                 return self._outcome(readings[len(readings) // 2], None)
-            if run.events > exact and any(map(self._jump, reversed(ledgers))):
-                start, snapshots, stride = run.tick, [snapshot_of(run)], stride * _CAUTION
+            if run.events > exact and any(self._jump(ledger, is_hard) for ledger in reversed(ledgers)):
+                stride = max(stride, _GROWTH * run.tick / 3)
+                start, snapshots = run.tick, [snapshot_of(run)]
 
     def _outcome(self, reading: Reading, shares: Floats | None) -> Outcome:
         ticks, skipped_warm, delivered = map(np.array, zip(*self._samples, strict=True))
@@ -93,7 +95,7 @@ class Settler:
         totals = self._run.rows["slots"]["total"][self._outlets] + self._unseen
         self._samples.append((self.now, self._skipped_warm, totals))
 
-    def _verdict(self, ledger: Ledger, *, hurried: bool) -> Floats | None:
+    def _verdict(self, ledger: Ledger, is_hard: bool) -> Floats | None:
         """The share of each slot's rate that will last, or None while the deliveries may still change."""
         reading = ledger.reading
         items = np.maximum(self._run.rows["slots"]["item"][self._outlets], 0)
@@ -103,7 +105,9 @@ class Settler:
         if ledger.balanced:
             return np.ones(len(reading.rates))
         named = self._run.rows["slots"]["item"][self._outlets]
-        return lasting_shares(self._run, ledger) if hurried and len(items) and whole[named[named >= 0]].all() else None
+        if (self._patient and not is_hard) or not (len(items) and whole[named[named >= 0]].all()):
+            return None
+        return lasting_shares(self._run, ledger, may_rise=is_hard and not self._patient and self._meets_demand(reading))
 
     def _meets_demand(self, reading: Reading) -> bool:
         factory = self._run.tables.factory
@@ -113,9 +117,9 @@ class Settler:
         rates = self._run.by_item(reading.rates * 60 * TICKS_PER_SECOND, self._run.delivers)
         return all(rates.get(item, 0) >= rate * (1 - _AGREEMENT) for item, rate in demand.items())
 
-    def _jump(self, ledger: Ledger) -> bool:
+    def _jump(self, ledger: Ledger, is_hard: bool) -> bool:
         warm = self._meets_demand(ledger.reading)
-        ticks = jump(self._run, self._accounts, ledger, self.now * (_LONG_JUMP if warm else _SHORT_JUMP))
+        ticks = jump(self._run, self._accounts, ledger, self.now * (_LONG_JUMP if warm else _SHORT_JUMP), eager=is_hard)
         if ticks:
             self._skipped += ticks
             if warm:
