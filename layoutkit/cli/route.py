@@ -18,7 +18,7 @@ def route(
     """Route belts and pipes across a map."""
     from layoutkit.route.nets import route_nets
 
-    flags = {"method": method and method.lower(), "weight": weight, "time_limit": time_limit, "seed": seed}
+    flags = {"method": method, "weight": weight, "time_limit": time_limit, "seed": seed}
     with interruptible() as control:
         result = route_nets(problem, control=control, **{key: flag for key, flag in flags.items() if flag is not None})
     if as_json:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, model_serializer, model_validator
 
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.layout import Entity
@@ -14,7 +14,7 @@ FREE, WALL, CLEARABLE = ".", "#", "T"
 
 Join = Literal["extend", "side-load", "curve"]
 Port = Literal["tile", "pickup", "drop", "belt", "fluid"]
-Method = Literal["auto", "astar", "sat"]
+Method = Annotated[Literal["auto", "astar", "sat"], BeforeValidator(lambda word: str(word).strip().lower())]
 
 _HEADINGS = {
     word: direction
@@ -82,6 +82,11 @@ class End(Value):
         if not isinstance(value, list | tuple) or len(value) not in (2, 3):
             raise ValueError(f'{value!r} is not a tile: write [x, y] or [x, y, "east"]')
         return dict(zip(("x", "y", "direction"), value, strict=False))
+
+    @model_serializer
+    def _in_short_form(self) -> list[Any] | dict[str, Any]:
+        short = [self.x, self.y, *(() if self.direction is None else [self.direction.name.lower()])]
+        return short if self.port == "tile" else {self.port: short, **({"join": self.join} if self.join else {})}
 
     @property
     def tile(self) -> Tile:

@@ -27,7 +27,7 @@ from layoutkit.route.pipes import begin_net, find_pipe, offer
 Array = Any
 
 # What a search is asked, and what it answers, as places in one array.
-REACH, TUNNEL_PRICE, WEIGHT, MEMORY, LIMIT, PATIENCE, COST, JOINED, NODES = range(9)
+REACH, TUNNEL_PRICE, WEIGHT, MEMORY, LIMIT, PATIENCE, COST, NODES = range(8)
 MAX_PRICE = 30_000
 
 
@@ -45,7 +45,7 @@ def _answer(search: Search, query: Array, path: Array) -> int:
     for row in range(count):
         step = search.steps[row]
         path[row, 0], path[row, 1], path[row, 2], path[row, 3] = step.tile, step.arrives, step.leaves, step.span
-    query[COST], query[JOINED] = search.cost, search.goal.tile
+    query[COST] = search.cost
     return count
 
 

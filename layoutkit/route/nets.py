@@ -3,17 +3,21 @@
 from functools import cache
 from typing import Any
 
+from numba.core import event
+
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.route.answer import answer
 from layoutkit.route.combined import solve_by_search
 from layoutkit.route.exact import solve_exactly
+from layoutkit.route.first_run import Announcer
 from layoutkit.route.prepare import prepare
 from layoutkit.route.read import ProblemSource, read_problem
 from layoutkit.route.result import RoutingResult
 from layoutkit.route.router import Router
 from layoutkit.route.sat import Budget
 
+_COMPILING = "First run: compiling the router. This takes about ten seconds, once."
 load_kernels = cache(Router.compile)
 
 
@@ -31,9 +35,11 @@ def route_nets(problem: ProblemSource, *, control: Control | None = None, **chan
         prepared = prepare(problem)
     except InfeasibleError as error:
         return RoutingResult(status="infeasible", message=str(error), clashing=error.clashing, game=problem.game)
+    control = control or Control()
     if problem.method != "sat":
-        load_kernels()  # the first run compiles them, which is no part of the time limit
-    control = (control or Control()).within(problem.time_limit)
+        with event.install_listener("numba:compile", Announcer(control.report, _COMPILING)):
+            load_kernels()
+    control = control.within(problem.time_limit)  # compiling is no part of it
     if problem.method == "sat":
         outcome = solve_exactly(prepared.task, Budget(control))
     else:

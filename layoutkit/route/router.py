@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layoutkit.route import calls
-from layoutkit.route.board import BOARD, NO_OPEN_PIPE, NO_PIPE, OWNER, reset
+from layoutkit.route.board import BOARD, NO_OPEN_PIPE, NO_PIPE, OWNER, SURFACE, reset
 from layoutkit.route.frontier import ANY, MAX_AIMS, MAX_STEPS, PORT, SEARCH, STRAIGHT, UNBOUNDED
 from layoutkit.route.task import Demand, Path, Task
 
@@ -159,7 +159,7 @@ class Router:
                 self._barred[place] = barred[place]
 
     def _rows_found(self, count: int) -> Rows | None:
-        _, _, _, _, _, patience, cost, _, nodes = self._query.tolist()
+        patience, cost, nodes = self._query[calls.PATIENCE :].tolist()
         self.exhaustive = patience > 0 and nodes < _MAX_NODES and (count < 0 or cost < _MAX_COST)
         if count == MAX_STEPS:
             self.exhaustive, count = False, -1
@@ -181,14 +181,11 @@ class Router:
         root = self.random.choice(roots)
         waiting.remove(root)
         branches: list[Rows] = []
-        tree = list(root)
+        tree: list[int] = []
         while waiting or not branches:
-            rows = self._next_branch(net, waiting or [root], tree)
+            rows = self._next_branch(net, waiting, tree) if branches else self._trunk(net, root, waiting or [root])
             if rows is None:
                 break
-            if not branches:
-                rows = np.vstack([[self._query[calls.JOINED], 0, 0, 0], rows])
-                tree = []
             branches.append(rows)
             self._stamp(net, rows, 1)
             tree += rows[rows[:, 3] == 0, 0].tolist()
@@ -197,6 +194,18 @@ class Router:
         for rows in branches:
             self._stamp(net, rows, -1)
         return np.vstack(branches) if branches and not waiting else None
+
+    def _trunk(self, net: int, root: tuple[int, ...], waiting: list[tuple[int, ...]]) -> Rows | None:
+        """The first branch, with the pipe that it ends on. The kernel takes that pipe as laid, so it is priced here."""
+        options = []
+        for place in root:
+            if (rows := self._next_branch(net, waiting, [place])) is not None:
+                pipe, clashes = np.array([[place, 0, 0, 0]], np.int64), self.clashes
+                self._stamp(net, pipe, 1)
+                rent = int(self.toll[place]) + (self.clashes - clashes) * int(self.prices[SURFACE, place])
+                self._stamp(net, pipe, -1)
+                options.append((self._query[calls.COST] + rent, place, np.vstack([pipe, rows])))
+        return min(options)[2] if options else None
 
     def _next_branch(self, net: int, waiting: list[tuple[int, ...]], tree: list[int]) -> Rows | None:
         if len(waiting) == 1:
