@@ -17,7 +17,7 @@ Row = tuple[int, ...]
 
 _WIDTHS_TRIED = 14
 _MOST_PAIRED_ROWS = 1500
-_COST_OF_DOUBLING_THE_ASPECT = 0.03
+_THINNESS_COST = 0.02  # times the square of the doublings from a square outline
 _TILES_PER_PORT = 100  # what it is worth to have one belt fewer to connect
 _SOLVER_WORK = 0.3  # in deterministic seconds, for one width
 
@@ -90,4 +90,4 @@ def _lowest(heights: dict[Row, int], copies: Sequence[int]) -> list[Row]:
 def _cost(shelves: Sequence[Shelf], gap: int) -> float:
     width, height = max(shelf.width for shelf in shelves), sum(shelf.height + gap for shelf in shelves)
     tiles = width * height + _TILES_PER_PORT * sum(shelf.ports for shelf in shelves)
-    return tiles * (1 + _COST_OF_DOUBLING_THE_ASPECT * abs(math.log2(width / height)))
+    return tiles * (1 + _THINNESS_COST * math.log2(width / height) ** 2)
