@@ -83,7 +83,9 @@ def _places(feeders: Mapping[_Node, Sequence[_Node]]) -> dict[_Node, tuple[float
 
     layers = defaultdict(list)
     for node in feeders:
-        layers[depth(node)].append(node)
+        # An input stands just above its first user, which keeps its edges short.
+        users = [depth(user) - 1 for user in feeders if node in feeders[user] and not feeders[node]]
+        layers[min(users, default=depth(node))].append(node)
     places: dict[_Node, tuple[float, float]] = {}
     y = _NODE_HEIGHT / 2 + 2
     for _, layer in sorted(layers.items()):

@@ -40,7 +40,7 @@ def build(
     plan: Annotated[str, typer.Argument(metavar="PLAN", help="A plan's JSON, or a file with a blueprint string.")],
     command: Annotated[
         list[str],
-        typer.Argument(metavar="-- COMMAND...", help="How to start the server, such as: -- factorio-mcp serve"),
+        typer.Argument(metavar="COMMAND", help="After --, how to start the server: -- factorio-mcp serve"),
     ],
     origin: Annotated[
         str | None,

@@ -38,14 +38,15 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
     """
     target, rate, options = _goal(given)
     options |= {name: getattr(given, name) for name in _BUILDER_LIMITS}
-    options.setdefault("time_limit", DEFAULT_SECONDS)
+    # The clock starts now, since loading the solvers takes some of the client's patience too.
+    control = call.control.within(options.setdefault("time_limit", DEFAULT_SECONDS))
     power, margins = options.pop("power", None), options.pop("scan_margins", True)
     if isinstance(given.site, str):
         options["site"] = site_of(read_scan(given.site), layoutkit.load_game(given.game), power or "steam", margins)
     elif power and isinstance(given.site, dict):
         options["site"] = given.site | {"power": power}
     try:
-        plan = layoutkit.plan_factory(target, rate, control=call.control, **options)
+        plan = layoutkit.plan_factory(target, rate, control=control, **options)
     except InfeasibleError as error:
         limits = ", ".join(
             name for name in _BUILDER_LIMITS if name in str(error) and name not in given.model_fields_set
