@@ -1,8 +1,11 @@
 """The flow check: a blueprint's faults, and the most that it can deliver."""
 
+from collections.abc import Iterator
+
 from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.model.factory import Factory, Port
+from layoutkit.model.quantity import figure
 from layoutkit.model.verdict import Finding, Verdict
 from layoutkit.verify.causes import find_causes
 from layoutkit.verify.examination import Examination
@@ -13,6 +16,7 @@ from layoutkit.verify.faults.rates import bottleneck, rate_faults
 from layoutkit.verify.faults.standing import grouped, port_faults, standing_faults
 from layoutkit.verify.faults.symptoms import symptom_faults
 from layoutkit.verify.faults.words import finding, listed
+from layoutkit.verify.flow.program import Flow
 from layoutkit.verify.source import Source, pick_page, stated_factories
 
 
@@ -42,30 +46,26 @@ def check_factory(factory: Factory) -> Verdict:
     seen = Examination(read_blueprint(factory.blueprint, game), game, factory)
     faults = _faults(seen)
     flow = seen.flow
-    outputs = _with_rates(seen.factory.outputs, flow.delivered)
-    rates = dict.fromkeys(factory.made_in_place, 0.0)
-    rates |= {item: rate for item, rate in flow.made.items() if seen.topology.game.items[item].stays}
-    for port, rate in zip(outputs, flow.delivered, strict=True):
-        rates[port.item] = rates.get(port.item, 0) + rate
     return Verdict(
         faults=tuple(faults),
         notes=tuple(_notes(seen, faulty=bool(faults))),
-        max_per_minute={item: _tidy(rate) for item, rate in rates.items()},
+        max_per_minute=_rates(seen, flow),
         made_per_minute={item: _tidy(rate) for item, rate in flow.made.items()},
         megawatts=_tidy(flow.watts / 1e6),
         bottleneck=bottleneck(flow, seen.topology),
         label=seen.layout.label,
         game=game.name,
         inputs=_with_rates(seen.factory.inputs, flow.supplied),
-        outputs=outputs,
+        outputs=_with_rates(seen.factory.outputs, flow.delivered),
     )
 
 
 def _faults(seen: Examination) -> list[Finding]:
     """Slips are blamed first. Whatever trouble is left after undoing them is told as it shows."""
-    faults = [*standing_faults(seen.topology, seen.stated), *power_faults(seen.topology, seen.factory)]
-    if misplaced := port_faults(seen.spread, seen.factory):
-        return faults + misplaced  # whatever else is amiss may follow from these
+    faults = standing_faults(seen.topology, seen.stated) + port_faults(seen.spread, seen.factory)
+    if any(fault.kind in ("overlap", "port") for fault in faults):
+        return faults  # whatever else is amiss may follow from these
+    faults += power_faults(seen.topology, seen.factory)
     slips, mended = find_causes(seen)
     entities = mended.layout.entities
     faults += [
@@ -94,8 +94,25 @@ def _notes(seen: Examination, *, faulty: bool) -> list[Finding]:
     return [
         *(finding("assumed", (left, top), sentence) for sentence in assumed),
         *unmodelled_notes(seen.topology),
+        *_prospects(seen),
         *(() if faulty else (*balance_notes(seen.spread, seen.factory), *oddities(seen.spread, ports))),
     ]
+
+
+def _prospects(seen: Examination) -> Iterator[Finding]:
+    """Many blueprints leave the poles to the player, who still wants to know the rate."""
+    rates = _rates(seen, seen.flow_if_running) if not seen.topology.power.networks else {}
+    if rates and rates != _rates(seen, seen.flow):
+        shown = listed(f"{figure(rate)} {item}" for item, rate in rates.items())
+        yield finding("assumed", seen.layout.bounds[:2], f"With power, it could deliver {shown} a minute.")
+
+
+def _rates(seen: Examination, flow: Flow) -> dict[str, float]:
+    rates = dict.fromkeys(seen.factory.made_in_place, 0.0)
+    rates |= {item: rate for item, rate in flow.made.items() if seen.topology.game.items[item].stays}
+    for port, rate in zip(seen.factory.outputs, flow.delivered, strict=True):
+        rates[port.item] = rates.get(port.item, 0) + rate
+    return {item: _tidy(rate) for item, rate in rates.items()}
 
 
 def _with_rates(ports: tuple[Port, ...], rates: list[float]) -> tuple[Port, ...]:
@@ -104,7 +121,7 @@ def _with_rates(ports: tuple[Port, ...], rates: list[float]) -> tuple[Port, ...]
 
 def _tidy(rate: float) -> float:
     """Without the solver's rounding."""
-    return float(f"{rate:.6g}") if rate > 1e-9 else 0.0
+    return float(f"{rate:.7g}") if rate > 1e-9 else 0.0
 
 
 def _on_page(found: Finding, page: int) -> Finding:

@@ -1,8 +1,13 @@
 """One slip gives one fault, on its own tile."""
 
+from collections import Counter
+
 import pytest
 
+from layoutkit import load_game, plan_factory, read_blueprint, write_blueprint
+from layoutkit.bench.faults import tally
 from layoutkit.model.geometry import Direction
+from layoutkit.model.layout import Layout
 from layoutkit.model.site import Site
 from layoutkit.verify.check import check_factory
 
@@ -168,3 +173,20 @@ def test_harmless_oddities_and_what_is_not_modelled_are_notes(sketch):
     assert verdict.ok
     assert sorted(note.kind for note in verdict.notes) == ["head-to-head", "not-modelled", "unpaired-tunnel"]
     assert "Robots" in str(verdict)
+
+
+def test_without_poles_the_rate_is_still_told(sketch):
+    factory = sketch(">r> ...", inputs=[("coal", 0, 0)], outputs=[("coal", 2, 0)])
+    layout = read_blueprint(factory.blueprint, load_game())
+    bare = factory.model_copy(update={"blueprint": write_blueprint(Layout(layout.entities[:3]), load_game())})
+
+    assert faults(bare) == [("unpowered", 1, 0)]
+    assert "With power, it could deliver 51.43 coal" in str(check_factory(bare))
+
+
+def test_slips_in_a_planned_factory_are_found_on_the_spot():
+    plan = plan_factory("plastic-bar", 100, effort="quick")
+    counts = sum(tally([plan], 2, lambda message: None).values(), Counter())
+
+    assert counts["missed"] == counts["several"] == 0
+    assert counts["on the spot"] >= 0.7 * counts.total()
