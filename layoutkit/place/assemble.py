@@ -25,7 +25,6 @@ class _Assembler:
     def __init__(self, attempt: Attempt) -> None:
         self.problem, self.start, self.drawing = attempt.problem, attempt.start, attempt.layout
         self.game, self.scheme = self.problem.game, self.problem.scheme
-        self.tunnels = self.problem.tunnels
         self.pipe, self.pipe_tunnel = self.problem.pipe("pipe").name, self.problem.pipe("pipe-to-ground").name
 
     def draft(self) -> Draft:
@@ -83,15 +82,14 @@ class _Assembler:
                 yield Entity(kind.name, *self._tile(corner), width, height, modules=kind.modules)
 
     def _belt(self, line: Line, record: Any, steps: list[Any]) -> Iterator[Entity]:
-        for at, _, leaves, kind, span, reach, _, _ in steps:
+        for at, _, leaves, kind, span, reach, *_ in steps:
             tile, heading = self._tile(at), Direction(leaves)
             if kind == DIRECT:
                 name = line.direct_near if reach == 1 else line.direct_far
                 drop = next(stop for stop in line.stops if stop.drops)
                 yield Entity(str(name), *tile, direction=heading.opposite, filters=drop.filters)
             elif kind == TUNNEL:
-                speed = self.game.belts[line.belt].speed
-                name = next(t.name for t in self.tunnels if t.speed >= speed and t.max_distance >= span)
+                name = self.problem.tunnel_for(line.belt, span).name
                 yield Entity(name, *tile, direction=heading, tunnel="input", carries=line.items)
                 yield Entity(name, *heading.ahead(tile, span), direction=heading, tunnel="output", carries=line.items)
             else:

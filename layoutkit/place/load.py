@@ -120,8 +120,8 @@ def _load_lines(
         record.enters, record.leaves = enters if line.enters else 0, leaves if line.leaves else 0
         record.markers[:] = (len(line.enters), len(line.leaves)) if problem.markers else 0
         record.direct_near, record.direct_far = line.direct_near is not None, line.direct_far is not None
-        record.lifts = line.lift is not None
-        state.drawing.steps[first_step] = (_tile(state, (0, 0)), 0, 0, 0, 0, 0, False, True)
+        record.lifts, record.cheap_reach = line.lift is not None, problem.tunnel_for(line.belt, 0).max_distance
+        state.drawing.steps[first_step] = (_tile(state, (0, 0)), 0, 0, 0, 0, 0, False, False, True)
         state.drawing.stops[first_stop : first_stop + len(order)] = [_stop(line, source) for source in order] or 0
         first_step, first_stop = first_step + record.step_room, first_stop + len(order)
     roots: dict[int, int] = {}

@@ -63,7 +63,8 @@ def _ask(state: State, line: Record, first: int, last: int, first_stop: int, sto
     if last + 1 < line.step_count:
         after = drawing.steps[line.first_step + last + 1]
         goal.kind, goal.tile, goal.heading = AT_TILE, after.tile, after.arrives
-    search.stop_count, search.reach, search.lifts = stop_count, state.belt_reach, line.lifts
+    search.stop_count, search.lifts = stop_count, line.lifts
+    search.reach, search.cheap_reach = state.belt_reach, line.cheap_reach
     for which in range(stop_count):
         stop, asked = drawing.stops[first_stop + which], search.stops[which]
         block = drawing.blocks[stop.block]
@@ -216,7 +217,7 @@ def _mend_net(state: State, root: int, limit: int) -> bool:
         if line.pending or (index > root and search.joinable[line.joins] != search.net_mark):
             rip(state, index, 0, END_OF_LINE)
             search.start.kind, search.start.sides = AT_TILE if line.block >= 0 else AT_SIDE, line.enters
-            search.start.phase, search.reach = ANY, state.pipe_reach
+            search.start.phase, search.reach, search.cheap_reach = ANY, state.pipe_reach, state.pipe_reach
             search.limit = UNBOUNDED if state.forced else limit - board.energy
             search.patience = _FORCED_PATIENCE if state.forced else state.tuning.patience
             if line.block >= 0 or index == root:

@@ -25,17 +25,20 @@ class PlacementProblem:
         return (ANY_SIDE, ANY_SIDE) if sides is None else (1 << sides[0], 1 << sides[1])
 
     @property
-    def tunnels(self) -> list[Belt]:
-        """The underground belts allowed, the slowest first."""
+    def belt_reach(self) -> int:
+        reach = max((tunnel.max_distance for tunnel in self._tunnels()), default=0)
+        return reach if self.request.max_tunnel is None else min(reach, self.request.max_tunnel)
+
+    def tunnel_for(self, belt: str, span: int) -> Belt:
+        """The cheapest underground belt that keeps up with a belt and spans a distance, or else the belt itself."""
+        kind = self.game.belts[belt]
+        fitting = (tunnel for tunnel in self._tunnels() if tunnel.speed >= kind.speed and tunnel.max_distance >= span)
+        return min(fitting, key=lambda tunnel: tunnel.speed, default=kind)
+
+    def _tunnels(self) -> list[Belt]:
         belts = self.game.belts
         best = belts[self.request.belt].speed
-        names = {belt.underground for belt in belts.values() if belt.underground and belt.speed <= best}
-        return sorted((belts[name] for name in names), key=lambda tunnel: (tunnel.speed, tunnel.name))
-
-    @property
-    def belt_reach(self) -> int:
-        reach = self.tunnels[-1].max_distance if self.tunnels else 0
-        return reach if self.request.max_tunnel is None else min(reach, self.request.max_tunnel)
+        return [belts[belt.underground] for belt in belts.values() if belt.underground and belt.speed <= best]
 
     def users(self, net: int) -> list[int]:
         """The blocks that open to a net."""

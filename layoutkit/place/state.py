@@ -66,6 +66,7 @@ LINE = bundle(
     block="i4",  # where a branch starts, or -1 at a port
     joins="i4",  # the tile on which a branch ends
     root="i4",  # the first branch of its net
+    cheap_reach="i4",  # of a tunnel of the belt's own tier
     flipped="?",  # left and right lanes are swapped
     direct_near="?",
     direct_far="?",

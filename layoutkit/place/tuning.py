@@ -1,4 +1,4 @@
-"""The costs and rates of the search. They were tuned on the density benchmark; a plain belt costs 10."""
+"""The costs and rates of the search. They were tuned on the density benchmark."""
 
 from dataclasses import dataclass, replace
 
@@ -7,6 +7,7 @@ from layoutkit.place.state import State
 
 @dataclass(frozen=True, slots=True)
 class Tuning:
+    piece: int = 10
     curve: int = 1
     tunnel: int = 14
     tunnel_tile: int = 5
@@ -14,6 +15,7 @@ class Tuning:
     long_inserter: int = 12
     estimate: int = 8
     weight: int = 160
+    upgrade: int = 0
     memory: int = 10
     price: int = 36
     history: int = 9
@@ -34,19 +36,21 @@ class Tuning:
     repair_growth: float = 1.25
 
     def apply(self, state: State) -> None:
-        costs = self.curve, self.tunnel, self.tunnel_tile, self.inserter, self.long_inserter, self.estimate, self.weight
-        state.board["costs"] = (10, *costs)
+        for name in state.board.costs.dtype.names:
+            state.board.costs[name] = getattr(self, name)
         state.search.memory = self.memory
         for name in state.tuning.dtype.names:
             state.tuning[name] = getattr(self, name)
 
     def for_finishing(self) -> "Tuning":
-        """At a fixed area: no new overlaps, straight belts, few tunnels and machines in line."""
+        """At a fixed area: no new overlaps, straight belts, few and cheap tunnels, and machines in line."""
         return replace(
             self,
             curve=max(self.curve, 5),
             tunnel=self.tunnel + 20,
             tunnel_tile=8,
+            upgrade=15,
+            long_inserter=15,
             alignment=6,
             price=600,
             temperature=2,

@@ -19,6 +19,7 @@ from layoutkit.route.board import (
     price,
 )
 from layoutkit.route.frontier import (
+    ABOVE_GROUND,
     ANY,
     AT_SIDE,
     AT_STOP,
@@ -148,7 +149,7 @@ def _queue_starts(board: Board, search: Search) -> None:
         elif start.kind == AT_STOP:
             for index in range(search.stops[0].aim_count):
                 aim = search.stops[0].aims[index]
-                if (aim.outward ^ side) & 1:
+                if side != aim.outward ^ 2:
                     _arrive(board, search, -1, aim.tile, side, STRAIGHT, 0)
 
 
@@ -173,12 +174,17 @@ def _serve(board: Board, search: Search, index: int) -> None:
         if aim.tile != node.tile:
             continue
         phase = node.phase
-        if stop.drops:
+        turn = (aim.outward - node.heading) & 3
+        if stop.drops and stop.lane >= 0:
             # Only a drop from the side onto a straight piece is sure of its lane: the far one.
-            turn = (aim.outward - node.heading) & 3
-            if turn & 1 == 0 or stop.lane == (1 if turn == 3 else 0):
+            if turn != (1 if stop.lane else 3):
                 continue
-            phase = STRAIGHT if phase == ANY else phase
+            phase = STRAIGHT if phase == ANY else PORT if phase == ABOVE_GROUND else phase
+        elif stop.drops and turn & 1 == 0:
+            # Drops along a plain belt were measured in the game; drops along a tunnel's end were not.
+            if phase == BUILT:
+                continue
+            phase = ABOVE_GROUND if phase == ANY else PORT if phase == STRAIGHT else phase
         cost = node.cost + aim.cost + _own_trail(board, search, aim.inserter)
         served = node.served + 1
         child = push(board, search, index, node.tile, node.heading, phase, served, cost, aim.rest - aim.cost)
@@ -191,7 +197,7 @@ def _advance(board: Board, search: Search, index: int) -> None:
     """Queue the ways on from a plain piece, or from the far end of a tunnel."""
     node, goal = search.nodes[index], search.goal
     finished = node.served == search.stop_count
-    for option in range(3 if node.phase == ANY else 1):
+    for option in range(3 if node.phase in (ANY, ABOVE_GROUND) else 1):
         heading = (node.heading + (3 if option == 2 else option)) & 3
         tile = node.tile + board.ahead[heading]
         cost = node.cost + (0 if node.phase == BUILT else board.costs.piece) + (board.costs.curve if option else 0)
@@ -218,6 +224,7 @@ def _leap(board: Board, search: Search, index: int) -> None:
     for span in range(search.reach + 1):
         tile = node.tile + span * forward
         cost += costs.tunnel_tile + price(board, BELT_TUNNEL + axis, tile)
+        cost += costs.upgrade if span == search.cheap_reach + 1 else 0
         if board.barred[tile] & (NO_BELT_TUNNEL << axis) or cost > search.limit:
             break
         if span > 1 and not board.layers[BLOCK, tile]:
@@ -261,5 +268,5 @@ def find_belt(board: Board, search: Search) -> bool:
             continue
         _advance(board, search, index)
         ends_here = node.served == search.stop_count and search.goal.kind >= AT_STOP
-        if node.phase != BUILT and node.phase != PORT and not ends_here:
+        if node.phase in (ANY, STRAIGHT) and not ends_here:
             _leap(board, search, index)

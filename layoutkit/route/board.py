@@ -55,6 +55,7 @@ STEP = bundle(
     kind="i1",
     span="i1",  # from `tile` to the far end
     reach="i1",
+    upgraded="?",  # a tunnel of a better tier than its belt
     dead_end="?",
     ripped="?",  # off the board, and waiting to be routed again
 )
@@ -68,6 +69,7 @@ COSTS = bundle(
     long_inserter="i4",
     estimate="i4",  # what A* expects each remaining tile to cost
     weight="i4",  # of that estimate, in hundredths
+    upgrade="i4",  # for a tunnel of a better tier than its belt
 )
 
 BOARD = bundle(
@@ -237,7 +239,7 @@ def lay(board: Board, line: int, net: int, step: Step, sign: int) -> None:
         if net < 0:
             _count_against(board, BELTS, DEAD_END, tile, sign)
     if step.kind == TUNNEL:
-        board.energy += sign * (costs.tunnel + costs.tunnel_tile * (step.span + 1))
+        board.energy += sign * (costs.tunnel + costs.tunnel_tile * (step.span + 1) + costs.upgrade * step.upgraded)
         resource = (BELT_TUNNEL if net < 0 else PIPE_TUNNEL) + (step.leaves & 1)
         for along in range(step.span + 1):
             use(board, resource, step.tile + along * forward, sign)

@@ -23,7 +23,8 @@ ANY = 0
 BUILT = 1  # it is the far end of a tunnel or lift
 STRAIGHT = 2  # a straight piece or an entrance
 PORT = 3  # a plain piece, and straight if it is a belt
-DONE = 4
+ABOVE_GROUND = 4  # a plain piece, straight or curved
+DONE = 5
 
 # Kinds of end.
 AT_TILE = 0  # a start enters `tile` along `heading`, and so does a goal, which lays nothing there
@@ -62,6 +63,7 @@ SEARCH = bundle(
     stop_count="i8",
     stops=(STOP, MAX_STOPS),
     reach="i8",  # of a tunnel, centre to centre; 0 for none
+    cheap_reach="i8",  # a longer tunnel takes a better tier of belt
     lifts="?",
     over_blocks="?",  # whether inserters and tunnel ends may be put on blocks, at a price
     memory="i8",  # how many of its latest nodes a path keeps clear of
@@ -189,5 +191,6 @@ def trace(search: Search, last: int) -> None:
             step = search.steps[min(count, MAX_STEPS - 1)]
             step.tile, step.arrives, step.leaves, step.span = before.tile, before.heading, node.heading, abs(node.span)
             step.kind = PLAIN if node.span == 0 else TUNNEL if node.span > 0 else LIFT
+            step.upgraded = node.span > search.cheap_reach
             step.dead_end = step.ripped = False
         index = node.parent
