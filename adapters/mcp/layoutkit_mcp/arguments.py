@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchem
 
 from layoutkit import Port, Request, Site
 
-DEFAULT_SECONDS = 40
+DEFAULT_SECONDS = 35
 """Leaves time to prove and export the best layout before a client's usual 60 s run out."""
 
 _ID = "The id that plan_factory, route or check_blueprint returned."
