@@ -73,17 +73,18 @@ def lattices(ground: Ground, game: Game, resource: Resource, drill: Drill, dista
         if not len(us):
             return
         belts, ends, backs = fits(open_, size, 1), fits(open_, END_ROOM, 1), fits(open_, size, size + behind)
-        feeders = np.roll(fits(open_, size + 2 * END_ROOM, 1), END_ROOM, 0) | (not burner)
+        # The outermost strip: all of it for a fuel belt, or one tile of it for a pole.
+        length = size + 2 * END_ROOM if burner else size + 2
+        outer = np.roll(count_in(open_, length, 1) >= (length if burner else 1), (length - size) // 2, 0)
+        strip = size + max(1, behind)
         for shift_along, shift_across in product(range(size), range(pitch)):
             along = range(us.min() + shift_along, us.max() + 1, size)
             last = min(vs.max() + size + 1, prices.shape[1] - BORDER)
             across = range(max(vs.min() - 1, BORDER) + shift_across, last, pitch)
             u, v = np.ix_(np.array(along, int), np.array(across, int))
             usable = belts[u, v] & (steps[u, v] < FAR)
-            low = np.where(
-                usable & backs[u, v - size - behind] & feeders[u, v - size - behind], prices[u, v - size], FAR
-            )
-            high = np.where(usable & backs[u, v + 1] & feeders[u, v + size + behind], prices[u, v + 1], FAR)
+            low = np.where(usable & backs[u, v - size - behind] & outer[u, v - strip], prices[u, v - size], FAR)
+            high = np.where(usable & backs[u, v + 1] & outer[u, v + strip], prices[u, v + 1], FAR)
             yield Lattice(
                 axis, size, along, across, (low, high), steps[u, v], (ends[u - END_ROOM, v], ends[u + size, v])
             )
