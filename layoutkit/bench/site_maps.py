@@ -46,11 +46,12 @@ def seeded_site(seed: int, oil_distance: int = 0) -> Site:
     for ore, centre in zip(_ORES, centres, strict=True):
         tiles = {tile for tile in _blob(random, centre, random.uniform(13, 18)) if random.random() > 0.04} - used
         used |= tiles
-        patches.append(Patch(name=ore, rects=_rects(tiles)))
+        patches.append(Patch.model_validate({"name": ore, "rects": _rects(tiles)}))
     field = oil_x + oil_distance - 14, oil_y - 14, oil_x + oil_distance + 14, oil_y + 14
     for well in _apart(random, field, 12, 5):
         if well not in used:
-            patches.append(Patch(name="crude-oil", tiles=(well,), well_yield=round(random.uniform(0.6, 2.2), 2)))
+            richness = round(random.uniform(0.6, 2.2), 2)
+            patches.append(Patch.model_validate({"name": "crude-oil", "tiles": (well,), "yield": richness}))
     return Site(area=area, resources=tuple(patches), water=_rects(water), blocked=_rects(cliffs - water))
 
 

@@ -68,7 +68,8 @@ def lattices(ground: Ground, game: Game, resource: Resource, drill: Drill, dista
     pitch = 2 * (size + behind) + (1 if behind else 2)
     all_prices = _drill_prices(ground, game, resource, drill)
     for axis in (Direction.EAST, Direction.SOUTH):
-        prices, open_, steps = (a if axis == Direction.EAST else a.T for a in (all_prices, ground.open, distance))
+        order = (0, 1) if axis == Direction.EAST else (1, 0)
+        prices, open_, steps = all_prices.transpose(order), ground.open.transpose(order), distance.transpose(order)
         us, vs = np.nonzero(prices < FAR)
         if not len(us):
             return

@@ -86,7 +86,7 @@ def _drills(quotas: Iterable[Quota]) -> int:
 
 def _quota(kit: Kit, resource: Resource, need: Need, spare: float) -> Quota:
     drill = kit.drill_for(resource)
-    lanes = (need.lane,) if need.lane else ("left", "right")
+    lanes: tuple[str, ...] = (need.lane,) if need.lane else ("left", "right")
     rate = kit.mining_rate(drill, resource)
     kept = kit.drill_fuel(drill) if need.item == kit.fuel else 0
     # It takes drills to spare to close the last gaps on a lane.

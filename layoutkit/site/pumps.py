@@ -32,7 +32,7 @@ def with_pumps(kit: Kit, line: Pipeline, at: Pipes) -> tuple[Pipes, list[Entity]
 
 
 def _extent(tiles: Iterable[Tile]) -> int:
-    return max(max(values) - min(values) + 1 for values in zip(*tiles, strict=True))
+    return int(max(max(values) - min(values) + 1 for values in zip(*tiles, strict=True)))
 
 
 def _cuts(kit: Kit, tree: nx.DiGraph, at: Pipes, line: Pipeline, stride: int) -> Iterator[tuple[Tile, Tile]]:

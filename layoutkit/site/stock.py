@@ -132,7 +132,7 @@ def _choose(kit: Kit, ratios: Ratios, free_machines: bool) -> dict[Subject, str]
     for each in picks.values():
         model.add_exactly_one(picked for _, picked in each)
     everything = [pick for each in picks.values() for pick in each]
-    used: dict[str, cp_model.LinearExprT] = defaultdict(int)
+    used: dict[str, cp_model.LinearExpr | int] = defaultdict(int)
     for option, picked in everything:
         for name, count in {option.name: option.count, **option.inserters}.items():
             used[name] += count * picked
@@ -175,7 +175,7 @@ def _steam_power(
     return engines, boilers, tight
 
 
-def _shortfall(model: cp_model.CpModel, kit: Kit, used: Mapping[str, cp_model.LinearExprT]) -> cp_model.LinearExpr:
+def _shortfall(model: cp_model.CpModel, kit: Kit, used: Mapping[str, cp_model.LinearExpr | int]) -> cp_model.LinearExpr:
     any_lacking = model.new_bool_var("")
     price = _ANY_CRAFTING * any_lacking
     for name, count in used.items():

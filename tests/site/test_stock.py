@@ -51,7 +51,7 @@ def test_a_machine_that_was_asked_for_stays_and_is_listed():
 
 
 def test_a_stock_without_undergrounds_gets_none():
-    assert plates(30, {"underground-belt": 0, "electric-furnace": 0}).to_craft == {}
+    assert plates(70, {"underground-belt": 0}).to_craft == {}
 
 
 def test_an_inventory_counts_without_a_site():
