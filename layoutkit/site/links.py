@@ -35,17 +35,19 @@ def lay_links(
         return []
     left, top, _, _ = bounds = _routing_window(ground, standing)
     rows = np.where((~ground.free & ~ground.taken)[window(bounds)], routing.WALL, routing.FREE).T.tolist()
-    problem = routing.RoutingProblem(
-        nets=nets,
-        grid=tuple("".join(row) for row in rows),
-        origin=(left, top),
-        game=kit.game.name,
-        belt=kit.belts[0].name,
-        existing=tuple(standing),
-        max_tunnel=kit.request.max_tunnel,
-        method="astar",
-        time_limit=None,
-        seed=kit.request.seed,
+    problem = routing.RoutingProblem.model_validate(
+        {
+            "nets": nets,
+            "grid": tuple("".join(row) for row in rows),
+            "origin": (left, top),
+            "game": kit.game.name,
+            "belt": kit.belts[0].name,
+            "existing": tuple(standing),
+            "max_tunnel": kit.request.max_tunnel,
+            "method": "astar",
+            "time_limit": None,
+            "seed": kit.request.seed,
+        }
     )
     result = _solved(problem, kit.belts[-1].name)
     belts = [entity for route in result.routes[: len(belt_nets)] for entity in route.entities]

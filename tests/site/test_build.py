@@ -273,3 +273,11 @@ def test_lab_tasks(shared_data, target, fits):
     result = plan(target, 16, max_tunnel=4, mirror=False, circuits=False, **options)
 
     assert (result.to_craft == {}) == fits
+
+
+def test_a_core_too_tall_for_a_corridor_is_planned_again_to_fit():
+    ends = [patch("iron-ore", (0, 0, 14, 11)), patch("copper-ore", (136, 0, 150, 11))]
+
+    result = plan("electronic-circuit", 120, {"area": (0, 0, 150, 11), "resources": ends, "power": "external"})
+
+    assert min(plan_factory("electronic-circuit", 120, effort="quick").layout.size) > 12 >= result.height
