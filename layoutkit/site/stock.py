@@ -63,10 +63,12 @@ def within_stock(game: Game, request: Request, asked: Request) -> list[Request]:
         return [request]
     stocked = _with_stocked_kinds(game, request, asked)
     versions = [stocked, stocked.changed(inserters=tuple(dict.fromkeys((*request.inserters, *stocked.inserters))))]
+    if not any(request.inventory.get(name) for name, kind in game.pumps.items() if kind.type == "pump"):
+        versions[0] = stocked.changed(circuits=False)  # a valve takes a pump
     has_tunnels = any(request.inventory.get(belt.underground or "") for belt in game.belts.values())
     is_small = solve(game, stocked).machine_count <= _MOST_WITHOUT_CROSSINGS
     if is_small and not has_tunnels:
-        versions.insert(0, stocked.changed(max_tunnel=0))
+        versions.insert(0, versions[0].changed(max_tunnel=0))
     if not is_small and request.max_tunnel == 0:
         del versions[0]
     return [version for place, version in enumerate(versions) if version not in versions[:place]]
