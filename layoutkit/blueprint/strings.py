@@ -13,6 +13,7 @@ MAX_INFLATED_BYTES = 100_000_000  # about 800,000 entities
 Json = dict[str, Any]
 
 _PASTE_DEBRIS = re.compile(r"[\s\ufeff\u200b\u00ad]+")
+_FENCE = re.compile(r"\A```[a-z]*\s")
 _ENVELOPE = re.compile(r"0[A-Za-z0-9+/]+=*")
 _COPY_AGAIN = "Copy the whole string again with the game's export button."
 
@@ -37,7 +38,7 @@ def blueprints_in(text: str) -> list[Json]:
 
 def decode(text: str) -> Json:
     """The JSON in a string as it was pasted. Like the game, this also takes the JSON itself."""
-    text = text.lstrip("\ufeff").strip()
+    text = trimmed(text)
     try:
         document = json.loads(text if text.startswith("{") else _inflate(_unwrap(text)))
     except InputError:
@@ -48,6 +49,11 @@ def decode(text: str) -> Json:
     if not isinstance(document, dict) or not any(kind in document for kind in kinds):
         raise InputError(f"This is not a blueprint or a book, though it holds JSON. {_COPY_AGAIN}")
     return document
+
+
+def trimmed(text: str) -> str:
+    """Without a byte-order mark, or the code fence that a chat puts round it."""
+    return _FENCE.sub("", text.lstrip("\ufeff").strip()).removesuffix("```").strip()
 
 
 def encode_page(blueprint: Json) -> str:

@@ -71,7 +71,7 @@ def _is_better(mended: Examination, seen: Examination, suspect: Suspect) -> bool
         return False
     if after[:2] == before[:2]:
         return bool(before[2]) and not after[2]
-    return after[0] < before[0] or (after[1] < before[1] and _is_plain_break(suspect))
+    return after[0] < before[0] or (after[1] < before[1] and suspect.oddness == GLARING)
 
 
 def _complaints(seen: Examination) -> set[object]:
@@ -102,12 +102,8 @@ def _suspects(seen: Examination) -> Iterator[Suspect]:
     unsure = bool(seen.completed.doubtful) and not seen.troubles
     inferred = set() if seen.stated.inputs else {(port.x, port.y) for port in seen.factory.inputs}
     for suspect in chain(inserter_suspects(seen.spread), belt_suspects(seen.topology), pipe_suspects(seen.topology)):
-        if _is_plain_break(suspect) or not (unsure or suspect.tile in inferred):
+        if suspect.oddness == GLARING or not (unsure or suspect.tile in inferred):
             yield suspect
-
-
-def _is_plain_break(suspect: Suspect) -> bool:
-    return suspect.oddness == GLARING or suspect.kind == "unpaired-tunnel"
 
 
 def _touched(network: Network, suspect: Suspect) -> Iterator[int]:

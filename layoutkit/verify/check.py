@@ -121,7 +121,7 @@ def _with_rates(ports: tuple[Port, ...], rates: list[float]) -> tuple[Port, ...]
 
 def _tidy(rate: float) -> float:
     """Without the solver's rounding."""
-    return float(f"{rate:.7g}") if rate > 1e-9 else 0.0
+    return float(f"{rate:.7g}") if rate > 1e-6 else 0.0
 
 
 def _on_page(found: Finding, page: int) -> Finding:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from layoutkit.blueprint.read import read_blueprint
 from layoutkit.blueprint.schema import validated as validated_blueprint
 from layoutkit.blueprint.schema import version_of
-from layoutkit.blueprint.strings import Json, blueprints_in, encode_page
+from layoutkit.blueprint.strings import Json, blueprints_in, encode_page, trimmed
 from layoutkit.game.load import GAMES, load_game
 from layoutkit.game.names import resolve_inserter, resolve_item
 from layoutkit.game.pack import Game
@@ -75,7 +75,7 @@ def _text_of(source: str | os.PathLike[str]) -> str:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Cannot read a {type(source).__name__}. Give a blueprint string, a path or a plan.")
     if isinstance(source, str):
-        start = source.lstrip("\ufeff \t\r\n`'\"")
+        start = trimmed(source).lstrip("`'\"")
         pasted = start.startswith("{") or (start.startswith("0e") and "." not in start[-6:])
         if pasted or not start or len(source) > _LONGEST_PATH:
             return source
@@ -83,9 +83,9 @@ def _text_of(source: str | os.PathLike[str]) -> str:
 
 
 def _parse(text: str) -> Factory:
-    text = text.lstrip("\ufeff").strip()
-    data = parse_json(text, "The plan") if text.startswith("{") else {}
-    if not data or "blueprint_book" in data or isinstance(data.get("blueprint"), dict):
+    text = trimmed(text)
+    data = parse_json(text, "The plan") if "{" in text else {}
+    if not data or not isinstance(data, dict) or "blueprint_book" in data or isinstance(data.get("blueprint"), dict):
         return Factory(blueprint=text)
     return validated(Factory, data, "The plan")
 

@@ -44,6 +44,7 @@ CLEAN = string(BELTS)
         "\ufeff" + CLEAN + "\r\n",
         "\r\n  ".join(textwrap.wrap(CLEAN, 60)),
         f"```\n{CLEAN}\n```",
+        f"```text\r\n{CLEAN}\r\n```",
         f'"{CLEAN}"',
         CLEAN.rstrip("="),
         CLEAN[:30] + "\u00a0\u200b" + CLEAN[30:],

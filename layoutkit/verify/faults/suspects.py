@@ -1,6 +1,6 @@
 """Small slips that a layout might hold, each with the one edit that would undo it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -39,17 +39,17 @@ def way(direction: int) -> str:
 
 def belt_suspects(topology: Topology) -> Iterator[Suspect]:
     belts = topology.belts
+    bare = {end.tile: None for end in chain(topology.chutes.values(), *topology.arms.values()) if end.entity is None}
     for tile, piece in belts.pieces.items():
         link = belts.links.get(tile)
         if piece.kind in ("entrance", "exit") and tile not in belts.partners:
-            yield from _lone_tunnel_end(topology, piece)
+            yield from _lone_tunnel_end(topology, piece, bare)
         if piece.kind == "belt":
             yield from _turned_belt(topology, piece)
         if piece.kind != "entrance" and link is None:
             yield from _gap(topology, piece)
-    for end in chain(topology.chutes.values(), *topology.arms.values()):
-        if end.entity is None:
-            yield from _missing_first_belt(topology, end.tile)
+    for tile in bare:
+        yield from _missing_first_belt(topology, tile)
 
 
 def _takes_from(topology: Topology, tile: Tile, direction: int) -> Piece | None:
@@ -117,7 +117,8 @@ def _missing_first_belt(topology: Topology, tile: Tile) -> Iterator[Suspect]:
             yield from (_new_belt(topology, ODD, tile, direction.turned(turn), before) for turn in (0, 1, 3))
 
 
-def _lone_tunnel_end(topology: Topology, piece: Piece) -> Iterator[Suspect]:
+def _lone_tunnel_end(topology: Topology, piece: Piece, bare: Container[Tile]) -> Iterator[Suspect]:
+    """`bare` are the empty tiles that inserters and drills reach for."""
     entity = topology.layout.entities[piece.entity]
     is_entrance = piece.kind == "entrance"
     along = piece.direction if is_entrance else piece.direction.opposite
@@ -129,7 +130,7 @@ def _lone_tunnel_end(topology: Topology, piece: Piece) -> Iterator[Suspect]:
         other = topology.belts.pieces.get(tile)
         fitted = replace(partner, x=tile[0], y=tile[1])
         if tile not in topology.at:
-            oddness = GLARING if ahead(tile, along) in topology.belts.pieces else ODD
+            oddness = GLARING if tile in bare or ahead(tile, along) in topology.belts.pieces else ODD
             yield Suspect(oddness, "unpaired-tunnel", piece.tile, f"{lone} Add one at {tile}.", None, fitted)
         elif other and other.kind in ("entrance", "exit") and tile not in topology.belts.partners:
             remedy = f"Make it the {missing} of a {entity.name} that runs {way(piece.direction)}."

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 from ortools.linear_solver import pywraplp
 
-from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.verify.flow.grids import Grid, steam_grids
@@ -62,9 +61,10 @@ def solve_flow(spread: Spread, factory: Factory, closed: Set[int], halted: Set[i
         return Flow(0, [0] * len(factory.inputs), [0] * len(factory.outputs), {}, 0, program.power_limits())
     least, limits = share.solution_value(), program.limits()
     if len(goals) > 1:
-        share.SetLb(least * (1 - 1e-7))
-        if not program.maximise(term for goal in goals for term in goal.shares):
-            raise NoSolutionError("The flow solver failed on this blueprint. Check a part of it at a time.")
+        share.SetLb(least * (1 - _NOISE))
+        if not program.maximise(term for goal in goals for term in goal.shares):  # lost in rounding
+            share.SetLb(0)
+            program.maximise([(share, 1)])
         limits = limits if least > _NOISE else program.limits()
     if goals and goals[0].terms is program.exported:
         limits = [limit for limit in limits if limit.kind != "power"]

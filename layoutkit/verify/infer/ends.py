@@ -13,6 +13,7 @@ from layoutkit.verify.infer.clues import Clues
 class End(NamedTuple):
     port: Port
     inside: bool  # not open to the outside
+    meant: bool = False  # at the edge and signed, so an output even where machines take the item too
 
 
 def fluid_inputs(network: Network, clues: Clues) -> Iterator[End]:
@@ -49,10 +50,10 @@ def _pipe_end(network: Network, clues: Clues, node: int, fluid: str) -> Iterator
         depth = min(clues.depth(tile, side) for side in sides) - (entity.width - 1)
         lone = bool(kind.max_distance) and index not in topology.fluids.partners and depth < kind.max_distance
         signed = fluid in clues.signed(tile)
-        ranked.append((not signed, max(0, depth), not lone, tile, not (signed or depth <= 0)))
+        ranked.append((not signed, max(0, depth), not lone, tile))
     if ranked:
-        *_, (x, y), inside = min(ranked)
-        yield End(Port(item=fluid, x=x, y=y), inside)
+        unsigned, depth, _, (x, y) = min(ranked)
+        yield End(Port(item=fluid, x=x, y=y), unsigned and depth > 0, not unsigned and depth == 0)
 
 
 def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
@@ -62,7 +63,7 @@ def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
     origins = list(spread.inlets) if everything else [worker.outlet for worker in network.workers.values()]
     made = set[str]().union(*(present[node] for node in origins))
     ends = list(_possible_ends(spread, clues, made))
-    found = [end for end in ends if _is_meant(end.port, network, clues)]
+    found = [end for end in ends if end.meant]
     # Nobody makes an item, throws it out and brings it in too. That is a broken line.
     fed = {item for inlets in spread.inlets.values() for item, _ in inlets}
     ends = [end for end in ends if everything or end.port.item not in fed]
@@ -84,21 +85,16 @@ def _nodes(network: Network, end: End) -> tuple[int, ...]:
     return network.port_nodes(end.port, leaving=True)
 
 
-def _is_meant(port: Port, network: Network, clues: Clues) -> bool:
-    """A chest that only fills, or an end with a sign, is an output even where machines take the item too."""
-    return (port.x, port.y) in network.stores or port.item in clues.signed((port.x, port.y))
-
-
 def _possible_ends(spread: Spread, clues: Clues, made: Set[str]) -> Iterator[End]:
     network, topology, present = spread.network, spread.network.topology, spread.present
     for tile, piece in topology.belts.pieces.items():
         if tile not in topology.belts.links and (piece.kind == "entrance" or clues.has_room(tile, piece.direction)):
             spare = any(half in topology.belts.links for half in topology.belts.splitters.get(piece.entity, ()))
-            inside = (spare or clues.depth(tile, piece.direction) > 0) and not clues.signed(tile)
+            edge, signed = not spare and clues.depth(tile, piece.direction) == 0, clues.signed(tile)
             left, right = (present[node] & made for node in network.runs.out_of[tile])
-            yield from (
-                End(_belt_port(item, tile, item in left, item in right), inside) for item in sorted(left | right)
-            )
+            for item in sorted(left | right):
+                port = _belt_port(item, tile, item in left, item in right)
+                yield End(port, not (edge or signed), edge and item in signed)
     for (x, y), node in network.stores.items():
         if (x, y) in topology.at and not network.leaving[node]:
             yield from (End(Port(item=item, x=x, y=y), False) for item in sorted(present[node] & made))
