@@ -64,9 +64,9 @@ def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
     made = set[str]().union(*(present[node] for node in origins))
     ends = list(_possible_ends(spread, clues, made))
     found = [end for end in ends if end.meant]
-    # Nobody makes an item, throws it out and brings it in too. That is a broken line.
+    # To make an item, send it out and bring it in too is a broken line, unless robots carry it between chests.
     fed = {item for inlets in spread.inlets.values() for item, _ in inlets}
-    ends = [end for end in ends if everything or end.port.item not in fed]
+    ends = [end for end in ends if everything or end.port.item not in fed or (end.port.x, end.port.y) in network.stores]
     for inside in (False, True):
         useful = spread_backwards(network, present, takers + [n for end in found for n in _nodes(network, end)])
         stuck = {node: present[node] - useful[node] for node in origins if present[node] - useful[node]}
