@@ -102,9 +102,9 @@ def build_network(topology: Topology, factory: Factory) -> Network:
     _add_workers(network, factory)
     _link_belts(network)
     _link_splitters(network)
-    fluids = frozenset(name for name, item in topology.game.items.items() if item.fluid)
+    immovable = frozenset(name for name, item in topology.game.items.items() if item.fluid or item.stays)
     for index, arm in topology.arms.items():
-        _link_inserter(network, index, arm, factory.hand_sizes, fluids)
+        _link_inserter(network, index, arm, factory.hand_sizes, immovable)
     _link_chutes(network)
     _link_fluids(network)
     network.leaving = [[] for _ in network.tiles]
@@ -159,7 +159,7 @@ def _link_splitters(network: Network) -> None:
             ]
 
 
-def _link_inserter(network: Network, index: int, arm: Arm, hands: Mapping[str, int], fluids: Set[str]) -> None:
+def _link_inserter(network: Network, index: int, arm: Arm, hands: Mapping[str, int], immovable: Set[str]) -> None:
     topology = network.topology
     entity = topology.layout.entities[index]
     kind = topology.game.inserters[entity.name]
@@ -171,7 +171,7 @@ def _link_inserter(network: Network, index: int, arm: Arm, hands: Mapping[str, i
 
     listed = frozenset(entity.filters)
     only = listed if listed and not entity.blacklist else None
-    barred = fluids | listed if entity.blacklist else fluids
+    barred = immovable | listed if entity.blacklist else immovable
     head = _drop_node(network, arm.drop)
     for tail in _pickup_nodes(network, arm.pickup):
         if head is not None and head != tail:
