@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Resource
 from layoutkit.game.research import with_research
 from layoutkit.model.factory import Charge, Factory, Port, Research
 from layoutkit.model.geometry import Tile
@@ -31,38 +32,57 @@ class Completed:
 
 def complete(layout: Layout, game: Game, stated: Factory) -> Completed:
     """A factory that names an input or a site is taken at its word about what comes in; likewise for outputs."""
-    factory, inside = stated, []
     guess_inputs = not stated.inputs and stated.site is None
     if guess_inputs:
-        research = stated.research or _research(layout, game)
-        factory = stated.model_copy(update={"research": research, "site": _site(layout, game, {})})
-    network = _network(layout, game, factory)
-    if not guess_inputs and (stated.outputs or stated.made_in_place):
-        return Completed(factory, spread_items(network, factory))
-
+        factory, network, inside = _with_inputs(layout, game, stated)
+    else:
+        factory, network, inside = stated, _network(layout, game, stated), []
+        if stated.outputs or stated.made_in_place:
+            return Completed(stated, spread_items(network, stated))
     clues = Clues(network.topology)
-    if guess_inputs:
-        drills = network.topology.chutes.keys() & network.workers.keys()
-        solids, fluids = infer_solids(network, clues, drills), list(fluid_inputs(network, clues))
-        inputs = (*solids.inputs, *(end.port for end in fluids))
-        inside += [*solids.inside, *(end.port for end in fluids if end.inside)]
-        factory = factory.model_copy(update={"inputs": inputs, "site": _site(layout, game, solids.mined)})
-        network = _network(layout, game, factory) if solids.mined else network
     if not stated.outputs:
         ends = outputs(spread_items(network, factory), clues, everything=not network.workers)
         inside += [end.port for end in ends if end.inside]
         factory = factory.model_copy(update={"outputs": tuple(end.port for end in ends)})
     spread = spread_items(network, factory)
-    unexpected = _unexpected(spread, clues, {*factory.inputs, *factory.outputs} - {*stated.inputs, *stated.outputs})
     if guess_inputs and not stated.starter:
         factory = factory.model_copy(update={"starter": _starter(spread, factory)})
-    return Completed(
-        factory,
-        spread,
-        _assumptions(stated, factory, belts_only=bool(factory.inputs) and not network.workers),
-        tuple(inside),
-        frozenset((*inside, *unexpected)),
-    )
+    unexpected = _unexpected(spread, clues, {*factory.inputs, *factory.outputs} - {*stated.inputs, *stated.outputs})
+    assumed = _assumptions(stated, factory, belts_only=bool(factory.inputs) and not network.workers)
+    return Completed(factory, spread, assumed, tuple(inside), frozenset((*inside, *unexpected)))
+
+
+def _with_inputs(layout: Layout, game: Game, stated: Factory) -> tuple[Factory, Network, list[Port]]:
+    """The factory with its inputs, ore and research; its network; and the inputs that are not at the edge."""
+    piped = _piped_drills(layout, game)
+    research = stated.research or _research(layout, game)
+    factory = stated.model_copy(update={"research": research, "site": _site(layout, game, piped)})
+    network = _network(layout, game, factory)
+    clues = Clues(network.topology)
+    solids = infer_solids(network, clues, (network.topology.chutes.keys() & network.workers.keys()) - piped.keys())
+    fluids = list(fluid_inputs(network, clues))
+    inputs = (*solids.inputs, *(end.port for end in fluids))
+    factory = factory.model_copy(update={"inputs": inputs, "site": _site(layout, game, piped | solids.mined)})
+    inside = [*solids.inside, *(end.port for end in fluids if end.inside)]
+    return factory, _network(layout, game, factory) if solids.mined else network, inside
+
+
+def _piped_drills(layout: Layout, game: Game) -> dict[int, Resource]:
+    """Drills on a pipeline that may hold what an ore needs are taken to mine that ore."""
+    ore = next((resource for resource in game.resources.values() if resource.fluid), None)
+    if ore is None or ore.fluid is None:
+        return {}
+    able = {name for name, drill in game.drills.items() if ore.category in drill.categories}
+    trial = {index: ore for index, entity in enumerate(layout.entities) if entity.name in able}
+    segments = read_topology(layout, game, _site(layout, game, trial)).fluids.segments if trial else ()
+    return {
+        port.entity: ore
+        for segment in segments
+        if any(layout.entities[index].name in game.pipes for index in segment.entities)
+        and {port.fluid for port in segment.ports} <= {None, ore.fluid.item}
+        for port in segment.ports
+        if port.entity in trial
+    }
 
 
 def _unexpected(spread: Spread, clues: Clues, inferred: set[Port]) -> Iterator[Port]:
@@ -90,13 +110,13 @@ def _research(layout: Layout, game: Game) -> Research | None:
     return Research(packs=tuple(packs) or lab.inputs[:1])
 
 
-def _site(layout: Layout, game: Game, mined: Mapping[int, str]) -> Site | None:
+def _site(layout: Layout, game: Game, mined: Mapping[int, Resource]) -> Site | None:
     """Ore under each drill and water before each offshore pump. None where there are no drills."""
     patches: dict[str, list[Tile]] = {}
     for index, entity in enumerate(layout.entities):
         if entity.name in game.drills and (ores := minable(game, entity.name)):
-            item = mined.get(index) or commonest(game, ores.keys() & layout.icons or ores)
-            patches.setdefault(ores[item].name, []).append(middle(entity))
+            resource = mined.get(index) or ores[commonest(game, ores.keys() & layout.icons or ores)]
+            patches.setdefault(resource.name, []).append(middle(entity))
     if not patches:
         return None
     pumps = [e for e in layout.entities if e.name in game.pumps and game.pumps[e.name].type == "offshore-pump"]

@@ -78,7 +78,9 @@ def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
             and end.port.item in items
             and any(node in behind and end.port.item not in useful[node] for node in _nodes(network, end))
         ]
-    return found
+    # If machines take everything, as where coal drills fuel themselves, the chests get what is left over.
+    chests = [end for end in ends if (end.port.x, end.port.y) in network.stores]
+    return found or ([] if any(network.topology.game.items[item].stays for item in made) else chests)
 
 
 def _nodes(network: Network, end: End) -> tuple[int, ...]:

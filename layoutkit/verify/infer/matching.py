@@ -70,8 +70,9 @@ class _Program:
         for (item, numbers, only_for), rates in _alike(self.offers, demands).items():
             met = self.variable(_MET * len(rates))
             self.at_most(0, [(met, 1), *((self.picks[number][item], -1) for number in numbers)])
-            if only_for:
-                self.at_most(0, [(met, 1), (self.picks[only_for[0]][only_for[1]], -1)])
+            if only_for:  # a furnace takes whatever it can smelt, so nothing may reach it but what its job needs
+                for number in numbers:
+                    self.at_most(0, [(self.picks[number][item], 1), (self.picks[only_for[0]][only_for[1]], -1)])
             # Whether a furnace gets enough says nothing about which job it was meant for.
             shares = {number: self.variable(_ENOUGH) for number in numbers if not only_for}
             self.at_most(0, [(met, -1), *((share, 1) for share in shares.values())])

@@ -18,7 +18,7 @@ from layoutkit.verify.infer.sources import Pool, Start, full_chests, open_starts
 class Solids(NamedTuple):
     inputs: list[Port]
     inside: list[Port]  # those of them that are not open to the outside
-    mined: dict[int, str]  # the item, by drill
+    mined: dict[int, Resource]  # by drill
 
 
 def minable(game: Game, drill: str) -> dict[str, Resource]:
@@ -34,7 +34,9 @@ def infer_solids(network: Network, clues: Clues, drills: Set[int]) -> Solids:
     fed = [(start, item) for pool, item in chosen if not pool.makers for start in pool.best_starts]
     if not network.workers:
         fed = list(guess.stand_in())
-    mined = {index: item for pool, item in chosen for index in pool.makers if index in drills}
+    game, entities = network.topology.game, network.topology.layout.entities
+    made = ((index, item) for pool, item in chosen for index in pool.makers if index in drills)
+    mined = {index: ores[item] for index, item in made if item in (ores := minable(game, entities[index].name))}
     return Solids(_ports(fed), _ports([(start, item) for start, item in fed if start.inside]), mined)
 
 
@@ -107,7 +109,7 @@ class _Guess:
             return {item: 1 for job in taken_up(worker, self.present[worker.intake]) for item in job.gives}
         usual = commonest(self.game, self.ores & set(inputs.values()) or inputs.values())
         named = self.clues.mentioned
-        return {p: 1 + (item == usual) + 2 * (p in named or item in named & self.ores) for p, item in inputs.items()}
+        return {p: 1 + (item == usual) + 4 * (p in named or item in named & self.ores) for p, item in inputs.items()}
 
     def offer(self, pool: Pool, wanted: Set[str], demands: Mapping[Need, Demand]) -> Offer:
         liking = self.liking(pool.makers[0]) if pool.makers else {}

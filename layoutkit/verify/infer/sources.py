@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from layoutkit.model.geometry import Tile
 from layoutkit.verify.flow.network import Network
+from layoutkit.verify.flow.spread import reached
 from layoutkit.verify.infer.clues import Clues
 from layoutkit.verify.topology.grid import Groups
 
@@ -66,7 +67,9 @@ def full_chests(network: Network) -> list[Start]:
 def pooled(network: Network, starts: Sequence[Start], makers: Set[int]) -> list[Pool]:
     groups = Groups(len(network.tiles))
     sources = {start.node for start in starts} | {network.workers[index].outlet for index in makers}
-    for arc in network.arcs:
+    loaded = {worker.outlet for worker in network.workers.values()}
+    live = reached(network, sources | loaded)  # a lane that nothing can reach ties nothing together
+    for arc in (arc for arc in network.arcs if arc.tail in live):
         sorted_out = arc.only is not None or (arc.barred and arc.mover is None)
         if not sorted_out and network.is_lane(arc.head) and (network.is_lane(arc.tail) or arc.tail in sources):
             groups.join(arc.tail, arc.head)

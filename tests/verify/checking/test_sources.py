@@ -109,3 +109,22 @@ def test_the_command_exits_by_what_it_finds(sketch, tmp_path, capsys, picture, l
     assert stop.value.code == status
     printed = json.loads(capsys.readouterr().out)
     assert ("error" in printed) if status == 2 else len(printed["faults"]) == status
+
+
+def test_a_piped_drill_mines_the_ore_that_needs_a_fluid(sketch):
+    verdict = layoutkit.check(
+        sketch(".+... M.... ...>>", {"M": ("electric-mining-drill", {"direction": Direction.EAST})})
+    )
+    assert (verdict.max_per_minute, ends(verdict.inputs)) == ({"uranium-ore": 15}, [("sulfuric-acid", 1, 0)])
+
+
+def test_both_lanes_that_pass_a_furnace_get_the_same_ore(sketch):
+    key = {
+        "A": ("electric-mining-drill", {"direction": Direction.SOUTH}),
+        "B": ("electric-mining-drill", {"direction": Direction.NORTH}),
+        "F": "electric-furnace",
+        "M": "copper-cable",
+    }
+    verdict = layoutkit.check(sketch("A. .. ....F...M... .>>r...r...rc B.", key))
+    assert verdict.ok
+    assert set(verdict.made_per_minute) == {"copper-ore", "copper-plate", "copper-cable"}
