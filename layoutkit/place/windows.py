@@ -1,20 +1,26 @@
-"""Hands the placer's last overlaps to SAT, which lays the belts round each afresh. All else stays where it is."""
+"""Hands the placer's last overlaps to SAT, which lays the belts and inserters round them afresh.
+
+Blocks, pipes, lifts, ports and claimed poles stay where they are.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from layoutkit.model.control import Control
-from layoutkit.model.geometry import Rect
+from layoutkit.model.errors import TimedOutError
 from layoutkit.place.pieces import redraw
 from layoutkit.place.state import SOLID, State
+from layoutkit.place.stretch import Stretch, StretchMoves
 from layoutkit.route.board import (
     BELT_TUNNEL,
     BELTS,
     BLOCK,
     DEAD_END,
+    DIRECT,
+    LIFT,
     MARGIN,
     NO_BELT,
     NO_BELT_TUNNEL,
@@ -22,137 +28,137 @@ from layoutkit.route.board import (
     SURFACE,
     TUNNEL,
 )
-from layoutkit.route.exact import solve_exactly
-from layoutkit.route.sat import Budget
-from layoutkit.route.task import Demand, Goal, Path, Start, Task
+from layoutkit.route.encoding import Encoding
+from layoutkit.route.graph import graph_of
+from layoutkit.route.sat import Budget, Formula
+from layoutkit.route.task import Path, Task
 from layoutkit.route.terrain import Prices, Terrain
 
-_RADIUS = 6
-_WORK = 600_000  # propagations for one window
-
-
-class _Run(NamedTuple):
-    """Steps of a line, one after the other, that no inserter or port depends on."""
-
-    line: int
-    first: int  # into the drawing's steps
-    end: int
+_MOST_OVERLAPS = 3
+_RADIUS = 3  # twice this cleared twice as many overlaps, but took sixteen times as long
+_SLACK = 4  # how much dearer than its cheapest a stretch may be laid, in pieces
+_WORK = 1_000_000  # propagations
 
 
 def settle_windows(state: State, control: Control) -> bool:
-    """Whether SAT cleared every overlap. Those that it did clear stay cleared. Call it between two `improve`s."""
+    """Clear every overlap and give True, or leave the state as it was. Call it between two calls of `improve`."""
     board = state["board"]
-    while before := int(board["clashes"]):
-        tiles = _overlaps(board)
-        if not len(tiles) or not _settle(state, int(tiles[0]), control):
-            return False
+    if not 0 < board["clashes"] <= _MOST_OVERLAPS:
+        return False
+    window = _round_overlaps(board)
+    stretches = list(_stretches(state, window))
+    _set_lifted(state, stretches, True)
+    paths = None if board["clashes"] else _solve(state, window, stretches, control)
+    settled = paths is not None and _have_room(state, stretches, paths)
+    if paths and settled:
+        # From the back, so that the stretches still to come keep their places.
+        for stretch, path in reversed(list(zip(stretches, paths, strict=True))):
+            _splice(state, stretch, path)
         redraw(state)
-        if board["clashes"] >= before:
-            return False
-    return True
+    else:
+        _set_lifted(state, stretches, False)
+    return settled
 
 
-def _overlaps(board: Any) -> Any:
-    """The tiles on which belts clash. None at all if something else does, since that would stay."""
+def _round_overlaps(board: Any) -> Any:
+    """For each tile, whether it lies near an overlap."""
     layers = board["layers"][:, : board["tiles"]]
-    others = layers[SURFACE] - layers[BELTS]
-    if (others > np.where(layers[BLOCK], SOLID, 1)).any():
-        return ()
-    crowded = (layers[BELTS] > 0) & ((layers[SURFACE] > 1) | (layers[DEAD_END] > 0))
-    return np.flatnonzero(crowded | (layers[BELT_TUNNEL : BELT_TUNNEL + 2] > 1).any(axis=0))
+    overlaps = layers[SURFACE] > np.where(layers[BLOCK], SOLID, 1)
+    overlaps |= (layers[BELTS] > 0) & (layers[DEAD_END] > 0) | (layers[BELT_TUNNEL : BELT_TUNNEL + 2] > 1).any(axis=0)
+    xs, ys, near = board["x"][: board["tiles"]], board["y"][: board["tiles"]], np.zeros_like(overlaps)
+    for tile in np.flatnonzero(overlaps):
+        near |= (abs(xs - xs[tile]) <= _RADIUS) & (abs(ys - ys[tile]) <= _RADIUS)
+    return near
 
 
-def _settle(state: State, centre: int, control: Control) -> bool:
-    board, steps = state["board"], state["drawing"]["steps"]
-    x, y = int(board["x"][centre]), int(board["y"][centre])
-    right, bottom = min(x + _RADIUS, int(board["width"]) - 1), min(y + _RADIUS, int(board["height"]) - 1)
-    window = (max(x - _RADIUS, 0), max(y - _RADIUS, 0), right, bottom)
-    runs = list(_runs(state, window))
-    terrain = _terrain(board, window, [step for run in runs for step in steps[run.first : run.end]], centre)
-    if terrain is None:
-        return False
-    costs = board["costs"]
-    prices = Prices(int(costs["piece"]), int(costs["curve"]), int(costs["tunnel"]), 0, 0, 10)
-    task = Task(terrain, prices, tuple(_demand(state, terrain, run) for run in runs))
-    paths = solve_exactly(task, Budget(control, _WORK), any_will_do=True).paths
-    if paths is None or not _fits(state, runs, paths):
-        return False
-    # From the back, so that the steps of runs still to come keep their places.
-    for run, path in reversed(list(zip(runs, paths, strict=True))):
-        _splice(state, run, path, terrain)
-    return True
-
-
-def _runs(state: State, window: Rect) -> Iterator[_Run]:
-    board, drawing, (left, top, right, bottom) = state["board"], state["drawing"], window
-    steps = drawing["steps"][: state["step_pool"]]
-    free = (steps["kind"] <= TUNNEL) & ~steps["ripped"]
-    for tiles in (steps["tile"], steps["tile"] + steps["span"] * board["ahead"][steps["leaves"]]):
-        xs, ys = board["x"][tiles], board["y"][tiles]
-        free &= (left <= xs) & (xs <= right) & (top <= ys) & (ys <= bottom)
-    lines = drawing["lines"][: state["line_count"]]
-    for index in np.flatnonzero((lines["net"] < 0) & (lines["step_count"] > 2)).tolist():
-        line = lines[index]
-        first = int(line["first_step"])
-        movable = free[first : first + line["step_count"]].copy()
-        movable[[0, -1]] = movable[_stops(state, line)["step"]] = False
-        for is_free, group in groupby(enumerate(movable.tolist(), first), key=lambda pair: pair[1]):
+def _stretches(state: State, window: Any) -> Iterator[Stretch]:
+    drawing, ahead = state["drawing"], state["board"]["ahead"]
+    for index, line in enumerate(drawing["lines"][: state["line_count"]]):
+        first, first_stop = int(line["first_step"]), int(line["first_stop"])
+        steps = drawing["steps"][first : first + line["step_count"]]
+        if line["net"] >= 0 or not window[steps["tile"]].any():
+            continue
+        free = window[steps["tile"]] & window[steps["tile"] + steps["span"] * ahead[steps["leaves"]]]
+        free &= steps["kind"] != LIFT
+        free[0] &= not line["enters"]
+        free[-1] &= not line["leaves"]
+        served_at = drawing["stops"]["step"][first_stop : first_stop + line["stop_count"]]
+        for is_free, group in groupby(range(len(free)), key=free.__getitem__):
             if is_free:
-                places = [place for place, _ in group]
-                yield _Run(index, places[0], places[-1] + 1)
+                run = list(group)
+                stops = first_stop + np.searchsorted(served_at, [run[0], run[-1] + 1])
+                yield Stretch(index, slice(first + run[0], first + run[-1] + 1), slice(*stops.tolist()))
 
 
-def _stops(state: State, line: Any) -> Any:
-    return state["drawing"]["stops"][line["first_stop"] : line["first_stop"] + line["stop_count"]]
+def _set_lifted(state: State, stretches: Sequence[Stretch], lifted: bool) -> None:
+    for stretch in stretches:
+        state["drawing"]["steps"]["ripped"][stretch.steps] = lifted
+        state["drawing"]["stops"]["placed"][stretch.stops] = not lifted
+    redraw(state)
 
 
-def _terrain(board: Any, window: Rect, lifted: Sequence[Any], centre: int) -> Terrain | None:
-    """The window without the steps that may move. None if the overlap at its centre is not of their making."""
-    layers = board["layers"][: BELTS + 1, : board["tiles"]].copy()
-    for step in lifted:
-        tiles = step["tile"] + np.arange(step["span"] + 1) * board["ahead"][step["leaves"]]
-        for layer in (SURFACE, BELTS):
-            layers[layer, tiles[[0, -1]]] -= 1
-        layers[BELT_TUNNEL + step["leaves"] % 2, tiles] -= step["kind"] == TUNNEL
-    left = layers[:, centre]
-    if (left[BELTS] and (left[SURFACE] > 1 or left[DEAD_END])) or left[BELT_TUNNEL : BELT_TUNNEL + 2].max() > 1:
-        return None
-    barred = board["barred"][: board["tiles"]] | ((layers[SURFACE] > 0) | (layers[DEAD_END] > 0)) * NO_BELT
+def _task(board: Any, window: Any) -> Task:
+    """The board's own numbering holds in it, as its terrain has the board's stride."""
+    layers, stride = board["layers"][:, : board["tiles"]], int(board["stride"])
+    terrain = Terrain.empty((0, 0, stride - 2 * MARGIN - 1, len(window) // stride - 2 * MARGIN - 1))
+    barred = board["barred"][: len(window)] | (~window | (layers[SURFACE] > 0) | (layers[DEAD_END] > 0)) * NO_BELT
     for axis in (0, 1):
         barred |= (layers[BELT_TUNNEL + axis] > 0) * (NO_BELT_TUNNEL << axis)
-    terrain, (x0, y0, x1, y1) = Terrain.empty(window), (edge + MARGIN for edge in window)
-    terrain.as_map(terrain.barred)[:] = barred.reshape(-1, board["stride"])[y0 : y1 + 1, x0 : x1 + 1]
-    return terrain
+    terrain.barred[:] = barred
+    return Task(terrain, Prices(piece=1, curve=0, underground=1, clear=0, beside_belt=0, unit=100), ())
 
 
-def _demand(state: State, terrain: Terrain, run: _Run) -> Demand:
-    board, steps = state["board"], state["drawing"]["steps"]
+def _solve(state: State, window: Any, stretches: Sequence[Stretch], control: Control) -> list[Path] | None:
+    task, graphs = _task(state["board"], window), []
+    try:
+        for stretch in stretches:
+            graphs.append(graph_of(StretchMoves(state, task, stretch), control, _SLACK))
+            if not graphs[-1].moves:
+                return None
+        formula = Formula(Budget(control, _WORK))
+        encoding = Encoding(task, graphs, formula)
+        return encoding.paths() if formula.solve(encoding.wanted) else None
+    except TimedOutError:
+        return None
 
-    def entering(step: Any) -> tuple[int, int]:
-        return terrain.place((int(board["x"][step["tile"]]), int(board["y"][step["tile"]]))), int(step["arrives"])
 
-    start, goal = Start(*entering(steps[run.first]), turns=True), Goal(*entering(steps[run.end]), guarded=False)
-    return Demand(str(run.line), int(state["belt_reach"]), (start,), (goal,))
-
-
-def _fits(state: State, runs: Sequence[_Run], paths: Sequence[Path]) -> bool:
+def _have_room(state: State, stretches: Sequence[Stretch], paths: Sequence[Path]) -> bool:
     """Whether every line has room for its new steps, in whatever order they are put in."""
     lines = state["drawing"]["lines"][: state["line_count"]]
     counts = lines["step_count"].copy()
-    for run, path in zip(runs, paths, strict=True):
-        counts[run.line] += max(len(path) - (run.end - run.first), 0)
+    for (line, steps, _), path in zip(stretches, paths, strict=True):
+        counts[line] += max(sum(step[1] >= 0 for step in path) - (steps.stop - steps.start), 0)
     return bool((counts <= lines["step_room"]).all())
 
 
-def _splice(state: State, run: _Run, path: Path, terrain: Terrain) -> None:
-    steps, line, stride = state["drawing"]["steps"], state["drawing"]["lines"][run.line], state["board"]["stride"]
-    end, growth = line["first_step"] + line["step_count"], len(path) - (run.end - run.first)
-    steps[run.end + growth : end + growth] = steps[run.end : end].copy()
-    new = np.zeros(len(path), steps.dtype)
-    places, new["arrives"], new["leaves"], new["span"] = zip(*path, strict=True)
-    new["tile"] = [(y + MARGIN) * stride + x + MARGIN for x, y in map(terrain.tile, places)]
-    new["kind"] = np.where(new["span"], TUNNEL, PLAIN)
-    steps[run.first : run.first + len(path)] = new
+def _splice(state: State, stretch: Stretch, path: Path) -> None:
+    drawing, (start, stop) = state["drawing"], (stretch.steps.start, stretch.steps.stop)
+    steps, line, stops = drawing["steps"], drawing["lines"][stretch.line], drawing["stops"][stretch.stops]
+    end = line["first_step"] + line["step_count"]
+    new = _steps_and_stops(path, stops, state["board"]["ahead"], steps.dtype)
+    new["dead_end"][-1:] = stop == end and new["kind"][-1] != DIRECT
+    growth = len(new) - (stop - start)
+    steps[stop + growth : end + growth] = steps[stop:end].copy()
+    steps[start : start + len(new)] = new
     line["step_count"] += growth
-    served_at = _stops(state, line)["step"]
-    served_at[served_at >= run.end - line["first_step"]] += growth
+    stops["step"] += start - line["first_step"]
+    drawing["stops"]["step"][stretch.stops.stop : line["first_stop"] + line["stop_count"]] += growth
+
+
+def _steps_and_stops(path: Path, stops: Any, ahead: Any, kind: Any) -> Any:
+    """A path's steps as the drawing keeps them. Its inserters go into `stops`, with steps counted from its first."""
+    belts = [step for step in path if step[1] >= 0]
+    stops["placed"] = True
+    if path and not belts:
+        ((place, arm, heading, _),), direct = path, np.zeros(1, kind)
+        direct["tile"], direct["arrives"], direct["leaves"], direct["reach"] = place, heading, heading, -arm
+        direct["kind"], stops["step"], stops["inserter"] = DIRECT, 0, -1
+        return direct
+    new = np.zeros(len(belts), kind)
+    new["tile"], new["arrives"], new["leaves"], new["span"] = np.array(belts, int).reshape(-1, 4).T
+    new["kind"] = np.where(new["span"], TUNNEL, PLAIN)
+    step_on = {place + along * ahead[way]: n for n, (place, _, way, span) in enumerate(belts) for along in (0, span)}
+    for stop, (place, arm, outward, _) in zip(stops, (step for step in path if step[1] < 0), strict=True):
+        stop["inserter"], stop["belt"] = place, place - arm * ahead[outward]
+        stop["step"] = step_on[stop["belt"]]
+    return new

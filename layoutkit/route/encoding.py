@@ -1,18 +1,18 @@
 """The exact SAT encoding of a routing task: a variable for each move of each net."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from layoutkit.route.graph import Graph
 from layoutkit.route.moves import ROOT, sinks_of
 from layoutkit.route.sat import Formula
-from layoutkit.route.task import Path, Task
+from layoutkit.route.task import Path, Step, Task
 
 
 class Encoding:
     """Assume the literals of `wanted` to ask for those nets. Clashes on the places in `waived` are let pass."""
 
-    def __init__(self, task: Task, graphs: Sequence[Graph], formula: Formula, waived: Collection[int] = ()) -> None:
+    def __init__(self, task: Task, graphs: Sequence[Graph], formula: Formula, waived: Container[int] = ()) -> None:
         self._task, self._graphs, self._formula, self._waived = task, graphs, formula, waived
         self.wanted = formula.variables(len(graphs))
         self._taken = [formula.variables(len(graph.moves)) for graph in graphs]
@@ -57,8 +57,8 @@ class Encoding:
             self._continue(flow, leaving, entering, (ROOT,))
         if graph.shares:
             self._continue(taken, leaving, entering, (ROOT,))
-        # No node is entered twice, which would let a route end in a loop. Overlaps see to that, unless waived.
-        for indices in (leaving[ROOT], *(entering[node] for node in (list(entering) if self._waived else sinks))):
+        # No node is entered twice, which would let a route end in a loop.
+        for indices in (leaving[ROOT], *entering.values()):
             self._formula.at_most(1, [taken[i] for i in indices])
         self.penalties += zip(taken, graph.loss, strict=True)
 
@@ -84,21 +84,21 @@ class Encoding:
                 self.penalties.append((used, -share))
         return flow
 
-    def _steps(self, fluid: bool) -> Iterator[tuple[int, int, int, int, int]]:
-        """The net, literal, place, heading and span of each move that builds belts, or of each that builds pipes."""
+    def _steps(self, fluid: bool) -> Iterator[tuple[int, int, Step]]:
+        """The net, literal and step of each move that builds belts, or of each that builds pipes."""
         for net, (graph, taken) in enumerate(zip(self._graphs, self._taken, strict=True)):
             self._formula.check()
             if graph.demand.is_fluid == fluid:
                 for move, literal in zip(graph.moves, taken, strict=True):
                     if move.step:
-                        yield net, literal, move.step[0], move.step[2], move.step[3]
+                        yield net, literal, move.step
 
     def _forbid_overlaps(self) -> None:
         """One piece to a tile, and one tunnel of each kind and axis under it."""
         ahead = self._task.terrain.ahead
         users: dict[tuple[int, int], list[int]] = defaultdict(list)
         for fluid in (False, True):
-            for _, literal, place, heading, span in self._steps(fluid):
+            for _, literal, (place, _, heading, span) in self._steps(fluid):
                 users[0, place].append(literal)
                 if span:
                     far, layer = place + span * ahead[heading], 1 + 2 * fluid + heading % 2
@@ -113,7 +113,7 @@ class Encoding:
     def _keep_fluids_apart(self) -> None:
         """No plain pipe stands beside another net's. A pipe-to-ground opens only onto its own net."""
         piped: dict[int, dict[int, int]] = defaultdict(dict)
-        for net, literal, place, _, span in self._steps(fluid=True):
+        for net, literal, (place, _, _, span) in self._steps(fluid=True):
             if not span and place not in self._waived:
                 if net not in piped[place]:
                     (piped[place][net],) = self._formula.variables(1)
@@ -132,9 +132,10 @@ class Encoding:
                 if move.guards is not None and move.guards not in self._waived:
                     guards[move.guards].append(literal)
         ahead = self._task.terrain.ahead
-        for _, literal, place, heading, span in self._steps(fluid=False):
-            for guard in (*guards.get(place, ()), *guards.get(place + span * ahead[heading], ())):
-                self._formula.add([-guard, -literal])
+        for _, literal, (place, arrives, heading, span) in self._steps(fluid=False):
+            for end in {place, place + span * ahead[heading]} if arrives >= 0 else ():
+                for guard in guards.get(end, ()):
+                    self._formula.add([-guard, -literal])
 
     def _limit_tunnels(self) -> None:
         everyones = []

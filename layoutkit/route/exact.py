@@ -7,6 +7,7 @@ from math import gcd, inf
 from layoutkit.model.errors import TimedOutError
 from layoutkit.route.encoding import Encoding
 from layoutkit.route.graph import MAX_MOVES, Graph, graph_of
+from layoutkit.route.moves import Moves
 from layoutkit.route.sat import Budget, Formula, Minimiser
 from layoutkit.route.task import Outcome, Path, Task
 
@@ -52,7 +53,7 @@ class _Search:
     def _graphs(self, slack: int) -> list[Graph]:
         graphs, size = [], 0
         for demand in self._task.demands:
-            graphs.append(graph_of(self._task, demand, self._budget.control, slack))
+            graphs.append(graph_of(Moves(self._task, demand), self._budget.control, slack))
             size += len(graphs[-1].moves)
             self._budget.spend(WORK_PER_MOVE * len(graphs[-1].moves))
             if size > MAX_MOVES:

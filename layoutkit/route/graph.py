@@ -13,7 +13,7 @@ from math import inf
 from layoutkit.model.control import Control
 from layoutkit.model.errors import TimedOutError
 from layoutkit.route.moves import ROOT, Move, Moves, distances, sinks_of
-from layoutkit.route.task import Demand, Step, Task
+from layoutkit.route.task import Demand, Step
 
 MAX_MOVES = 600_000  # about a gigabyte, once encoded
 
@@ -34,11 +34,11 @@ class Graph:
 
 
 def graph_of(
-    task: Task, demand: Demand, control: Control, slack: float = inf, allows: Callable[[Step], bool] | None = None
+    choices: Moves, control: Control, slack: float = inf, allows: Callable[[Step], bool] | None = None
 ) -> Graph:
     """Holds every route of allowed steps that costs at most `slack` more than `least`."""
-    sinks = sinks_of(demand)
-    moves, complete = _explore(Moves(task, demand), slack if len(sinks) == 1 else inf, allows, control)
+    demand, sinks = choices.demand, sinks_of(choices.demand)
+    moves, complete = _explore(choices, slack if len(sinks) == 1 else inf, allows, control)
     forward, backward = defaultdict(list), defaultdict(list)
     for index, move in enumerate(moves):
         forward[move.tail].append((move.head, index))

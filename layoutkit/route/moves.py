@@ -32,7 +32,7 @@ class Moves:
     """The moves that the terrain allows a net, whatever other nets do."""
 
     def __init__(self, task: Task, demand: Demand) -> None:
-        self._demand, self._prices, self._ahead = demand, task.prices, task.terrain.ahead
+        self.demand, self._prices, self._ahead = demand, task.prices, task.terrain.ahead
         self._barred, self._toll = bytearray(task.terrain.barred.data), task.terrain.toll.data
         for place, lifted in demand.opened.items():
             self._barred[place] &= ~lifted
@@ -54,10 +54,10 @@ class Moves:
     def leaving(self, node: int) -> Iterator[Move]:
         if node < ROOT:
             return
-        if self._demand.is_fluid:
+        if self.demand.is_fluid:
             yield from self._pipe_moves(node)
         elif node == ROOT:
-            for start in self._demand.starts:
+            for start in self.demand.starts:
                 yield from self._belt_moves(ROOT, *start)
         else:
             yield from self._belt_moves(node, node >> 2, node & 3, True, True)
@@ -82,7 +82,7 @@ class Moves:
 
     def _pipe_moves(self, node: int) -> Iterator[Move]:
         if node == ROOT:
-            for place in self._demand.terminals[0]:
+            for place in self.demand.terminals[0]:
                 yield from self._plain_pipe(ROOT, place)
         elif node >= _PLAIN_PIPE:
             place = node - _PLAIN_PIPE
@@ -104,9 +104,9 @@ class Moves:
 
     def _tunnels(self, place: int, heading: int) -> Iterator[tuple[int, int]]:
         """The cost and span of each tunnel that could begin on a place."""
-        no_end, no_tunnel = (NO_PIPE, NO_PIPE_TUNNEL) if self._demand.is_fluid else (NO_BELT, NO_BELT_TUNNEL)
+        no_end, no_tunnel = (NO_PIPE, NO_PIPE_TUNNEL) if self.demand.is_fluid else (NO_BELT, NO_BELT_TUNNEL)
         cost = self._prices.underground + self._toll[place]
-        for span in range(self._demand.reach + 1):
+        for span in range(self.demand.reach + 1):
             far = place + span * self._ahead[heading]
             if self._barred[far] & (no_tunnel << (heading & 1)):
                 return

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from layoutkit.route.terrain import Prices, Terrain
 
 Step = tuple[int, int, int, int]
-"""A place, the headings on the way in and out, and the distance to the far end of a tunnel, or 0."""
+"""A place, the headings on the way in and out, and the distance to the far end of a tunnel, or 0.
+
+In the placer's windows a step may also be an inserter, which has a negative number for its way in.
+"""
 
 Path = Sequence[Step]
 """A belt's steps in order of travel, or those of a tree of pipes."""

@@ -8,6 +8,7 @@ from layoutkit.model.errors import TimedOutError
 from layoutkit.route.encoding import Encoding
 from layoutkit.route.exact import WORK_PER_MOVE
 from layoutkit.route.graph import graph_of
+from layoutkit.route.moves import Moves
 from layoutkit.route.sat import Budget, Formula
 from layoutkit.route.task import Path, Step, Task
 from layoutkit.route.terrain import Terrain
@@ -32,7 +33,7 @@ def settle_window(
     try:
         graphs = []
         for demand, path in zip(part.demands, near.values(), strict=True):
-            graphs.append(graph_of(task, demand, budget.control, inf, _Freedom(task, path, window)))
+            graphs.append(graph_of(Moves(task, demand), budget.control, inf, _Freedom(task, path, window)))
             budget.spend(WORK_PER_MOVE * len(graphs[-1].moves))
         formula = Formula(budget)
         encoding = Encoding(part, graphs, formula, waived)
