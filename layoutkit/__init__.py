@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from layoutkit.route.nets import route_nets as route_nets
     from layoutkit.route.result import RoutingResult as RoutingResult
     from layoutkit.verify.check import check as check
+    from layoutkit.verify.routes import check_routes as check_routes
     from layoutkit.verify.sim.simulator import Simulator as Simulator
     from layoutkit.verify.source import stated_factories as stated_factories
 
@@ -103,6 +104,7 @@ _HOMES = {
     "walking_order": "layoutkit.model.walk",
     "walking_stops": "layoutkit.model.walk",
     "write_blueprint": "layoutkit.blueprint.write",
+    "check_routes": "layoutkit.verify.routes",
 }
 
 __all__ = list(_HOMES)
