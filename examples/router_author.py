@@ -13,6 +13,7 @@ import sys
 from collections import deque
 
 STEPS = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
+SAMPLE = {"grid": ["..#..", "....."], "nets": [{"item": "coal", "from": [0, 0, "east"], "to": [4, 0, "east"]}]}
 
 
 def ahead(tile, direction):
@@ -52,4 +53,7 @@ def solve(problem):
 
 
 if __name__ == "__main__":
-    json.dump({"entities": solve(json.load(sys.stdin))}, sys.stdout)
+    text = "" if sys.stdin.isatty() else sys.stdin.read()
+    if not text.strip():
+        print(f"{__doc__}\nNo problem was given, so here is the answer to {json.dumps(SAMPLE)}", file=sys.stderr)
+    print(json.dumps({"entities": solve(json.loads(text) if text.strip() else SAMPLE)}))

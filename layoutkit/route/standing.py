@@ -104,10 +104,10 @@ class Standing:
 
 def _sized(entity: Entity, game: Game) -> Entity:
     kind = game.entities.get(entity.name)
-    if kind is None or kind.width * kind.height == 1:
+    if kind is None:
         return entity
     width, height = (kind.height, kind.width) if entity.direction % 2 else (kind.width, kind.height)
-    return replace(entity, width=width, height=height)
+    return entity if (entity.width, entity.height) == (width, height) else replace(entity, width=width, height=height)
 
 
 def _tile_at(entity: Entity, offset: Offset, quarters: int | None = None) -> Tile:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import subprocess
 import sys
 from pathlib import Path
 from random import Random
@@ -61,6 +62,12 @@ def test_the_example_router_is_scored_through_the_command_protocol(bench):
 
     assert maze["cost"] >= maze["best_known"]
     assert crossing["cost"] is None
+
+
+def test_the_example_router_solves_its_own_sample_when_given_nothing():
+    done = subprocess.run([sys.executable, EXAMPLE], input="", capture_output=True, text=True, check=True)
+
+    assert len(json.loads(done.stdout)["entities"]) == 7
 
 
 def test_answers_in_files_are_judged_not_trusted(bench, tmp_path):
