@@ -54,7 +54,7 @@ def sketch():
         ]
         places = {(entity.x, entity.y): index for index, entity in enumerate(entities)}
         links = [Wire(places[a], places[b], colour) for a, b, colour in wires]
-        for x in range(0, len(rows[0]) + 8, 16) if "*" not in picture else ():
+        for x in range(0, max(map(len, rows)) + 8, 16) if "*" not in picture else ():
             entities.append(Entity("substation", x, -3, 2, 2))
             links += [Wire(len(entities) - 2, len(entities) - 1)] if x else []
         blueprint = write_blueprint(Layout(tuple(entities), tuple(links)), game)
