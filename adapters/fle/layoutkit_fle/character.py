@@ -110,10 +110,8 @@ class Character:
 
     def contents(self, entity: Entity, slots: Iterable[str]) -> Counter[str]:
         """What lies in some of an entity's inventories, which FLE names `fuel`, `furnace_result` and so on."""
-        found, held = self.look_at(entity), Counter[str]()
-        for slot in slots:
-            held.update(dict((getattr(found, slot, None) or {}).items()))
-        return held
+        found = self.look_at(entity)
+        return sum((_held(found, slot) for slot in slots), Counter())
 
     def give(self, entity: Entity, item: str, count: int) -> None:
         if count > 0:
@@ -122,11 +120,10 @@ class Character:
 
     def take(self, entity: Entity, slot: str, item: str, most: int) -> int:
         self.approach([entity])
+        found = self.look_at(entity)
         # Asked for more than there is, FLE conjures up the difference.
-        count = min(most, self.contents(entity, [slot])[item])
-        if count <= 0:
-            return 0
-        return int(self._use("extract_item", entity, prototype_by_name[item], self.look_at(entity), count))
+        count = min(most, _held(found, slot)[item])
+        return int(self._use("extract_item", entity, prototype_by_name[item], found, count)) if count > 0 else 0
 
     def craft(self, item: str, count: int) -> None:
         try:
@@ -161,6 +158,10 @@ class Character:
             return getattr(self._tools, tool)(*arguments)
         except Exception as refusal:  # FLE raises nothing narrower
             raise BuildError("FLE refused.", [Failure.of(entity, f"{tool}: {str(refusal)[:300]}")]) from None
+
+
+def _held(found: Any, slot: str) -> Counter[str]:
+    return Counter(dict((getattr(found, slot, None) or {}).items()))
 
 
 def _middle(tile: Tile) -> Any:

@@ -17,7 +17,8 @@ def live_site(surveyor: Surveyor, area: Rect | None = None) -> Site:
     area = _chosen_area(surveyor) if area is None else checked_area(area)
     left, top, right, bottom = area
     terrain, scene = surveyor.terrain(area), surveyor.scene(area)
-    water = surveyor.terrain((left, top, right + 1, bottom + 1)).water
+    beyond = (right + 1, top, right + 1, bottom + 1), (left, bottom + 1, right, bottom + 1)
+    water = terrain.water.union(*(surveyor.terrain(edge).water for edge in beyond))
     # A gap keeps new belts and pipes from joining those that stand, and old inserters off new belts.
     blocked = refused_shore(water) | (water - terrain.open_water) | set(scene.obstacles) | widened(scene.at)
     return Site(
@@ -29,10 +30,10 @@ def live_site(surveyor: Surveyor, area: Rect | None = None) -> Site:
 
 
 def checked_area(area: Rect) -> Rect:
-    area = Site(area=area).area if _is_rect(area) else (0, 0, -1, -1)
-    if not (0 <= area[2] - area[0] < _LONGEST_SIDE and 0 <= area[3] - area[1] < _LONGEST_SIDE):
+    left, top, right, bottom = area if _is_rect(area) else (0, 0, -1, -1)
+    if not (0 <= right - left < _LONGEST_SIDE and 0 <= bottom - top < _LONGEST_SIDE):
         raise InputError(f"Give the area as [left, top, right, bottom] in whole tiles, at most {_LONGEST_SIDE} a side.")
-    return area
+    return left, top, right, bottom
 
 
 def refused_shore(water: set[Tile]) -> set[Tile]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from layoutkit import Direction, Entity, Site, Tile
 from layoutkit_fle.character import Character
-from layoutkit_fle.ground import bounds_of, tiles_in, tiles_of
+from layoutkit_fle.ground import bounds_of, tiles_in, tiles_of, widened
 from layoutkit_fle.materials import furnace_work, shopping
 from layoutkit_fle.report import BuildError, Failure
 from layoutkit_fle.session import Session
@@ -81,12 +81,11 @@ class Workshop:
 
     def close(self) -> None:
         """Takes the stations down again, with their fuel."""
-        standing = self._standing()
-        for entity in reversed(self._camp.entities):  # a drill without its furnace would litter the ground
-            if spot(entity) in standing:
-                self._session.checkpoint("taking down the first stage")
-                self._character.take(entity, "fuel", self._fuel, self._game.items[self._fuel].stack_size)
-                self._character.pick_up(entity)
+        # Backwards, as a drill without its furnace would litter the ground.
+        for entity in reversed(self._standing(self._camp.entities)):
+            self._session.checkpoint("taking down the first stage")
+            self._character.take(entity, "fuel", self._fuel, self._game.items[self._fuel].stack_size)
+            self._character.pick_up(entity)
         self._camp.stations.clear()
 
     def _craft(self, item: str, count: int) -> None:
@@ -98,15 +97,11 @@ class Workshop:
             self._camp.crafted[item] += min(left, at_once)
 
     def _mine(self, item: str, count: int) -> None:
-        ore = self._ore.get(item, set())
         # FLE mines whatever it finds first within a tile and a half, so the face has no other kind near it.
-        others = set().union(*(tiles for name, tiles in self._ore.items() if name != item))
-        faces = [
-            t for t in ore - self._taken() if others.isdisjoint(tiles_in([(t[0] - 2, t[1] - 2, t[0] + 2, t[1] + 2)]))
-        ]
+        faces = self._ore.get(item, set()) - widened(widened(self._other_ore(item)))
         if not faces:
-            raise BuildError(f"The character needs {count} {item}, and no free {item} is in sight to mine.")
-        face = min(faces, key=lambda tile: (math.dist(tile, self._character.position), tile))
+            raise BuildError(f"The character needs {count} {item}, and none is in sight to mine.")
+        face = self._nearest_first(faces & self._free() or faces)[0]
         goal = self._character.stock()[item] + count
         while (left := goal - (held := self._character.stock()[item])) > 0:
             self._session.checkpoint(f"mining {item}")
@@ -157,8 +152,10 @@ class Workshop:
     def _stations(self, item: str) -> list[Station]:
         if item not in self._camp.stations:
             self._camp.stations[item] = self._choose_stations(item)
-        stations, standing = self._camp.stations[item], self._standing()
-        missing = [entity for station in stations for entity in station.entities if spot(entity) not in standing]
+        stations = self._camp.stations[item]
+        wanted = [entity for station in stations for entity in station.entities]
+        standing = self._standing(wanted)
+        missing = [entity for entity in wanted if entity not in standing]
         self.supply(Counter(entity.name for entity in missing))
         for entity in missing:
             self._session.checkpoint("setting up the first stage")
@@ -177,7 +174,7 @@ class Workshop:
 
     def _on_ore(self, ore: str) -> Iterator[Station]:
         tiles, size = self._ore.get(ore, set()), self._drill.width
-        others = set().union(*(tiles for name, tiles in self._ore.items() if name != ore))
+        others = self._other_ore(ore)
         for x, y in self._nearest_first(tiles):
             for direction in Direction:
                 drill = Entity(self._drill.name, x, y, size, size, direction)
@@ -185,11 +182,10 @@ class Workshop:
                     yield Station(self._furnace_at(direction.ahead((x, y), size)), drill)
 
     def _by_hand(self) -> Iterator[Station]:
-        ore = set().union(*self._ore.values())
-        return (Station(self._furnace_at(tile)) for tile in self._nearest_first(tiles_in([self._site.area]) - ore))
+        return (Station(self._furnace_at(tile)) for tile in self._nearest_first(self._free() - self._other_ore(None)))
 
     def _apart(self, candidates: Iterator[Station], count: int) -> list[Station]:
-        free, chosen = tiles_in([self._site.area]) - self._taken() - self._reserved, list[Station]()
+        free, chosen = self._free(), list[Station]()
         while len(chosen) < count and (station := next(candidates, None)):
             if (tiles := tiles_of(station.entities)) <= free:
                 chosen.append(station)
@@ -205,13 +201,16 @@ class Workshop:
 
         return nearest(nearest(self._character.position)[0]) if tiles else []
 
-    def _standing(self) -> set[tuple[str, int, int]]:
-        tiles = tiles_of(self._camp.entities)
-        return set(self._session.surveyor.scene(bounds_of(tiles)).standing) if tiles else set()
+    def _standing(self, entities: list[Entity]) -> list[Entity]:
+        found = self._session.surveyor.scene(bounds_of(tiles_of(entities))).standing if entities else {}
+        return [entity for entity in entities if spot(entity) in found]
 
-    def _taken(self) -> set[Tile]:
-        site = live_site(self._session.surveyor, self._site.area)
-        return tiles_in((*site.blocked, *site.water)) | tiles_of(self._camp.entities)
+    def _free(self) -> set[Tile]:
+        taken = tiles_in((*self._site.blocked, *self._site.water)) | tiles_of(self._camp.entities) | self._reserved
+        return tiles_in([self._site.area]) - taken
+
+    def _other_ore(self, item: str | None) -> set[Tile]:
+        return {tile for name, tiles in self._ore.items() if name != item for tile in tiles}
 
     @cached_property
     def _site(self) -> Site:

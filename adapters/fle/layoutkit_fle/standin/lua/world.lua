@@ -47,7 +47,7 @@ function stub.touching(box, wanted)
       end
     end
   end
-  if (box[3] - box[1]) * (box[4] - box[2]) > 10000 then
+  if (box[3] - box[1]) * (box[4] - box[2]) > 4000 then
     consider(everything)
   else
     each_cell(box, function(key) if cells[key] then consider(cells[key]) end end)
