@@ -141,3 +141,16 @@ def test_the_example_solves_its_task_in_fles_gym_environment(capsys):
 
     assert not stopped.value.code
     assert "Solved" in capsys.readouterr().out
+
+
+def test_belts_go_round_a_row_of_trees_that_fle_cannot_tunnel_under(server):
+    from layoutkit import Patch, Site
+
+    coal = Patch(name="coal", rects=((40, 0, 50, 10),))
+    site = Site(area=(0, -15, 60, 40), resources=(coal,), water=((2, 0, 8, 10),), blocked=((30, -15, 30, 28),))
+    with layoutkit_fle.stand_in(site) as game:
+        TaskFactory.create_task("iron_ore_throughput").setup(game.instance)
+        with patch("layoutkit.plan_factory", wraps=layoutkit.plan_factory) as planner:
+            assert layoutkit_fle.build_factory("coal", 16, instance=game.instance)
+
+    assert planner.call_count > 1

@@ -2,17 +2,20 @@
 
 import math
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Thread
 from typing import Any
 
 import layoutkit
-from layoutkit import InputError, NoSolutionError, Plan, Rect, Request, make_request, read_blueprint
+from layoutkit import Game, InputError, NoSolutionError, Plan, Rect, Request, Tile, make_request
 from layoutkit_fle.builder import Job
 from layoutkit_fle.character import Character
+from layoutkit_fle.ground import bounds_of, inside, rects_of, tiles_in
 from layoutkit_fle.session import OutOfTime, Session
 from layoutkit_fle.sites import live_site
-from layoutkit_fle.tunnels import MAX_TUNNEL, exit_failures
+from layoutkit_fle.survey import Scene
+from layoutkit_fle.tunnels import MAX_TUNNEL, can_lift, exit_failures
 
 MARGIN = 0.1
 """FLE scores single minutes, timed by the wall clock, so a factory at exactly its quota often reads short."""
@@ -24,7 +27,7 @@ _DEFAULTS = {
     "filters": False,
     "effort": "quick",
 }
-_SEEDS = 4
+_ATTEMPTS = 3  # before tunnels are given up
 
 
 @dataclass
@@ -84,19 +87,31 @@ def _start(session: Session, request: Request) -> Future[Plan]:
     scene, water = session.surveyor.scene(request.site.area), session.surveyor.terrain(request.site.area).water
     outcome: Future[Plan] = Future()
 
-    def buildable_plan() -> Plan:
-        for seed in range(request.seed, request.seed + _SEEDS):
-            plan = layoutkit.plan_factory(request.changed(seed=seed))
-            failures = exit_failures(session.game, read_blueprint(plan.blueprint, session.game).entities, scene, water)
-            if not failures:
-                return plan
-        raise NoSolutionError(f"Every plan had a tunnel that FLE cannot lay, such as {failures[0]}. Try max_tunnel=0.")
-
     def work() -> None:
         try:
-            outcome.set_result(buildable_plan())
+            outcome.set_result(_buildable_plan(session.game, request, scene, water))
         except Exception as error:
             outcome.set_exception(error)
 
     Thread(target=work, daemon=True).start()
     return outcome
+
+
+def _buildable_plan(game: Game, request: Request, scene: Scene, water: set[Tile]) -> Plan:
+    """The planner tunnels under anything, but FLE lays an exit only along bare ground."""
+    site = request.site
+    assert site is not None
+    plan = layoutkit.plan_factory(request)
+    for attempt in range(1, _ATTEMPTS + 1):
+        if not (failures := exit_failures(game, plan.layout.entities, scene, water)):
+            return plan
+        # An obstacle that is made as thick as a tunnel is long cannot be passed under. Shores stay open elsewhere.
+        near = tiles_in(bounds_of([(int(f.x), int(f.y))], 2 * MAX_TUNNEL) for f in failures)
+        fixed = {tile for tile, entity in scene.at.items() if not can_lift(game, entity)}
+        thin = scene.obstacles.keys() | fixed | (water & near)
+        thick = tiles_in((x - 1, y - 1, x + MAX_TUNNEL - 2, y + MAX_TUNNEL - 2) for x, y in thin) - water
+        site = site.model_copy(update={"blocked": rects_of(inside(thick | tiles_in(site.blocked), site.area))})
+        if attempt < _ATTEMPTS:
+            with suppress(NoSolutionError):
+                plan = layoutkit.plan_factory(request.changed(site=site, seed=request.seed + attempt))
+    return layoutkit.plan_factory(request.changed(max_tunnel=0))

@@ -33,6 +33,7 @@ class Engine:
                 "prototypes": prototypes.prototypes(game),
                 "research": prototypes.research(game),
                 "scenery": prototypes.scenery(game, site),
+                "spawn": prototypes.spawn(site),
                 "tiles": prototypes.water(site),
                 "parse_json": lambda text: self._table(json.loads(text)),
                 "find_path": self._find_path,

@@ -1,5 +1,6 @@
 """A data pack and a site, in the shapes that the game's Lua API gives them."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -56,6 +57,16 @@ def scenery(game: Game, site: Site) -> list[Table]:
         tiles = sorted(tiles_in(patch.rects) | set(patch.tiles))
         things += [{"name": patch.name, "position": (x + 0.5, y + 0.5), "amount": amount} for x, y in tiles]
     return things
+
+
+def spawn(site: Site) -> tuple[float, float] | None:
+    """Where a character appears on a site that has no ground at the origin: the free tile nearest its middle."""
+    free = tiles_in([site.area]) - tiles_in((*site.water, *site.blocked))
+    if (0, 0) in free or not free:
+        return None
+    left, top, right, bottom = site.area
+    x, y = min(sorted(free), key=lambda tile: math.dist(tile, ((left + right) / 2, (top + bottom) / 2)))
+    return x + 0.5, y + 0.5
 
 
 def water(site: Site) -> dict[int, dict[int, str]]:

@@ -202,7 +202,7 @@ function stub.create(spec)
     tunnel = kind.type == "underground-belt" and (spec.type or "input") or nil,
   }
   state.direction = kept_direction(state, spec.direction or 0)
-  state.x, state.y = stub.snapped(kind, spec.position, state.direction)
+  state.x, state.y = stub.snapped(kind, kind.type == "character" and host.spawn or spec.position, state.direction)
   state.entity = proxy(state)
   if kind.type == "character" then
     state.pockets, state.color = stub.pockets(), {r = 1, g = 0.5, b = 0, a = 1}
