@@ -55,3 +55,7 @@ class BuildReport:
     # FLE's `print` shows the repr.
     def __repr__(self) -> str:
         return f"{self.standing} of {self.total} entities stand. {self.message}"
+
+
+def listed(counts: Mapping[str, float]) -> str:
+    return ", ".join(f"{round(count, 1):g} {item}" for item, count in counts.items())

@@ -10,7 +10,7 @@ from layoutkit import Direction, Entity, Site, Tile
 from layoutkit_fle.character import Character
 from layoutkit_fle.ground import bounds_of, tiles_in, tiles_of, widened
 from layoutkit_fle.materials import furnace_work, shopping
-from layoutkit_fle.report import BuildError, Failure
+from layoutkit_fle.report import BuildError, Failure, listed
 from layoutkit_fle.session import Session
 from layoutkit_fle.sites import live_site, patch_tiles
 from layoutkit_fle.survey import spot
@@ -66,8 +66,7 @@ class Workshop:
             stock = self._character.stock()
             needs = shopping(self._game, wanted, stock)
             if lacking := needs.unobtainable + needs.manufactured:
-                listed = ", ".join(f"{count} {item}" for item, count in lacking.items())
-                raise BuildError(f"The character lacks {listed}. Get that first, or plan with other entities.")
+                raise BuildError(f"The character lacks {listed(lacking)}. Get that first, or plan with other entities.")
             if needs.smelted:
                 # Steel goes before iron, which it would use up.
                 item = max(needs.smelted, key=lambda item: len(furnace_work(self._game, {item: 1})))
