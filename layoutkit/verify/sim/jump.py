@@ -12,6 +12,7 @@ from layoutkit.verify.sim.ledger import Ledger
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TINY
 
+_WORTHWHILE = 2  # times the ticks run so far; a shorter wait costs less than the ripples that follow a jump
 _SHARE_OF_DRIFT = 0.02  # a buffer that holds less of its account's drift is left alone
 
 
@@ -26,7 +27,7 @@ def jump(run: Running, accounts: Accounts, ledger: Ledger, least: float, *, eage
         slopes[(slopes < 0) & np.isin(accounts.of_buffers() % accounts.items, _loop_items(run))] = 0
         moving = np.flatnonzero(slopes)
     lasts = np.where(slopes > 0, *room_of(run))[moving] / np.abs(slopes[moving])
-    slow = lasts > 3 * ledger.reading.ticks
+    slow = lasts > _WORTHWHILE * run.tick
     if not (slow.any() and (eager or slow.all())):
         return 0
     ticks = min(max(lasts[slow].min(), least), lasts.max())
@@ -42,9 +43,10 @@ def _trends(accounts: Accounts, ledger: Ledger) -> Floats:
     numbers = accounts.of_buffers()
     places = np.searchsorted(ledger.accounts, numbers).clip(max=len(ledger.accounts) - 1)
     drift = np.where(drifting[places] & (ledger.accounts[places] == numbers), ledger.drift[places], 0)
-    steps = np.diff(ledger.reading.levels, axis=0) * np.sign(drift)
-    growth = steps.sum(axis=0) / ticks
-    growth[(steps.min(axis=0) <= 0) | (growth < np.abs(drift) * _SHARE_OF_DRIFT)] = 0
+    levels = np.array(ledger.reading.levels) * np.sign(drift)
+    steps = levels[2:] - levels[:-2]
+    growth = (levels[-1] - levels[0]) / ticks
+    growth[(steps.min(axis=0) <= steps.max(axis=0) / 2) | (growth < np.abs(drift) * _SHARE_OF_DRIFT)] = 0
     excess = np.bincount(places, growth)[places] / np.maximum(np.abs(drift), TINY**2)
     return np.asarray(np.sign(drift) * growth / np.maximum(excess, 1))
 

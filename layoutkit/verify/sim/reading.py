@@ -39,11 +39,14 @@ class Reading:
         return max(self.last.tick - self.first.tick, 1)
 
 
-def snapshot_of(run: Running) -> Snapshot:
+def snapshot_of(run: Running, levels: Sequence[Floats] = ()) -> Snapshot:
+    """`levels` are samples since the last snapshot. Their mean evens out the coming and going of single items."""
     slots, grids = run.rows["slots"], run.rows["grids"]
     integrals = slots["total"] * run.tick - slots["moment"]
     energy = np.stack([grids["asked"], grids["generated"]])
-    return Snapshot(run.tick, slots["total"].copy(), integrals, run.time_spent(), energy, levels_of(run))
+    return Snapshot(
+        run.tick, slots["total"].copy(), integrals, run.time_spent(), energy, np.mean([*levels, levels_of(run)], axis=0)
+    )
 
 
 def read(five: Sequence[Snapshot]) -> Reading:

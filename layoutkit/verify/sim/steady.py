@@ -7,9 +7,10 @@ import numpy as np
 
 from layoutkit.model.control import Control
 from layoutkit.verify.sim.accounts import Accounts
+from layoutkit.verify.sim.buffers import levels_of
 from layoutkit.verify.sim.jump import jump
 from layoutkit.verify.sim.ledger import Ledger, lasting_shares, ledger_of
-from layoutkit.verify.sim.reading import Reading, read, read_roughly, snapshot_of
+from layoutkit.verify.sim.reading import Reading, Snapshot, read, read_roughly, snapshot_of
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
 
@@ -17,7 +18,7 @@ _AGREEMENT = 5e-3  # of deliveries, between readings of half the length, whose e
 _FIRST_STRIDE = 15 * TICKS_PER_SECOND
 _GROWTH = 0.125  # a later stride is this share of the time that has been run since the last jump
 _LEEWAY = 2.5
-_SAMPLES = 4  # of the deliveries, in a stride
+_SAMPLES = 6  # of the deliveries, in a stride
 _LONGEST = 20_000 * 3600 * TICKS_PER_SECOND
 _SHORT_JUMP, _LONG_JUMP = 0.2, 10  # the least that is skipped, in ages of the factory, before and after it is warm
 # Work is counted in events, so that results repeat. These are a base and an amount for each actor.
@@ -53,13 +54,16 @@ class Settler:
         """The tick, with the time that was skipped."""
         return self._run.tick + self._skipped
 
-    def run_for(self, ticks: int) -> None:
+    def run_for(self, ticks: int) -> Snapshot:
+        levels = []
         run, start = self._run, self._run.tick
         for sample in range(1, _SAMPLES + 1):
             goal = start + ticks * sample // _SAMPLES
             while run.tick < goal and not self._control.stopped:
                 run.advance(goal, run.events + _SLICE)
             self._sample()
+            levels.append(levels_of(run))
+        return snapshot_of(run, levels[:-1])
 
     def settle(self) -> Outcome:
         run = self._run
@@ -68,20 +72,20 @@ class Settler:
         stride = max(_FIRST_STRIDE, run.rows["jobs"]["ticks"].max(initial=0))
         start, snapshots = run.tick, [snapshot_of(run)]
         while True:
-            self.run_for(int(max(stride, _GROWTH * (run.tick - start))))
+            snapshots = [*snapshots[-16:], self.run_for(int(max(stride, _GROWTH * (run.tick - start))))]
             is_hard = run.events > hard
-            snapshots = [*snapshots[-16:], snapshot_of(run)]
             readings = [read(snapshots[-1 - 4 * step :: step]) for step in (4, 2, 1) if len(snapshots) > 4 * step]
             if self._control.stopped:
                 return self._outcome(readings[-1] if readings else read_roughly(snapshots[0], snapshots[-1]), None)
             ledgers = [ledger_of(run, self._accounts, reading, _LEEWAY if is_hard else 1) for reading in readings]
-            for ledger in ledgers:
-                shares = self._verdict(ledger, is_hard)
-                if shares is not None:
-                    return self._outcome(ledger.reading, shares)
+            lasting = [(ledger.reading, self._lasting(ledger, is_hard)) for ledger in ledgers]
+            for reading, shares in lasting:
+                if shares is not None and self._repeats(reading):
+                    return self._outcome(reading, shares)
             if readings and (run.events > most or run.tick > _LONGEST):
                 return self._outcome(readings[len(readings) // 2], None)
-            if run.events > exact and any(self._jump(ledger, is_hard) for ledger in reversed(ledgers)):
+            filling = run.events > exact and all(shares is None for _, shares in lasting)
+            if filling and any(self._jump(ledger, is_hard) for ledger in reversed(ledgers)):
                 stride = max(stride, _GROWTH * run.tick / 3)
                 start, snapshots = run.tick, [snapshot_of(run)]
 
@@ -95,19 +99,20 @@ class Settler:
         totals = self._run.rows["slots"]["total"][self._outlets] + self._unseen
         self._samples.append((self.now, self._skipped_warm, totals))
 
-    def _verdict(self, ledger: Ledger, is_hard: bool) -> Floats | None:
-        """The share of each slot's rate that will last, or None while the deliveries may still change."""
-        reading = ledger.reading
+    def _repeats(self, reading: Reading) -> bool:
         items = np.maximum(self._run.rows["slots"]["item"][self._outlets], 0)
         whole, *parts = (np.bincount(items, rates[self._outlets]) for rates in (reading.rates, *reading.parts))
-        if (np.ptp(parts, axis=0) > _AGREEMENT * whole).any():
-            return None
+        return bool((np.ptp(parts, axis=0) <= _AGREEMENT * whole).all())
+
+    def _lasting(self, ledger: Ledger, is_hard: bool) -> Floats | None:
+        """The share of each slot's rate that will last, or None while the deliveries may still change."""
         if ledger.balanced:
-            return np.ones(len(reading.rates))
-        named = self._run.rows["slots"]["item"][self._outlets]
-        if (self._patient and not is_hard) or not (len(items) and whole[named[named >= 0]].all()):
+            return np.ones(len(ledger.flows))
+        delivered = self._run.by_item(ledger.reading.rates, self._run.delivers)
+        if (self._patient and not is_hard) or not delivered or not all(delivered.values()):
             return None
-        return lasting_shares(self._run, ledger, may_rise=is_hard and not self._patient and self._meets_demand(reading))
+        may_rise = is_hard and not self._patient and self._meets_demand(ledger.reading)
+        return lasting_shares(self._run, ledger, may_rise=may_rise)
 
     def _meets_demand(self, reading: Reading) -> bool:
         factory = self._run.tables.factory
