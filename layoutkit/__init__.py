@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from layoutkit.verify.check import check as check
     from layoutkit.verify.routes import check_routes as check_routes
     from layoutkit.verify.sim.simulator import Simulator as Simulator
+    from layoutkit.verify.simulate import simulate as simulate
     from layoutkit.verify.source import stated_factories as stated_factories
 
 # Names load on first use, so that a command pays only for the solvers that it runs.
@@ -78,6 +79,7 @@ _HOMES = {
     "Request": "layoutkit.model.request",
     "RoutingProblem": "layoutkit.model.routing",
     "RoutingResult": "layoutkit.route.result",
+    "simulate": "layoutkit.verify.simulate",
     "Simulation": "layoutkit.model.simulation",
     "Simulator": "layoutkit.verify.sim.simulator",
     "Site": "layoutkit.model.site",

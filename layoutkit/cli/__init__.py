@@ -18,6 +18,7 @@ _COMMANDS = (
     "ratio",
     "route",
     "check",
+    "simulate",
     "render",
     "pack",
 )

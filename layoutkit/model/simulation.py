@@ -1,8 +1,13 @@
 """What the tick simulator reports. Rates are per minute, in the steady state."""
 
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
 from pydantic import Field
 
 from layoutkit.model.factory import Port
+from layoutkit.model.quantity import figure
 from layoutkit.model.value import Value
 
 
@@ -39,4 +44,44 @@ class Simulation(Value):
     settled: bool = True  # False if time ran out while buffers were still changing
     power_satisfaction: float = 1  # the lowest among the networks with generators
     generated_watts: float = 0  # by its own engines
+    short: tuple[str, ...] = ()  # the outputs that miss their stated rate by more than the reading's tolerance
     notes: tuple[str, ...] = ()  # what was assumed, and what is not modelled
+
+    def __str__(self) -> str:
+        timing = f"Warm-up {duration(self.warmup_seconds)}" if self.settled else "Not yet steady"
+        lines = [f"{timing}; {duration(self.simulated_seconds)} simulated. Rates are per minute."]
+        taken: dict[str, float] = Counter()
+        for port in self.inputs:
+            taken[port.item] += port.per_minute or 0
+        for title, rates in (
+            ("Delivers", self.delivered_per_minute),
+            ("Makes", self.produced_per_minute),
+            ("Takes", taken),
+        ):
+            if rates or title == "Delivers":
+                listed = ", ".join(f"{figure(rate)} {item}" for item, rate in rates.items())
+                lines.append(f"{title}: {listed or 'nothing'}")
+        if self.short:
+            lines.append(f"Short of its stated rate: {', '.join(self.short)}")
+        if self.generated_watts or self.power_satisfaction < 1:
+            megawatts = figure(self.generated_watts / 1e6)
+            lines.append(f"Power: {megawatts} MW from its engines, {self.power_satisfaction:.0%} of the demand")
+        return "\n".join([*lines, *self._machine_table(), *(f"Note: {note}" for note in self.notes)])
+
+    def _machine_table(self) -> Iterator[str]:
+        groups: dict[str, list[MachineShare]] = {}
+        for machine in self.machines:
+            groups.setdefault(machine.recipe or f"({machine.name}, idle)", []).append(machine)
+        width = max(map(len, groups), default=0) + 2
+        if groups:
+            yield f"\n{'':{width}}machines  working  starved  blocked  waiting for"
+        for name, group in groups.items():
+            shares = (fmean(getattr(m, state) for m in group) for state in ("working", "starved", "blocked"))
+            lacks = ", ".join(dict.fromkeys(machine.lacks for machine in group if machine.lacks))
+            yield f"{name:{width}}{len(group):8}{''.join(f'{share:9.0%}' for share in shares)}  {lacks}".rstrip()
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -5,6 +5,7 @@ from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
 from layoutkit.game.research import with_research
 from layoutkit.model.control import Control
+from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Layout
 from layoutkit.model.simulation import Simulation
@@ -12,6 +13,37 @@ from layoutkit.verify.sim.report import summarise
 from layoutkit.verify.sim.running import Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
 from layoutkit.verify.sim.steady import Settler
+from layoutkit.verify.source import Source, open_source
+
+_LONGEST_BLOCK = 7 * 24 * 3600  # seconds
+
+
+def simulate(
+    source: Source,
+    *,
+    game: str | None = None,
+    capacity_level: int | None = None,
+    page: int | None = None,
+    block_seconds: float = 0,
+    time_limit: float | None = None,
+    control: Control | None = None,
+) -> Simulation:
+    """Runs a blueprint or a plan, from empty, until it is steady.
+
+    `source`, `game`, `capacity_level` and `page` are as for `check`; a book opens at its first page. With
+    `block_seconds`, the outputs of the steady factory take nothing for so long, and the result is what follows.
+    After `time_limit` seconds the rates so far are given, and the result is not `settled`.
+    """
+    if not 0 <= block_seconds <= _LONGEST_BLOCK:
+        raise InputError(f"The outputs cannot be blocked for {block_seconds:g} s. Give from 0 to {_LONGEST_BLOCK:,}.")
+    if time_limit is not None and not time_limit > 0:
+        raise InputError(f"The time limit is {time_limit:g}. Give a number of seconds above 0.")
+    control = (control or Control()).within(time_limit)
+    opened = open_source(source, game=game, capacity_level=capacity_level, page=page)
+    result = simulate_layout(
+        opened.factory, opened.layout, opened.game, control, block_seconds=block_seconds, patient=True
+    )
+    return result.model_copy(update={"notes": (*opened.assumed, *result.notes)})
 
 
 def simulate_factory(factory: Factory, control: Control | None = None, *, block_seconds: float = 0) -> Simulation:

@@ -38,7 +38,8 @@ class Ledger:
 
 
 def ledger_of(run: Running, accounts: Accounts, reading: Reading, leeway: float) -> Ledger:
-    numbers, places = np.unique(accounts.of_buffers()[: len(reading.rates)], return_inverse=True)
+    buffers = accounts.of_buffers()
+    numbers, places = np.unique(buffers[: len(reading.rates)], return_inverse=True)
     weights = _weights(run, places)
     flows = reading.rates * weights
     drift, *parts = (np.bincount(places, rates * weights, len(numbers)) for rates in (reading.rates, *reading.parts))
@@ -51,7 +52,18 @@ def ledger_of(run: Running, accounts: Accounts, reading: Reading, leeway: float)
     np.maximum.at(lumps, places[run.crafts], run.rows["slots"]["amount"][run.crafts])
     full = (np.bincount(places, _held_back(run, reading)) > 0) & ((through < _TRICKLE) | run.is_fluid[items])
     tolerance = np.maximum(tolerance, full * lumps / reading.ticks)
+    tolerance[(through == 0) & _on_its_way(run, buffers, numbers, reading.ticks)] = -1
     return Ledger(reading, numbers, places, flows, drift, np.ptp(parts, axis=0), tolerance)
+
+
+def _on_its_way(run: Running, buffers: Ints, numbers: Ints, ticks: int) -> Mask:
+    """The accounts with items on the move along belts so long that none need have arrived within so many ticks."""
+    tracks = run.rows["tracks"]
+    of_tracks = buffers[len(run.rows["slots"]) :][: len(tracks)]
+    places = np.searchsorted(numbers, of_tracks).clip(max=len(numbers) - 1)
+    known = (of_tracks >= 0) & np.isin(of_tracks, numbers)
+    passage = np.bincount(places[known], (tracks["length"] / tracks["speed"])[known], len(numbers))
+    return np.isin(numbers, of_tracks[run.moving_tracks()]) & (passage > ticks / 2)
 
 
 def lasting_shares(run: Running, ledger: Ledger, *, may_rise: bool) -> Floats | None:

@@ -11,7 +11,7 @@ from layoutkit.model.factory import Port
 from layoutkit.model.simulation import MachineShare, Sample, Simulation
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND, UNPOWERED
-from layoutkit.verify.sim.steady import Outcome
+from layoutkit.verify.sim.steady import Outcome, stated_rates
 
 _MINUTE = 60 * TICKS_PER_SECOND
 _NEARLY = 0.005  # a shortfall of this share does not count as warming up
@@ -40,6 +40,9 @@ def summarise(run: Running, outcome: Outcome, since: float = 0) -> Simulation:
         history=tuple(_history(outcome.ticks, totals, since + warmup)),
         simulated_seconds=round(outcome.ticks[-1] / TICKS_PER_SECOND),
         settled=outcome.settled,
+        short=tuple(
+            item for item, rate in stated_rates(tables.factory).items() if delivered.get(item, 0) < rate * (1 - _NEARLY)
+        ),
         power_satisfaction=round(float((generated[asked > 0] / asked[asked > 0]).min(initial=1)), 4),
         generated_watts=round(generated.sum() * TICKS_PER_SECOND / reading.ticks),
         notes=tuple(dict.fromkeys(notes)),

@@ -106,6 +106,11 @@ class Running:
         sums = np.bincount(items[chosen], amounts[chosen])
         return {self.names[item]: float(sums[item]) for item in np.unique(items[chosen])}
 
+    def moving_tracks(self) -> NDArray[np.bool_]:
+        tracks = self.rows["tracks"]
+        last = self._world["marks"][tracks["head"] + tracks["count"] - 1] - tracks["speed"] * self.tick
+        return np.asarray((tracks["count"] > 0) & (last > SPACING * (tracks["count"] - 1)))
+
     def load_of(self, number: int) -> Load:
         track = self.rows["tracks"][number]
         cells = slice(track["head"], track["head"] + track["count"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from layoutkit.model.control import Control
+from layoutkit.model.factory import Factory
 from layoutkit.verify.sim.accounts import Accounts
 from layoutkit.verify.sim.buffers import levels_of
 from layoutkit.verify.sim.jump import jump
@@ -35,6 +36,14 @@ class Outcome:
     lasting: Floats  # by slot, the share of its rate that will remain once all buffers are full
     ticks: Floats  # of the samples, with the time that was skipped
     delivered: Floats  # by sample, the running total of each delivering slot
+
+
+def stated_rates(factory: Factory) -> dict[str, float]:
+    rates: dict[str, float] = Counter(factory.made_in_place)
+    for port in factory.outputs:
+        if port.per_minute:
+            rates[port.item] += port.per_minute
+    return rates
 
 
 class Settler:
@@ -115,12 +124,9 @@ class Settler:
         return lasting_shares(self._run, ledger, may_rise=may_rise)
 
     def _meets_demand(self, reading: Reading) -> bool:
-        factory = self._run.tables.factory
-        demand: dict[str, float] = Counter(factory.made_in_place)
-        for port in factory.outputs:
-            demand[port.item] += port.per_minute or np.inf
+        demand = stated_rates(self._run.tables.factory)
         rates = self._run.by_item(reading.rates * 60 * TICKS_PER_SECOND, self._run.delivers)
-        return all(rates.get(item, 0) >= rate * (1 - _AGREEMENT) for item, rate in demand.items())
+        return bool(demand) and all(rates.get(item, 0) >= rate * (1 - _AGREEMENT) for item, rate in demand.items())
 
     def _jump(self, ledger: Ledger, is_hard: bool) -> bool:
         warm = self._meets_demand(ledger.reading)

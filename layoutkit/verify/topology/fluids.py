@@ -10,8 +10,6 @@ from layoutkit.model.layout import Entity, Layout
 from layoutkit.verify.topology.grid import Groups, ahead, point_of, tile_of
 from layoutkit.verify.topology.ground import Deposit
 
-MAX_EXTENT = 320  # tiles; a segment that is wider or taller stops
-
 
 class FluidPort(NamedTuple):
     """One opening of anything but a pipe or a tank."""

@@ -1,0 +1,40 @@
+"""`layoutkit simulate`."""
+
+from typing import Annotated
+
+import typer
+
+from layoutkit.cli.output import JsonFlag, interruptible, print_json
+from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag
+
+
+def simulate(
+    file: FileArgument,
+    game: GameFlag = None,
+    capacity_level: CapacityFlag = None,
+    page: PageFlag = None,
+    block_seconds: Annotated[
+        float, typer.Option(help="Once it is steady, block the outputs for so long, and report what follows.")
+    ] = 0,
+    time_limit: Annotated[float | None, typer.Option(help="Seconds, after which the rates so far are given.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a blueprint tick by tick until it is steady."""
+    from layoutkit.verify.simulate import simulate as simulate_source
+
+    with interruptible() as control:
+        simulation = simulate_source(
+            file,
+            game=game,
+            capacity_level=capacity_level,
+            page=page,
+            block_seconds=block_seconds,
+            time_limit=time_limit,
+            control=control,
+        )
+    if as_json:
+        print_json(simulation)
+    else:
+        print(simulation)
+    if simulation.short:
+        raise typer.Exit(1)
