@@ -108,13 +108,18 @@ class Running:
 
     def moving_tracks(self) -> NDArray[np.bool_]:
         tracks = self.rows["tracks"]
-        last = self._world["marks"][tracks["head"] + tracks["count"] - 1] - tracks["speed"] * self.tick
+        last = self._free_positions(tracks, tracks["count"] - 1)
         return np.asarray((tracks["count"] > 0) & (last > SPACING * (tracks["count"] - 1)))
+
+    def _free_positions(self, track: Any, index: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Where items would be if nothing had stopped them since their marks were set."""
+        queued = np.where(index >= track["queue"], track["queue_mark"] + SPACING * index, 0)
+        return np.asarray(np.maximum(self._world["marks"][track["head"] + index], queued) - track["speed"] * self.tick)
 
     def load_of(self, number: int) -> Load:
         track = self.rows["tracks"][number]
         cells = slice(track["head"], track["head"] + track["count"])
-        moved = self._world["marks"][cells] - track["speed"] * self.tick
+        moved = self._free_positions(track, np.arange(track["count"]))
         positions = np.maximum(moved, SPACING * np.arange(track["count"])).tolist()
         items = self._world["cargo"][cells].tolist() if track["only"] == MIXED else [int(track["only"])] * len(moved)
         return list(zip(positions, items, strict=True))
@@ -126,6 +131,7 @@ class Running:
         spacing = SPACING * np.arange(len(ordered))
         positions = np.maximum.accumulate(np.array([spot for spot, _ in ordered], np.int64) - spacing) + spacing
         track["head"], track["count"] = track["first_cell"] + 1, len(ordered)
+        track["queue"] = track["queue_mark"] = 0
         cells = slice(track["head"], track["head"] + len(ordered))
         self._world["marks"][cells] = positions + track["speed"] * self.tick
         self._world["cargo"][cells] = [item for _, item in ordered]

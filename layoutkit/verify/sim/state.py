@@ -46,6 +46,7 @@ class Track:
     """One lane of a run of belts at one speed. Its items lie front first in `marks` and `cargo`, from `head` on.
 
     Nothing is moved as time passes: item i stands at max(mark - speed * tick, SPACING * i) from the track's end.
+    Nor is a queue rewritten when it starts again: from item `queue` on, a mark is at least `queue_mark` + SPACING * i.
     """
 
     speed: int
@@ -54,6 +55,8 @@ class Track:
     end_cell: int = 0
     head: int = 0
     count: int = 0
+    queue: int = 0
+    queue_mark: int = 0
     only: int = -1  # the one item that it has ever carried, or MIXED
     exit: int = -1  # the actor that takes items off its end
     first_picker: int = 0  # spans of `links`, which name taps

@@ -2,7 +2,7 @@
 
 from layoutkit.compiled import kernel
 from layoutkit.verify.sim.kernels.clock import wake
-from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, item_at, offer, remove
+from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, item_at, mark_of, offer, remove
 from layoutkit.verify.sim.kernels.stores import deposit, tally
 from layoutkit.verify.sim.state import ONE, ZERO, Junction, Tap, Track, World
 
@@ -64,7 +64,7 @@ def _front_has_arrived(w: World, track: Track) -> bool:
     """If it is still on its way, the track's exit is woken for it."""
     if track.count == 0:
         return False
-    distance = w.marks[track.head] - track.speed * w.tick
+    distance = mark_of(w, track, ZERO) - track.speed * w.tick
     if distance > 0:
         wake(w, track.exit, arrival(w, track, distance))
     return distance <= 0
@@ -73,7 +73,7 @@ def _front_has_arrived(w: World, track: Track) -> bool:
 @kernel
 def _overshoot(w: World, track: Track) -> int:
     """The movement of this tick that the front item has left at the track's end."""
-    return min(track.speed * w.tick - w.marks[track.head], track.speed)
+    return min(track.speed * w.tick - mark_of(w, track, ZERO), track.speed)
 
 
 @kernel

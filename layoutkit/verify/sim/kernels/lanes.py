@@ -4,12 +4,19 @@ import numpy as np
 
 from layoutkit.compiled import kernel
 from layoutkit.verify.sim.kernels.clock import wake
-from layoutkit.verify.sim.state import MIXED, NEVER, SPACING, Tap, Track, World
+from layoutkit.verify.sim.state import MIXED, NEVER, SPACING, ZERO, Tap, Track, World
+
+
+@kernel
+def mark_of(w: World, track: Track, index: int) -> int:
+    return max(
+        w.marks[np.uint64(track.head + index)], track.queue_mark + SPACING * index if index >= track.queue else 0
+    )
 
 
 @kernel
 def position(w: World, track: Track, index: int) -> int:
-    return max(w.marks[track.head + index] - track.speed * w.tick, SPACING * index)
+    return max(mark_of(w, track, index) - track.speed * w.tick, SPACING * index)
 
 
 @kernel
@@ -28,14 +35,14 @@ def count_up_to(w: World, track: Track, limit: int) -> int:
     """How many items stand at `limit` or ahead of it."""
     size = min(track.count, limit // SPACING + 1)
     mark = limit + track.speed * w.tick
-    if size <= 0 or w.marks[track.head + size - 1] <= mark:
+    if size <= 0 or mark_of(w, track, size - 1) <= mark:
         return max(size, 0)
-    low = track.head
+    low = ZERO
     while size > 1:
         half = size >> 1
-        low += half if w.marks[low + half - 1] <= mark else 0
+        low += half if mark_of(w, track, low + half - 1) <= mark else 0
         size -= half
-    return low - track.head
+    return low
 
 
 @kernel
@@ -80,8 +87,7 @@ def await_gap(w: World, tap: Tap, limit: int) -> None:
 def remove(w: World, track: Track, index: int, lead: int) -> None:
     """Take an item off. The queue behind it starts to move, and has already gone `lead` units."""
     spot = position(w, track, index)
-    mark = track.speed * w.tick - lead + SPACING * index
-    _hold_back(w, track.head + index + 1, track.head + track.count, mark + SPACING)
+    _restart_queue(w, track, index, track.speed * w.tick - lead)
     if 2 * index < track.count:
         _shift_back(w, track, track.head, index)
         track.head += 1
@@ -115,10 +121,13 @@ def _insert(w: World, track: Track, index: int, spot: int, item: int) -> None:
     else:
         _shift_back(w, track, track.head + index, track.count - index)
     track.count += 1
+    if index <= track.queue:
+        track.queue += 1
+        track.queue_mark -= SPACING
     cell = track.head + index
     w.marks[cell] = spot + track.speed * w.tick
     w.cargo[cell] = item
-    squeezed = _hold_back(w, cell + 1, track.head + track.count, w.marks[cell] + SPACING)
+    squeezed = _hold_back(w, track, index + 1, track.count, w.marks[cell] - SPACING * index)
     if index == 0 and track.exit >= 0:
         wake(w, track.exit, arrival(w, track, spot))
     for link in range(track.first_picker, track.first_dropper):
@@ -128,20 +137,27 @@ def _insert(w: World, track: Track, index: int, spot: int, item: int) -> None:
 
 
 @kernel
-def _hold_back(w: World, cell: int, end: int, mark: int) -> bool:
-    """Keep the items from `cell` on no further forward than a packed run that starts at `mark`."""
-    if cell >= end or w.marks[cell] >= mark:
-        return False
-    held, size = 0, end - cell
-    if w.marks[end - 1] < mark + SPACING * (size - 1):
-        held, size = size - 1, 1
-    while size > 1:
-        half = size >> 1
-        held += half if w.marks[cell + held + half] < mark + SPACING * (held + half) else 0
-        size -= half
-    for step in range(held + 1):
-        w.marks[np.uint64(cell + step)] = mark + SPACING * step  # an unsigned index lets the loop be vectorised
-    return True
+def _restart_queue(w: World, track: Track, index: int, mark: int) -> None:
+    """Before item `index` goes: no item i behind it has got further than to `mark` + SPACING * i."""
+    if index >= track.queue:
+        for ahead in range(track.queue, index):
+            w.marks[np.uint64(track.head + ahead)] = mark_of(w, track, ahead)
+        track.queue, track.queue_mark = index, max(mark, track.queue_mark) + SPACING
+    elif mark >= track.queue_mark:
+        track.queue, track.queue_mark = index, mark + SPACING
+    else:
+        _hold_back(w, track, index + 1, track.queue, mark)
+        track.queue, track.queue_mark = track.queue - 1, track.queue_mark + SPACING
+
+
+@kernel
+def _hold_back(w: World, track: Track, first: int, end: int, mark: int) -> bool:
+    """Write down that no item i of a span has got further than `mark` + SPACING * i. Says whether any had."""
+    index = first
+    while index < end and mark_of(w, track, index) < mark + SPACING * index:
+        w.marks[np.uint64(track.head + index)] = mark + SPACING * index
+        index += 1
+    return index > first
 
 
 @kernel
