@@ -10,6 +10,7 @@ from layoutkit.route.exact import solve_exactly
 from layoutkit.route.frontier import UNBOUNDED
 from layoutkit.route.negotiate import negotiate, troubled
 from layoutkit.route.polish import polish
+from layoutkit.route.regions import Regions
 from layoutkit.route.router import Router
 from layoutkit.route.sat import Budget
 from layoutkit.route.task import Outcome, Path, Task
@@ -21,6 +22,7 @@ _STALLS = 4  # in the first attempt; each further one has twice as many
 _BOUND_WORK = 150_000  # for each net
 _POLISH_MOVES = 60  # for each net
 _POLISH_WORK = 200_000  # for each net
+_POLISH_SHARES = 100  # further nets add no work
 _RADII = (3, 5, 7)
 _WINDOW_WORK = 8_000_000
 _PROOF_WORK = 4_000_000
@@ -32,19 +34,20 @@ def solve_by_search(task: Task, control: Control, weight: float, seed: int, *, w
     nets = range(len(task.demands))
     if len(nets) == 1 and not with_sat and not task.demands[0].is_fluid and (plain := _one_belt(router)):
         return plain
-    floors = []
+    floors, regions = [], Regions(task)
     for net in nets:
         floor = 0 if control.stopped else router.least_cost(net, _BOUND_WORK)
-        if floor == UNBOUNDED:
+        if floor == UNBOUNDED or (not router.exhaustive and regions.cuts_off(task.demands[net])):
             return Outcome(clashing=(net,), proven=True)
         floors.append(floor)
     try:
         outcome = _untangle(router, control, with_sat)
     except TimedOutError:
-        return Outcome(clashing=tuple(troubled(router)))
+        return Outcome(clashing=(*troubled(router), *(net for net in nets if net not in router.laid)))
     if outcome.paths is None or outcome.proven:
         return outcome
-    polish(router, control, floors, 1 if with_sat else weight, _POLISH_MOVES * len(nets), _POLISH_WORK * len(nets))
+    shares = min(len(nets), _POLISH_SHARES)
+    polish(router, control, floors, 1 if with_sat else weight, _POLISH_MOVES * shares, _POLISH_WORK * shares)
     bound, (width, height) = max(sum(floors), outcome.lower_bound), task.terrain.size
     if with_sat and router.cost > bound and width * height * len(nets) <= _PROVABLE:
         exact = solve_exactly(task, Budget(control, _PROOF_WORK), router.paths())
@@ -53,10 +56,10 @@ def solve_by_search(task: Task, control: Control, weight: float, seed: int, *, w
 
 
 def _one_belt(router: Router) -> Outcome | None:
-    """A single search, unless its belt runs into itself or digs too often."""
+    """A single search, unless it runs out of memory, or its belt runs into itself or digs too often."""
     laid = router.find(0, router.weight)
     if laid is None:
-        return Outcome(clashing=(0,), proven=router.exhaustive)
+        return Outcome(clashing=(0,), proven=True) if router.exhaustive else None
     router.lay(0, laid)
     if troubled(router):
         router.lift(0)
@@ -73,7 +76,7 @@ def _untangle(router: Router, control: Control, with_sat: bool) -> Outcome:
         stuck = negotiate(router, control, _STALLS << attempt, unstick)
         if not stuck:
             return Outcome(router.paths())
-        if stuck[0] not in router.laid and router.exhaustive and not router.task.demands[stuck[0]].is_fluid:
+        if stuck[0] not in router.laid and router.least_cost(stuck[0], UNBOUNDED) == UNBOUNDED:
             return Outcome(clashing=(stuck[0],), proven=True)
         control.report(f"Still stuck: {', '.join(router.task.demands[net].name for net in stuck[:8])}")
         if with_sat:

@@ -54,6 +54,8 @@ def _reroute(router: Router, net: int) -> bool:
         router.make_wary(net)
         before = router.lift(net)
     laid = router.find(net, router.weight) or before
+    if laid is None and not router.exhaustive:
+        laid = router.find(net, 1)  # a weighted search visits states again and again, and may run out of memory
     if laid:
         router.lay(net, laid)
     return laid is not None

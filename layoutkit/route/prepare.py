@@ -106,7 +106,7 @@ def _demand(net: Net, name: str, stock: Stock, ends: Ends) -> Demand:
 
 def reserve_ends(terrain: Terrain, demands: Sequence[Demand]) -> tuple[Demand, ...]:
     """Bar the places that a net is sure to need, and open each net's ends to it alone."""
-    choices = [_end_places(terrain, demand) for demand in demands]
+    choices = [demand.end_places(terrain) for demand in demands]
     owners: dict[int, Demand] = {}
     for demand, ends in zip(demands, choices, strict=True):
         for place in (end[0] for end in ends if len(end) == 1):
@@ -120,11 +120,6 @@ def reserve_ends(terrain: Terrain, demands: Sequence[Demand]) -> tuple[Demand, .
         )
         for demand, ends in zip(demands, choices, strict=True)
     )
-
-
-def _end_places(terrain: Terrain, demand: Demand) -> Sequence[tuple[int, ...]]:
-    last = dict.fromkeys(goal.place - terrain.ahead[goal.heading] for goal in demand.goals)
-    return demand.terminals or (tuple({start.place for start in demand.starts}), tuple(last))
 
 
 def _guard_goal(terrain: Terrain, demand: Demand, owners: dict[int, Demand]) -> Demand:

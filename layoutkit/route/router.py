@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from layoutkit.route import calls
 from layoutkit.route.board import BOARD, NO_OPEN_PIPE, NO_PIPE, OWNER, SURFACE, reset
 from layoutkit.route.frontier import ANY, MAX_AIMS, MAX_STEPS, PORT, SEARCH, STRAIGHT, UNBOUNDED
+from layoutkit.route.regions import flood
 from layoutkit.route.task import Demand, Path, Task
 
 Rows = NDArray[np.int64]
@@ -71,6 +72,7 @@ class Router:
         calls.lay_path(board, search, 0, False, False, rows, 1)
         calls.path_cost(board, np.zeros(0, np.int16), 0, rows)
         calls.find_clashes(board, False, False, rows, 0, places)
+        flood(np.zeros(0, np.int32), np.zeros(0, np.int32), 0, 0)
 
     def path(self, net: int) -> Path:
         return list(map(tuple, self.laid[net].rows.tolist()))

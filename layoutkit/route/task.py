@@ -49,6 +49,11 @@ class Demand:
     def is_fluid(self) -> bool:
         return bool(self.terminals)
 
+    def end_places(self, terrain: Terrain) -> tuple[tuple[int, ...], ...]:
+        """For each end, the places on which its piece may stand."""
+        last = dict.fromkeys(goal.place - terrain.ahead[goal.heading] for goal in self.goals)
+        return self.terminals or (tuple({start.place for start in self.starts}), tuple(last))
+
 
 @dataclass(frozen=True, slots=True)
 class Task:

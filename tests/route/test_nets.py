@@ -115,6 +115,15 @@ def test_only_the_nets_that_clash_are_named(method):
     assert (result.status, result.clashing, result.blueprint) == ("infeasible", ("iron-plate", "coal"), None)
 
 
+@pytest.mark.parametrize("net", [belt([0, 0], [500, 500]), {"item": "water", "tiles": [[0, 0], [9, 0], [500, 500]]}])
+def test_a_net_that_is_walled_in_on_a_large_map_is_proven_impossible(net):
+    moat = [[480, 480, 511, 490], [480, 480, 490, 511]]
+
+    result = routed(area=[0, 0, 511, 511], avoid=moat, nets=[net])
+
+    assert (result.status, result.clashing) == ("infeasible", (net["item"],))
+
+
 def test_a_search_that_gives_up_does_not_claim_that_there_is_no_answer():
     result = routed(**CROSSING, max_tunnel=0, method="astar")
 
