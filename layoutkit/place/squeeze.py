@@ -19,10 +19,12 @@ from layoutkit.place.snapshot import Snapshot, calm, restore, take
 from layoutkit.place.start import Seed, Start, loose_start
 from layoutkit.place.state import STATE, State
 from layoutkit.place.tuning import Tuning
+from layoutkit.place.windows import settle_windows
 from layoutkit.route.board import reset
 
 _SLICE = 400_000  # work between two looks at the clock
 _FIRST_WORK = 60_000  # for each block, before a start is given up as too tight
+_SAT_WORK = 20_000  # about what a call of the solver takes, on average
 _MOST_LOOSENESS = 6
 _STRAIGHT = 1e4  # a price for bending that no seam pays
 _FEWEST_TRIALS, _MOST_TRIALS = 2, 24  # cuts to choose from
@@ -74,10 +76,11 @@ def first_attempt(problem: PlacementProblem, tuning: Tuning, seed: Seed, control
     for looseness in range(seed.looseness, _MOST_LOOSENESS + 1):
         if control.stopped:
             break
-        start = loose_start(problem, replace(seed, looseness=looseness, number=seed.number + 7919 * looseness))
+        start = loose_start(problem, replace(seed, looseness=looseness, number=seed.number + 7919 * looseness), control)
         with _workspace() as state:
             search = _Search(state, problem, tuning, start, seed.number, control)
-            if search.mend() and search.settle(_FIRST_WORK * (search.blocks + 20) * (1 + looseness)):
+            work = _FIRST_WORK * (search.blocks + 20) * (1 + looseness)
+            if not control.stopped and search.mend() and (search.settle(work) or search.ask_sat()):
                 return Attempt(problem, tuning, start, search.keep())
     return None
 
@@ -166,6 +169,13 @@ class _Search:
             improve(state, min(end - self.spent, _SLICE if until_clear else 200 * self.blocks), until_clear)
             self.fewest_clashes = min(self.fewest_clashes, state["fewest_clashes"])
 
+    def ask_sat(self) -> bool:
+        """Hand the last few overlaps of a stuck negotiation to SAT."""
+        if "sat" in self.problem.request.without or self.control.stopped:
+            return False
+        self.overhead += _SAT_WORK
+        return settle_windows(self.state, self.control) and self.settle(_SAT_WORK)
+
     def squeeze_once(self, attempt: Attempt, end: int) -> Attempt:
         """Polish, cut and heal. While cuts heal easily, little is spent on preparing them."""
         tuning = self.tuning
@@ -180,6 +190,7 @@ class _Search:
         restore(self.state, trial)
         repair = min(repair, max(end - self.spent, repair / 4))
         healed = self.settle(repair) or (self.fewest_clashes <= 2 and self.spent < end and self.settle(repair))
+        healed = healed or self.ask_sat()
         attempt = replace(attempt, strain=(attempt.strain + self.spent - began) / 2)
         if healed:
             return replace(attempt, layout=self.keep(), failures=0)

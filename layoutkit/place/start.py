@@ -3,10 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
+import numpy as np
+
 from layoutkit.compiled import blank
+from layoutkit.model.control import Control
 from layoutkit.model.geometry import Tile
 from layoutkit.model.scheme import Beacons
 from layoutkit.place.anneal import SLOTS, anneal
@@ -18,6 +21,8 @@ _DIRECT_PULL = 3.0  # a line that may become one inserter saves most if its bloc
 _PIPE_PULL = 0.7  # a chain overstates the length of a tree
 _DISTRICT_HEAT = 10.0  # blocks still trade places with their neighbours, but districts keep theirs
 _COLDEST = 0.7
+_STEPS = 1200  # times the number of blocks to the power 1.7
+_STAGES = 16  # with a look at the clock between them
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +45,7 @@ class Start:
     beacons: tuple[tuple[Beacons, Tile], ...] = ()
 
 
-def loose_start(problem: PlacementProblem, seed: Seed) -> Start:
+def loose_start(problem: PlacementProblem, seed: Seed, control: Control) -> Start:
     blocks = problem.scheme.blocks
     gap = 2 + seed.looseness, 3 + seed.looseness
     sizes = [block.parts.size for block in blocks]
@@ -57,12 +62,14 @@ def loose_start(problem: PlacementProblem, seed: Seed) -> Start:
     for index, (column, row) in enumerate(seats):
         slots.blocks[index].column, slots.blocks[index].row = column, row
         slots.holder[row * slots.columns + column] = index
-    anneal(slots, int(seed.care * 1200 * len(blocks) ** 1.7), hottest, _COLDEST)
+    steps = int(seed.care * _STEPS * len(blocks) ** 1.7 / _STAGES)
+    for hot, cold in pairwise(np.geomspace(hottest, _COLDEST, _STAGES + 1).tolist()):
+        anneal(slots, 0 if control.stopped else steps, hot, cold)
 
     seats = [(int(block.column), int(block.row)) for block in slots.blocks[: len(blocks)]]
     orders, first = [], 0
     for line in problem.scheme.lines:
-        by_rank = sorted(range(len(line.stops)), key=lambda stop, line=line: line.stops[stop].rank)  # type: ignore[misc]
+        by_rank = [index for _, index in sorted((stop.rank, index) for index, stop in enumerate(line.stops))]
         orders.append(tuple(by_rank[visit - first] for visit in slots.order[first : first + len(by_rank)]))
         first += len(by_rank)
     margin = 2 + seed.looseness + (2 if len(blocks) < 4 else 0)

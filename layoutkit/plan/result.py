@@ -11,7 +11,6 @@ from layoutkit.game.research import with_research
 from layoutkit.model.factory import Factory
 from layoutkit.model.files import read_model
 from layoutkit.model.layout import Layout
-from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
 from layoutkit.model.simulation import Simulation
@@ -81,6 +80,7 @@ class Plan(Factory):
     def __str__(self) -> str:
         machines = {name: count for name, count in self.bill.items() if name in self._game.machines}
         delivered = {item: self.simulation.delivered_per_minute[item] for item in self.targets}
+        fed = " with the inputs kept full" if self.inputs else ""
         sections = {
             "Size": [f"{self.width} x {self.height} = {self.area:,} tiles"],
             "Machines": [counted(machines)] if machines else [],
@@ -88,7 +88,7 @@ class Plan(Factory):
             "Start with": charge_lines(self.starter),
             "Take": port_lines(self.outputs),
             "To craft": [counted(self.to_craft)] if self.to_craft else [],
-            "Simulated": [f"{rates(delivered)} after a warm-up of {figure(round(self.simulation.warmup_seconds))} s"],
+            "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {round(self.simulation.warmup_seconds):,} s"],
             "Note": list(self.ratios.notes),
         }
         rows = (

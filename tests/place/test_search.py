@@ -41,7 +41,7 @@ def problem_for(**fields):
 @pytest.mark.parametrize("kind", REQUESTS)
 def test_the_running_cost_equals_a_recount_after_moves_undoes_and_cuts(kind):
     problem, state = problem_for(**REQUESTS[kind]), blank(STATE)
-    load(state, problem, loose_start(problem, Seed(1)))
+    load(state, problem, loose_start(problem, Seed(1), Control()))
     # Without history, prices stay as they are. The heat gets bad moves accepted too.
     replace(DENSE, history=0, alignment=3, temperature=40).apply(state)
     calm(state)
