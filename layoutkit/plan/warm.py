@@ -1,8 +1,6 @@
 """Gets the compiled kernels ready, and says so on the first run, when that takes a while."""
 
-from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 from numba.core import event
 
@@ -11,25 +9,15 @@ from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.place.squeeze import load_kernels
+from layoutkit.route.first_run import Announcer
 from layoutkit.verify.simulate import simulate_layout
 
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    def __init__(self, report: Callable[[str], None]) -> None:
-        self.report, self.compiled = report, False
-
-    def on_start(self, _: Any) -> None:
-        if not self.compiled:
-            self.compiled = True
-            self.report("First run: compiling the search and the simulator. This takes about a minute, once.")
-
-    def on_end(self, _: Any) -> None:
-        pass
+_FIRST_RUN = "First run: compiling the search and the simulator. This takes about a minute, once."
 
 
 def warm_up(control: Control | None = None) -> bool:
     """Load the kernels that planning needs. True if they had to be compiled."""
-    announcer = _Announcer((control or Control()).report)
+    announcer = Announcer((control or Control()).report, _FIRST_RUN)
     with event.install_listener("numba:compile", announcer):
         load_kernels()
         _load_simulator()
