@@ -43,7 +43,10 @@ def simulate(
     result = simulate_layout(
         opened.factory, opened.layout, opened.game, control, block_seconds=block_seconds, patient=True
     )
-    return result.model_copy(update={"notes": (*opened.assumed, *result.notes)})
+    notes = [*opened.assumed, *result.notes]
+    if not opened.factory.hand_sizes and any(e.name in opened.game.inserters for e in opened.layout.entities):
+        notes.append("Inserters have no capacity research. Set the capacity level if you have some.")
+    return result.model_copy(update={"notes": tuple(notes)})
 
 
 def simulate_factory(factory: Factory, control: Control | None = None, *, block_seconds: float = 0) -> Simulation:

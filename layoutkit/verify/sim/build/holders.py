@@ -160,6 +160,8 @@ def _machine_tasks(tables: Tables, index: int, present: Collection[str]) -> tupl
                 slot.endless, slot.takeable = 1, 0
             elif machine.type != "furnace":
                 slot.limit = min(item.stack_size, _crafts_in_stock(seconds) * product.amount)
+        for slot in task.ingredients:
+            slot.takeable = int(machine.type == "lab")  # inserters pass packs from lab to lab
         tasks.append(task)
     return tasks, boost.consumption
 

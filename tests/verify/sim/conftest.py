@@ -1,0 +1,1 @@
+from tests.verify.checking.conftest import sketch  # noqa: F401
