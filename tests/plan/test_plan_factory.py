@@ -131,7 +131,7 @@ def test_a_target_that_is_only_mined_asks_for_a_site():
         quick("iron ore", 60)
 
 
-def test_a_target_that_is_also_supplied_passes_through():
-    plan = quick({"iron-gear-wheel": 30, "iron-plate": 60, "water": 100}, inputs=["iron-plate"])
+def test_a_target_that_is_raw_passes_through():
+    plan = quick({"iron-gear-wheel": 30, "iron-ore": 60, "water": 100})
 
-    assert {port.item for port in plan.outputs} == {"iron-gear-wheel", "iron-plate", "water"}
+    assert {port.item for port in plan.outputs} == {"iron-gear-wheel", "iron-ore", "water"}
