@@ -114,6 +114,7 @@ def _machine(raw: Raw) -> kinds.Machine:
         uses_beacons=receiver.get("uses_beacon_effects", True),
         fixed_recipe=raw.get("fixed_recipe") or None,
         parts_per_rocket=raw.get("rocket_parts_required", 0),
+        drop=offset(raw["vector_to_place_result"]) if "vector_to_place_result" in raw else None,
     )
 
 

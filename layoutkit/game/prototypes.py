@@ -129,6 +129,7 @@ class Machine(Prototype):
     uses_beacons: bool = True
     fixed_recipe: str | None = None
     parts_per_rocket: int = 0
+    drop: Offset | None = None  # where it puts its products by itself, as a recycler does
 
 
 class Belt(Prototype):

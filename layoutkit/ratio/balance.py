@@ -22,7 +22,7 @@ class Balance:
 
 
 def best_balance(menu: Menu, request: Request) -> Balance | None:
-    """The balance that takes the least raw resources, unless another has less surplus or is simpler."""
+    """The balance that takes the least raw resources, unless another has no surplus or is simpler."""
     best = cheapest(menu, request, request.surplus)
     if best is None:
         return None
@@ -34,17 +34,14 @@ def best_balance(menu: Menu, request: Request) -> Balance | None:
         best = _if_no_worse(cheapest(simple, request, ()), best, request)
     if best.surplus:
         best = _if_no_worse(cheapest(menu, request, ()), best, request)
-    for item in list(best.surplus):
-        if item in best.surplus and len(best.surplus) > 1:
-            best = _if_no_worse(cheapest(menu, request, best.surplus.keys() - {item}), best, request)
     return best
 
 
 def _if_no_worse(other: Balance | None, best: Balance, request: Request) -> Balance:
-    """`other`, if it exists, uses what the user supplies as `best` does, and turns no surplus into another."""
+    """`other`, if it exists and uses what the user supplies as `best` does."""
     if other is None or any(item in best.inputs and item not in other.inputs for item in request.inputs):
         return best
-    return other if all(rate <= best.surplus.get(item, 0) for item, rate in other.surplus.items()) else best
+    return other
 
 
 def cheapest(menu: Menu, request: Request, surplus: Collection[str] | None) -> Balance | None:

@@ -77,6 +77,13 @@ def test_nothing_is_crafted_just_to_change_a_by_product():
     assert list(solve_ratios("lubricant", 100).machines) == ["advanced-oil-processing", "lubricant"]
 
 
+def test_nothing_is_crafted_just_to_be_recycled():
+    recipes = solve_ratios("electromagnetic science", 7, game=SPACE_AGE, planet="fulgora").machines
+
+    assert any(recipe.endswith("-recycling") for recipe in recipes)
+    assert not [recipe for recipe in recipes if f"{recipe}-recycling" in recipes]
+
+
 def test_a_named_surplus_is_made_from_the_by_products():
     assert list(solve_ratios("lubricant", 100, surplus=["solid-fuel"]).surplus) == ["solid-fuel"]
 
