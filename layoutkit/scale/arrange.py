@@ -19,6 +19,7 @@ _WIDTHS_TRIED = 14
 _MOST_PAIRED_ROWS = 1500
 _THINNESS_COST = 0.02  # times the square of the doublings from a square outline
 _TILES_PER_PORT = 100  # what it is worth to have one belt fewer to connect
+_LEAST_SHARE = 0.31  # of the area for machines, which is not given up for fewer ports or a squarer outline
 _SOLVER_WORK = 0.3  # in deterministic seconds, for one width
 
 
@@ -35,7 +36,17 @@ def arrange(
         rows = _lowest({row: shelf.height + gap for row, shelf in shelves.items() if shelf.width <= width}, copies)
         if rows and sum(shelves[row].height + gap for row in rows) - gap <= limits[1]:
             found.append([shelves[row] for row in rows])
-    return min(found, key=lambda option: _cost(option, gap), default=None)
+    roomiest = sum(_machine_tiles(kit, cell) * count for cell, count in zip(cells, copies, strict=True)) / _LEAST_SHARE
+    dense = [option for option in found if math.prod(_size(option, gap)) <= roomiest]
+    return min(dense or found, key=lambda option: _cost(option, gap), default=None)
+
+
+def _machine_tiles(kit: Kit, cell: Cell) -> int:
+    return sum(e.width * e.height for e in cell.draft.layout.entities if e.name in kit.game.machines)
+
+
+def _size(shelves: Sequence[Shelf], gap: int) -> tuple[int, int]:
+    return max(shelf.width for shelf in shelves), sum(shelf.height + gap for shelf in shelves)
 
 
 def _widths(cells: Sequence[Cell], copies: Sequence[int], gap: int, limits: tuple[float, float]) -> list[int]:
@@ -88,6 +99,6 @@ def _lowest(heights: dict[Row, int], copies: Sequence[int]) -> list[Row]:
 
 
 def _cost(shelves: Sequence[Shelf], gap: int) -> float:
-    width, height = max(shelf.width for shelf in shelves), sum(shelf.height + gap for shelf in shelves)
+    width, height = _size(shelves, gap)
     tiles = width * height + _TILES_PER_PORT * sum(shelf.ports for shelf in shelves)
     return tiles * (1 + _THINNESS_COST * math.log2(width / height) ** 2)
