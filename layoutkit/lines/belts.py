@@ -79,11 +79,11 @@ def _drops_on_both_lanes(cargo: Cargo, carriers: Carriers, belt: Belt) -> Iterat
 
 def _drop(drop: Transfer, flow: float, lane: Side | None, carriers: Carriers, belt: Belt) -> Stop:
     near, far = _arms(flow, "drop", carriers, belt, bool(drop.filters))
-    return Stop(drop.block, True, near, far, drop.rank, lane, drop.filters)
+    return Stop(drop.block, True, near, far, drop.rank, lane, drop.filters, drop.blacklist)
 
 
 def _takes(haul: Haul, drops: list[Stop], carriers: Carriers, belt: Belt) -> Iterator[Stop]:
-    mixed = sum(len(cargo.items) for cargo in haul) > 1
+    mixed = len(haul) > 1
     for take in _joined(haul):
         flow = take.per_minute
         if take.catches:
@@ -91,7 +91,7 @@ def _takes(haul: Haul, drops: list[Stop], carriers: Carriers, belt: Belt) -> Ite
             fastest = (max(carriers.rating(n, "drop", belt) for n in (stop.near, stop.far) if n) for stop in own)
             flow = _CATCH * sum(fastest)
         for load in _loads(flow, carriers.most("take", belt, mixed=mixed)):
-            yield Stop(take.block, False, *_arms(load, "take", carriers, belt, mixed), take.rank, None, take.filters)
+            yield Stop(take.block, False, *_arms(load, "take", carriers, belt, mixed), take.rank)
 
 
 def _joined(haul: Haul) -> list[Transfer]:

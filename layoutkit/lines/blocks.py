@@ -1,9 +1,11 @@
 """Machines and valves as blocks, with their openings taken from the game's data."""
 
+import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Amount, Connection, Prototype
+from layoutkit.game.prototypes import Amount, Connection, Machine, Prototype
 from layoutkit.lines.flowsheet import Channel, Stage, Valve
 from layoutkit.lines.margins import Margins, whole
 from layoutkit.model.errors import NoSolutionError
@@ -18,12 +20,12 @@ _LEVEL = 0.04  # of a tank: low, so that a factory warms up soon, but enough for
 def machine_block(game: Game, stage: Stage, nets: Mapping[Channel, int], *, mirror: bool) -> Block:
     kind, step = stage.machine, stage.step
     machine = Entity(kind.name, 0, 0, kind.width, kind.height, recipe=step.recipe, modules=step.modules)
-    openings = tuple(_machine_openings(game, stage, nets))
+    openings = (*_machine_openings(game, stage, nets), *_spills(kind))
     return Block(
         step.recipe,
         Layout((machine,)),
         openings,
-        can_mirror=mirror and set(openings) != {_mirrored(opening, kind) for opening in openings},
+        can_mirror=mirror and not kind.drop and set(openings) != {_mirrored(opening, kind) for opening in openings},
         beacons=step.beacons if step.beacons and step.beacons.count else None,
         starter=tuple(Charge(item=item, amount=amount, x=0, y=0) for item, amount in stage.starter.items()),
     )
@@ -71,6 +73,15 @@ def _machine_openings(game: Game, stage: Stage, nets: Mapping[Channel, int]) -> 
                 yield _opening(stage.machine, connection, net_of[fluid] if fluid else None)
 
 
+def _spills(kind: Machine) -> Iterator[Opening]:
+    if kind.drop:
+        tile = math.floor(kind.width / 2 + kind.drop[0]), math.floor(kind.height / 2 + kind.drop[1])
+        for direction in Direction:
+            x, y = direction.opposite.ahead(tile)
+            if 0 <= x < kind.width and 0 <= y < kind.height:
+                yield Opening(x, y, direction, None, spills=True)
+
+
 def _fluids_by_box(boxes: int, amounts: list[Amount]) -> list[str | None]:
     """Fluids take the boxes in the recipe's order, unless they name one. A lone fluid may use any."""
     if len(amounts) == 1 and amounts[0].box is None:
@@ -86,4 +97,4 @@ def _opening(kind: Prototype, connection: Connection, net: int | None) -> Openin
 
 
 def _mirrored(opening: Opening, kind: Prototype) -> Opening:
-    return Opening(kind.width - 1 - opening.x, opening.y, Direction(-opening.direction % 4), opening.net)
+    return replace(opening, x=kind.width - 1 - opening.x, direction=Direction(-opening.direction % 4))

@@ -47,7 +47,6 @@ class Carriers:
         self.belts = [*sorted(allowed, key=lambda belt: belt.speed), self.best_belt]
         self.pipe = _CONNECTION_PER_MINUTE * margins.lane
         self._arms = _arms(game, request)
-        self.filter_slots = min(game.inserters[arm.name].filter_count for arm in self._arms)
         self._ratings: dict[tuple[Move, str, bool], list[tuple[float, Arm]]] = {}
 
     def lane(self, belt: Belt | None = None) -> float:

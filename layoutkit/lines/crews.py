@@ -82,6 +82,7 @@ class Transfer:
     per_minute: float
     rank: int = 0
     filters: tuple[str, ...] = ()
+    blacklist: bool = False
     catches: bool = False  # must take back all that its machine has just dropped
 
 

@@ -33,6 +33,7 @@ class Stage:
     load: float  # in machines at full speed
     takes: dict[Channel, float]
     gives: dict[Channel, float]
+    rest: dict[str, float] = field(default_factory=dict)  # other products, which all leave on a mixed belt
     top_speed: float = 1  # with stray beacons
     section: int = 0
     spare: bool = False  # all that it makes has another source, so it should only use up what is left over
@@ -53,6 +54,7 @@ class Section:
     targets: dict[str, float]
     ratios: Ratios
     feeders: tuple["Section", ...] = ()  # which make some of the inputs of `ratios`
+    rests: dict[str, dict[str, float]] = field(default_factory=dict)  # by step: the products that `ratios` leaves out
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,10 @@ class Flowsheet:
         """Those that need an inserter."""
         items = self.game.items
         return {c: rate for c, rate in channels.items() if not (items[c.item].fluid or items[c.item].stays)}
+
+    def filters(self, stage: Stage, channel: Channel) -> tuple[str, ...]:
+        """For an inserter that takes this product from the stage."""
+        return (channel.item,) if stage.rest or len(self.solids(stage.gives)) > 1 else ()
 
     def channels(self) -> list[Channel]:
         return list(dict.fromkeys(channel for stage in self.stages for channel in (*stage.takes, *stage.gives)))
@@ -136,7 +142,10 @@ def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool
     ratios, fed = section.ratios, {}
     for feeder in section.feeders:
         fed |= _add_section(sheet, number, feeder, circuits)
-    stages = [stage_of(sheet.game, ratios, step) for step in ratios.machines.values() if step.count]
+    stages = [
+        replace(stage_of(sheet.game, ratios, step), rest=section.rests.get(name, {}))
+        for name, step in ratios.machines.items()
+    ]
     sources = [channel.item for stage in stages for channel in stage.gives]
     made = {item: sheet.branch(item) for item in dict.fromkeys(sources)}
     # A port keeps its belt or pipe full, which would block a by-product. Only a valve can hold the port back.

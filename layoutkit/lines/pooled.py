@@ -1,40 +1,58 @@
 """Belts for by-products, loops and items with several sources, where all producers serve all consumers."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from layoutkit.lines.crews import Cargo, Crew, Haul, Transfer
 from layoutkit.lines.flowsheet import Channel, Flowsheet, Stage, given
-from layoutkit.lines.margins import whole
+from layoutkit.lines.margins import fits, whole
 from layoutkit.lines.sizing import Sizing
 
 _FIRST_LOOP_RANK = 3  # after every rank of `_turn_to_drop`
 
 
-def vent_by_products(sheet: Flowsheet, allowed: Collection[str] | None) -> None:
-    """Gives every solid by-product a way out, where a recipe has many and several of them are used.
+def pooled_hauls(sizing: Sizing, channel: Channel, crews: list[Crew]) -> list[Haul]:
+    """Each belt gets an equal part of every producing and consuming crew, and of what leaves."""
+    sheet, leaving = sizing.sheet, sizing.sheet.leaving(channel)
+    makers = [crew for crew in crews if channel in crew.stage.gives]
+    loops = [crew for crew in makers if crew.stage.feeds_itself(channel)]
+    # A belt that ends in a port never backs up, so its producers need no order.
+    turns = {crew: 0 if leaving else _turn_to_drop(sheet, crew.stage, channel) for crew in makers if crew not in loops}
+    ordered = len(set(turns.values())) > 1 or bool(loops)
+    flow = given(sheet.makers(channel), channel)
+    parts = whole(flow / (sizing.lane if ordered else sizing.belt))
+    leaves = {channel.item: leaving / parts} if leaving else {}
+    cargoes = [Cargo((channel.item,), flow / parts, leaves=leaves, ordered=ordered) for _ in range(parts)]
+    last_rank = _close_loops(sheet, loops, channel, cargoes)
+    for crew, turn in turns.items():
+        dropped, filters = crew.need * crew.stage.gives[channel], sheet.filters(crew.stage, channel)
+        for block, part, portion in deal(crew.blocks, parts):
+            cargoes[part].drops.append(Transfer(block, portion * dropped, turn, filters))
+    # What an inserter misses on a belt with no dead end is lost, so there it is the fastest allowed.
+    least = sizing.carriers.most("take") if leaving else 0
+    for crew in crews:
+        if channel in crew.stage.takes and crew not in loops:
+            for block, part, portion in deal(crew.blocks, parts):
+                taken = max(least, portion * crew.need * crew.stage.takes[channel])
+                cargoes[part].takes.append(Transfer(block, taken, last_rank + crew.stage.spare))
+    return [[cargo] for cargo in cargoes]
 
-    Such a recipe stops for whichever product backs up, while the users of that one may be waiting for another.
-    """
-    joint = {stage: sheet.solids(stage.gives) for stage in sheet.stages if len(stage.gives) > 1}
-    tangled = {
-        stage.section
-        for stage, products in joint.items()
-        if len(products) > 2 and sum(bool(sheet.users(channel)) for channel in products) > 1
-    }
-    for stage, products in joint.items():
-        for channel in products:
-            if stage.section in tangled and (allowed is None or channel.item in allowed):
-                sheet.surplus.setdefault(channel, 0)
 
-
-def pooled_hauls(sizing: Sizing, channels: list[Channel], crews: list[Crew]) -> list[Haul]:
-    mixed = [group for stage in sizing.sheet.stages for group in sizing.mixed_surplus(stage)]
-    hauls, left = [], set(channels)
-    for group in (*mixed, *([channel] for channel in channels)):
-        if group := [channel for channel in group if channel in left]:
-            hauls += [[cargo] for cargo in _cargoes(sizing, group, crews)]
-            left -= set(group)
-    return hauls
+def rest_hauls(sizing: Sizing, crews: list[Crew]) -> list[Haul]:
+    """Mixed belts to a port, for what machines make beside the one product that they are there for."""
+    cargoes: list[Cargo] = []
+    for crew in crews:
+        stage = crew.stage
+        flow, kept = crew.share * sum(stage.rest.values()), tuple(channel.item for channel in stage.gives)
+        for block in crew.blocks if stage.rest else ():
+            if not cargoes or not fits(cargoes[-1].per_minute + flow, sizing.belt):
+                cargoes.append(Cargo((), 0))
+            cargo = cargoes[-1]
+            cargo.per_minute += flow
+            cargo.drops.append(Transfer(block, flow, filters=kept, blacklist=True))
+            for item, rate in stage.rest.items():
+                cargo.leaves[item] = cargo.leaves.get(item, 0) + rate * crew.share * stage.load / _need(crews, stage)
+            cargo.items = tuple(cargo.leaves)
+    return [[cargo] for cargo in cargoes]
 
 
 def deal(blocks: range, parts: int) -> Iterator[tuple[int, int, float]]:
@@ -46,55 +64,21 @@ def deal(blocks: range, parts: int) -> Iterator[tuple[int, int, float]]:
             yield block, part, overlap / (count * parts)
 
 
-def _cargoes(sizing: Sizing, group: list[Channel], crews: list[Crew]) -> list[Cargo]:
-    """Each belt gets an equal part of every producing and consuming crew, and of what leaves."""
-    sheet, first = sizing.sheet, group[0]
-    leaving = [channel for channel in group if channel in sheet.surplus or channel in sheet.wanted]
-    makers = [crew for crew in crews if not crew.stage.gives.keys().isdisjoint(group)]
-    # A belt that ends in a port never backs up, so its producers need no order.
-    turns = {crew: 0 if leaving else _turn_to_drop(sheet, crew.stage, first) for crew in makers}
-    loops = [crew for crew in makers if crew.stage.feeds_itself(first)]
-    ordered = len(set(turns.values())) > 1 or bool(loops)
-    flow = sum(given(sheet.makers(channel), channel) for channel in group)
-    parts = whole(flow / (sizing.lane if ordered else sizing.belt))
-    leaves = {channel.item: sheet.leaving(channel) / parts for channel in leaving}
-    items = tuple(channel.item for channel in group)
-    cargoes = [Cargo(items, flow / parts, leaves=leaves, ordered=ordered) for _ in range(parts)]
-    last_rank = _close_loops(sheet, loops, first, cargoes)
-    for crew in crews:
-        if crew in loops:
-            continue
-        stage = crew.stage
-        dropped, taken = (crew.need * sum(rates.get(c, 0) for c in group) for rates in (stage.gives, stage.takes))
-        # From a mixed belt, a furnace would take whatever it can smelt.
-        picks = tuple(channel.item for channel in group if channel in stage.takes and len(group) > 1)
-        for block, part, portion in deal(crew.blocks, parts):
-            if dropped:
-                cargoes[part].drops.append(
-                    Transfer(block, portion * dropped, turns[crew], _filters(sheet, stage, group))
-                )
-            if taken:
-                # What an inserter misses on a belt with no dead end is lost, so there it is the fastest allowed.
-                flow = max(portion * taken, sizing.carriers.most("take", mixed=True) if leaves else 0)
-                cargoes[part].takes.append(Transfer(block, flow, last_rank + stage.spare, picks))
-    return cargoes
+def _need(crews: list[Crew], stage: Stage) -> float:
+    return sum(crew.need for crew in crews if crew.stage is stage)
 
 
 def _close_loops(sheet: Flowsheet, loops: list[Crew], channel: Channel, cargoes: list[Cargo]) -> int:
     """Each machine takes back what it has just dropped, before any other can. Gives the next free rank."""
     rank = _FIRST_LOOP_RANK
     for crew in loops:
-        stage, filters = crew.stage, _filters(sheet, crew.stage, [channel])
+        stage = crew.stage
         for place, block in enumerate(crew.blocks):
             cargo = cargoes[place % len(cargoes)]
-            cargo.drops.append(Transfer(block, crew.share * stage.gives[channel], rank, filters))
+            cargo.drops.append(Transfer(block, crew.share * stage.gives[channel], rank, sheet.filters(stage, channel)))
             cargo.takes.append(Transfer(block, crew.share * stage.takes[channel], rank + 1, catches=True))
             rank += 2
     return rank
-
-
-def _filters(sheet: Flowsheet, stage: Stage, group: list[Channel]) -> tuple[str, ...]:
-    return tuple(c.item for c in group if c in stage.gives) if len(sheet.solids(stage.gives)) > 1 else ()
 
 
 def _turn_to_drop(sheet: Flowsheet, stage: Stage, channel: Channel) -> int:

@@ -10,10 +10,10 @@ from layoutkit.lines.flowsheet import Flowsheet, draw_flowsheet
 from layoutkit.lines.fluids import order_fluids
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
-from layoutkit.lines.pooled import vent_by_products
 from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.sizing import Sizing, Style
 from layoutkit.lines.solids import Staffing
+from layoutkit.lines.untangle import untangled
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
@@ -28,10 +28,9 @@ def schemes(
     sections = divide_targets(game, request, ratios, carriers, caution)
     if caution and not request.circuits:
         sections = [with_feeders(game, request, section) for section in sections]
-    sheet = draw_flowsheet(game, sections, circuits=request.circuits)
+    sheet = draw_flowsheet(game, [untangled(game, request, section) for section in sections], circuits=request.circuits)
     if not request.filters:
         _refuse_mixed_products(sheet)
-    vent_by_products(sheet, request.surplus)
     order_fluids(sheet, circuits=request.circuits)
     found: list[Scheme] = []
     for style in _styles(request, carriers, caution):
@@ -54,10 +53,10 @@ def _styles(request: Request, carriers: Carriers, caution: int) -> list[Style]:
 
 def _refuse_mixed_products(sheet: Flowsheet) -> None:
     for stage in sheet.stages:
-        items = tuple(channel.item for channel in sheet.solids(stage.gives))
+        items = (*(channel.item for channel in sheet.solids(stage.gives)), *stage.rest)
         if len(items) > 1:
             raise InfeasibleError(
-                f"{stage.step.recipe} makes {' and '.join(items)}, and only filters can part them. "
+                f"{stage.step.recipe} makes {', '.join(items)}, and only filters can part them. "
                 "Allow `filters`, or supply those items as inputs.",
                 items,
             )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from layoutkit.lines.carriers import Carriers
-from layoutkit.lines.flowsheet import Channel, Flowsheet, Stage
+from layoutkit.lines.flowsheet import Flowsheet, Stage
 from layoutkit.lines.margins import whole
 
 # Tiles, estimated from squeezed layouts. They only choose among schemes that all work.
@@ -56,21 +56,12 @@ class Sizing:
     def connections(self, stage: Stage, share: float) -> int:
         """The inserters and pipes of one machine that works this share of its time, if no belt holds two items."""
         takes, gives = self.sheet.solids(stage.takes), self.sheet.solids(stage.gives)
-        for group in self.mixed_surplus(stage):
-            gives[group[0]] += sum(gives.pop(channel) for channel in group[1:])
         return (
             sum(self.sheet.is_fluid(channel) for channel in (*stage.takes, *stage.gives))
             + sum(self.carriers.count(rate * share, "take") for rate in takes.values())
             + sum(self.carriers.count(rate * share, "drop") for rate in gives.values())
+            + (self.carriers.count(sum(stage.rest.values()) * share, "drop", mixed=True) if stage.rest else 0)
         )
-
-    def mixed_surplus(self, stage: Stage) -> list[list[Channel]]:
-        """By-products that leave on shared belts, where a machine has no room for an inserter for each product."""
-        products, slots = self.sheet.solids(stage.gives), self.carriers.filter_slots
-        if len(products) < self.room(stage) or slots < 2:
-            return []
-        leaving = [c for c in products if c in self.sheet.surplus and c not in self.sheet.wanted]
-        return [leaving[first : first + slots] for first in range(0, len(leaving), slots)]
 
     def room(self, stage: Stage) -> int:
         """How many connections a machine can have and still be routed to."""

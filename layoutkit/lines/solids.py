@@ -10,7 +10,7 @@ from layoutkit.lines.crews import Cargo, Crew, Draw, Haul, Member, Transfer
 from layoutkit.lines.flowsheet import Channel, Stage
 from layoutkit.lines.margins import fits, whole
 from layoutkit.lines.pairs import Pair, choose_pairs
-from layoutkit.lines.pooled import deal, pooled_hauls
+from layoutkit.lines.pooled import deal, pooled_hauls, rest_hauls
 from layoutkit.lines.runs import Divider, Run, Unit
 from layoutkit.lines.sizing import Sizing
 
@@ -38,7 +38,9 @@ class Staffing:
         for channel in solids:
             if channel.supplied:
                 self._serve(channel)
-        self.hauls += pooled_hauls(sizing, [channel for channel in solids if channel not in self._makers], self.crews)
+            elif channel not in dedicated:
+                self.hauls += pooled_hauls(sizing, channel, self.crews)
+        self.hauls += rest_hauls(sizing, self.crews)
         self._pass_through()
 
     def load_drawn(self, crew: Crew) -> float:
@@ -96,7 +98,7 @@ class Staffing:
                     Cargo(
                         (channel.item,),
                         crowding * part,
-                        [Transfer(b, part / size) for b in crew.blocks],
+                        self._drops(channel, crew),
                         leaves={channel.item: part},
                     )
                 ]
@@ -157,13 +159,16 @@ class Staffing:
         if not maker:
             enters = sum(self.load_drawn(crew) * crew.stage.takes[channel] for _, crew in members)
             return Cargo((channel.item,), max(need, enters), takes=takes, enters=enters)
-        makers = self._hire_for(channel, maker, members).blocks
-        if not fits(sum(crew.stage.takes[channel] for _, crew in members), len(makers) * maker.gives[channel]):
+        makers = self._hire_for(channel, maker, members)
+        if not fits(sum(crew.stage.takes[channel] for _, crew in members), len(makers.blocks) * maker.gives[channel]):
             keenest = min(crew.patience for _, crew in members)
             for take, (_, crew) in zip(takes, members, strict=True):
                 take.rank += crew.patience - keenest
-        drops = [Transfer(block, need / len(makers)) for block in makers]
-        return Cargo((channel.item,), need * self._sizing.crowding(maker), drops, takes)
+        return Cargo((channel.item,), need * self._sizing.crowding(maker), self._drops(channel, makers), takes)
+
+    def _drops(self, channel: Channel, crew: Crew) -> list[Transfer]:
+        flow, filters = crew.share * crew.stage.gives[channel], self._sheet.filters(crew.stage, channel)
+        return [Transfer(block, flow, filters=filters) for block in crew.blocks]
 
     def _join_directly(self, channel: Channel, maker: Stage, members: list[Member]) -> None:
         crew = self._hire_for(channel, maker, members)
@@ -175,7 +180,10 @@ class Staffing:
             links = max(self._sizing.carriers.count(flow, move) for move in ("drop", "take"))
             links = max(links, whole(flow / self._sizing.lane))
             cargo = Cargo(
-                (channel.item,), flow / links, [Transfer(block, flow / links)], [Transfer(taker.block, flow / links, 1)]
+                (channel.item,),
+                flow / links,
+                [Transfer(block, flow / links, filters=self._sheet.filters(maker, channel))],
+                [Transfer(taker.block, flow / links, 1)],
             )
             self.hauls += [[replace(cargo)] for _ in range(links)]
 

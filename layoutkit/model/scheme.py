@@ -18,6 +18,7 @@ class Opening:
     y: int
     direction: Direction
     net: int | None
+    spills: bool = False  # the machine throws its products onto the tile ahead, which must stay bare
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,7 @@ class Stop:
     rank: int  # a line visits lower ranks first, and equal ranks in any order
     lane: Side | None = None  # the lane that a drop must land on, if it matters
     filters: tuple[str, ...] = ()
+    blacklist: bool = False
 
 
 @dataclass(frozen=True, slots=True)

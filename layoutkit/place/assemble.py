@@ -109,7 +109,8 @@ class _Assembler:
                 outward, reach = next((d, n) for d in Direction for n in (1, 2) if d.ahead(tile, n) == belt)
                 # An inserter's direction points at its pickup.
                 pickup = outward.opposite if stop.drops else outward
-                yield Entity(str(stop.near if reach == 1 else stop.far), *tile, direction=pickup, filters=stop.filters)
+                name = str(stop.near if reach == 1 else stop.far)
+                yield Entity(name, *tile, direction=pickup, filters=stop.filters, blacklist=stop.blacklist)
 
     def _pipes(self, fluid: str, steps: list[Any]) -> Iterator[Entity]:
         for at, _, leaves, kind, span, *_ in steps:

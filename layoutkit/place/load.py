@@ -68,7 +68,8 @@ def _load_blocks(state: State, problem: PlacementProblem, start: Start) -> None:
             for opening in block.openings:
                 xs, ys = zip(*(turned_tile((opening.x, opening.y), size, turn) for turn in range(TURNS)), strict=True)
                 headings = [turned_direction(opening.direction, turn) for turn in range(TURNS)]
-                openings.append((len(problem.scheme.nets) if opening.net is None else opening.net, xs, ys, headings))
+                net = len(problem.scheme.nets) if opening.net is None else opening.net
+                openings.append((-1 if opening.spills else net, xs, ys, headings))
         turns = (TURNS if block.can_mirror else 4) if block.openings else 1 if size[0] == size[1] else 2
         kind = kinds[Beacons(wanted.name, 0, wanted.modules)] if wanted else 0
         state.shapes[index] = (*size, turns, *described[block], 0, 0, kind, wanted.count if wanted else 0, 0)

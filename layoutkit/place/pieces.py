@@ -92,7 +92,11 @@ def lay_block(state: State, index: int, sign: int) -> None:
                 put(board, BLOCK, tile, index + 1 if sign > 0 else 0)
     for which in range(shape.first_opening, shape.first_opening + shape.opening_count):
         opening = state.openings[which]
-        open_side(board, opening_tile(board, block, opening), opening.heading[block.turn], opening.net, sign)
+        tile, heading = opening_tile(board, block, opening), opening.heading[block.turn]
+        if opening.net < 0:  # it spills products
+            use(board, SURFACE, tile + board.ahead[heading], sign)
+        else:
+            open_side(board, tile, heading, opening.net, sign)
     if state.tuning.alignment:
         put(board, CORNERS, block.corner, board.layers[CORNERS, block.corner] + sign)
         for heading in range(4):

@@ -1,0 +1,61 @@
+"""Recipes with many solid products, such as recycling scrap.
+
+Such a machine stops for whichever product backs up, while the users of that one may be waiting for another. So each
+machine is there for one product alone, and all the rest leaves. That takes more machines than the ratios do.
+"""
+
+from dataclasses import replace
+
+from layoutkit.game.pack import Game
+from layoutkit.lines.flowsheet import Section
+from layoutkit.model.errors import InfeasibleError
+from layoutkit.model.request import Request
+from layoutkit.ratio.solve import solve
+
+_FEW_PRODUCTS = 2  # which can be kept in step by their order on the belts
+
+
+def untangled(game: Game, request: Request, section: Section) -> Section:
+    steps = section.ratios.machines
+    joint = {
+        name: step
+        for name, step in steps.items()
+        if len(step.products) > 1 and not any(game.items[item].fluid or step.taken(item) for item in step.products)
+    }
+    if all(len(step.products) <= _FEW_PRODUCTS for step in joint.values()):
+        return section
+    origins = {f"{name} for {item}": (name, item) for name, step in joint.items() for item in step.products}
+    changed = request.changed(
+        targets={item: float(rate) for item, rate in section.ratios.targets.items()},
+        inputs=tuple(section.ratios.inputs),
+        planet=section.ratios.planet,
+        only_recipes=(*(name for name in steps if name not in joint), *origins),
+        recipes=request.recipes
+        | {new: request.recipes[old] for new, (old, _) in origins.items() if old in request.recipes},
+        recipe_productivity=request.recipe_productivity
+        | {new: request.recipe_productivity.get(old, 0) for new, (old, _) in origins.items()},
+    )
+    ratios = solve(_with_single_products(game, origins), changed)
+    machines, rests = dict(ratios.machines), {}
+    for name in (name for name in ratios.machines if name in origins):
+        recipe, kept = origins[name]
+        machines[name] = machines[name].model_copy(update={"recipe": recipe})
+        rests[name] = {item: float(rate) for item, rate in joint[recipe].products.items() if item != kept}
+        _require_allowed(request, recipe, rests[name])
+    return replace(section, ratios=ratios.model_copy(update={"machines": machines}), rests=rests)
+
+
+def _with_single_products(game: Game, origins: dict[str, tuple[str, str]]) -> Game:
+    recipes = dict(game.recipes)
+    for name, (origin, item) in origins.items():
+        products = tuple(product for product in recipes[origin].products if product.item == item)
+        recipes[name] = recipes[origin].model_copy(update={"name": name, "products": products, "hidden": True})
+    return Game.model_construct(**{field: getattr(game, field) for field in Game.model_fields} | {"recipes": recipes})
+
+
+def _require_allowed(request: Request, recipe: str, rest: dict[str, float]) -> None:
+    if request.surplus is not None and (barred := tuple(item for item in rest if item not in request.surplus)):
+        raise InfeasibleError(
+            f"{recipe} jams unless what it makes beside one product can leave. Add {', '.join(barred)} to `surplus`.",
+            barred,
+        )
