@@ -68,12 +68,20 @@ def _give_own_producers(sheet: Flowsheet, channel: Channel, users: list[Stage], 
 def _hold_back_free_sources(sheet: Flowsheet, channel: Channel) -> None:
     """A source that could fill the net on its own would block a by-product, so it only tops the net up."""
     makers = sheet.makers(channel)
-    free = [stage for stage in makers if stage.reserve or not _must_run(sheet, stage)]
+    recycled = any(len(stage.gives) > 1 and stage in _downstream(sheet, channel) for stage in makers)
+    free = [s for s in makers if s.reserve or not _must_run(sheet, s) or (recycled and len(s.gives) == 1)]
     if free and len(free) < len(makers) and not sheet.leaving(channel):
         own = sheet.branch(channel.item)
         sheet.valves.append(Valve(own, channel, given(free, channel), top_up=True))
         for stage in free:
             stage.gives[own] = stage.gives.pop(channel)
+
+
+def _downstream(sheet: Flowsheet, channel: Channel) -> list[Stage]:
+    stages = sheet.users(channel)
+    for stage in stages:  # grows as they are found
+        stages += {user: None for product in stage.gives for user in sheet.users(product) if user not in stages}
+    return stages
 
 
 def _must_run(sheet: Flowsheet, stage: Stage) -> bool:
