@@ -54,7 +54,7 @@ class _Assembler:
             if port < 0:
                 poles.append(self._tile(corner))
             else:
-                pieces.append(port_marker(self.game, ports[port].pop(), self._tile(corner)))
+                pieces.append(port_marker(self.game, ports[port].pop(0), self._tile(corner)))
         layout = merged([*self._blocks(), Layout((*self._beacons(), *pieces))])
         layout = merged([layout, wired_poles(self.game, self.problem.request.pole, poles, layout)])
         return _at_origin(Draft(layout, tuple(inputs), tuple(outputs), tuple(self._charges())))

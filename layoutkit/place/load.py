@@ -12,6 +12,7 @@ from layoutkit.place.state import MAX_BLOCKS, MAX_LINES, MAX_STEPS_IN_ALL, MAX_S
 from layoutkit.place.turning import turned_direction, turned_part, turned_tile
 from layoutkit.route.board import MARGIN, MAX_TILES, reset, tiles_needed
 
+_MOST_MARKERS = 2  # at one port; a belt of mixed by-products has no room for one each
 _LANES = {"left": 0, "right": 1, None: -1}
 
 
@@ -119,7 +120,7 @@ def _load_lines(
         record.net, record.first_step, record.step_count = -1, first_step, 1
         record.first_stop, record.stop_count, record.step_room = first_stop, len(order), _step_room(start, len(order))
         record.enters, record.leaves = enters if line.enters else 0, leaves if line.leaves else 0
-        record.markers[:] = (len(line.enters), len(line.leaves)) if problem.markers else 0
+        record.markers[:] = (len(line.enters), min(len(line.leaves), _MOST_MARKERS)) if problem.markers else 0
         record.direct_near, record.direct_far = line.direct_near is not None, line.direct_far is not None
         record.lifts, record.cheap_reach = line.lift is not None, problem.tunnel_for(line.belt, 0).max_distance
         state.drawing.steps[first_step] = (_tile(state, (0, 0)), 0, 0, 0, 0, 0, False, False, True)
