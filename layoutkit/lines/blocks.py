@@ -32,22 +32,33 @@ def machine_block(game: Game, stage: Stage, nets: Mapping[Channel, int], *, mirr
 
 
 def valve_blocks(game: Game, valve: Valve, nets: Mapping[Channel, int], margins: Margins) -> list[Block]:
-    """A tank with a pump below it and a wire between them, as many times as the flow needs."""
-    tank = _first_of_type(game.pipes, "storage-tank")
+    """The valve, as many times as its flow needs."""
     pump = game.pumps[_first_of_type(game.pumps, "pump").name]
-    watched, other = (valve.sink, valve.source) if valve.top_up else (valve.source, valve.sink)
+    block = _bare_pump(pump, valve, nets) if valve.kind == "open" else _watched_pump(game, pump, valve, nets)
+    return [block] * whole(valve.per_minute / (pump.per_tick * 3600 * margins.inserter))
+
+
+def _bare_pump(pump: Prototype, valve: Valve, nets: Mapping[Channel, int]) -> Block:
+    ends = {"input": nets[valve.source], "output": nets[valve.sink]}
+    openings = tuple(_opening(pump, connection, ends[connection.flow]) for connection in pump.fluid_boxes[0].connections)
+    return Block(f"{valve.source.item} pump", Layout((Entity(pump.name, 0, 0, pump.width, pump.height),)), openings)
+
+
+def _watched_pump(game: Game, pump: Prototype, valve: Valve, nets: Mapping[Channel, int]) -> Block:
+    """A tank with a pump below it and a wire between them."""
+    tank, top_up = _first_of_type(game.pipes, "storage-tank"), valve.kind == "top-up"
+    watched, other = (valve.sink, valve.source) if top_up else (valve.source, valve.sink)
     of_tank = [_opening(tank, connection, nets[watched]) for connection in tank.fluid_boxes[0].connections]
     joint = next(opening for opening in of_tank if opening.direction == Direction.SOUTH)
-    condition = Condition(valve.source.item, "<" if valve.top_up else ">", round(tank.fluid_boxes[0].volume * _LEVEL))
-    heading = Direction.NORTH if valve.top_up else Direction.SOUTH
+    condition = Condition(valve.source.item, "<" if top_up else ">", round(tank.fluid_boxes[0].volume * _LEVEL))
+    heading = Direction.NORTH if top_up else Direction.SOUTH
     parts = (
         Entity(tank.name, 0, 0, tank.width, tank.height, carries=(valve.source.item,)),
         Entity(pump.name, joint.x, tank.height, pump.width, pump.height, heading, condition=condition),
     )
     far_end = Opening(joint.x, tank.height + pump.height - 1, Direction.SOUTH, nets[other])
     openings = (*(opening for opening in of_tank if opening is not joint), far_end)
-    block = Block(f"{valve.source.item} valve", Layout(parts, (Wire(0, 1, "green"),)), openings)
-    return [block] * whole(valve.per_minute / (pump.per_tick * 3600 * margins.inserter))
+    return Block(f"{valve.source.item} valve", Layout(parts, (Wire(0, 1, "green"),)), openings)
 
 
 def _first_of_type(kinds: Mapping[str, Prototype], type_name: str) -> Prototype:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from layoutkit.game.effects import machine_effects
 from layoutkit.game.pack import Game
@@ -64,7 +64,7 @@ class Valve:
     source: Channel
     sink: Channel
     per_minute: float
-    top_up: bool = False
+    kind: Literal["overflow", "top-up", "open"] = "overflow"
 
 
 @dataclass
@@ -162,7 +162,7 @@ def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool
         if item in crowded_out:
             sheet.surplus[channel] = given(sheet.makers(channel), channel) * least_pace
         elif item in ratios.inputs:
-            sheet.valves.append(Valve(Channel(item, 0), channel, float(ratios.inputs[item]), top_up=True))
+            sheet.valves.append(Valve(Channel(item, 0), channel, float(ratios.inputs[item]), kind="top-up"))
     sheet.passing |= {item: rate for item, rate in section.targets.items() if item in ratios.inputs}
     _charge_loops(sheet.game, stages, set(ratios.inputs))
     return {item: made[item] for item in section.targets if item not in ratios.inputs}

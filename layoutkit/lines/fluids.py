@@ -13,6 +13,8 @@ def order_fluids(sheet: Flowsheet, *, circuits: bool) -> None:
         for channel in _made_fluids(sheet):
             _hold_back_free_sources(sheet, channel)
             _chain_overflows(sheet, channel)
+    for channel in _made_fluids(sheet):
+        _pump_back(sheet, channel)
 
 
 def _made_fluids(sheet: Flowsheet) -> list[Channel]:
@@ -72,7 +74,7 @@ def _hold_back_free_sources(sheet: Flowsheet, channel: Channel) -> None:
     free = [s for s in makers if s.reserve or not _must_run(sheet, s) or (recycled and len(s.gives) == 1)]
     if free and len(free) < len(makers) and not sheet.leaving(channel):
         own = sheet.branch(channel.item)
-        sheet.valves.append(Valve(own, channel, given(free, channel), top_up=True))
+        sheet.valves.append(Valve(own, channel, given(free, channel), kind="top-up"))
         for stage in free:
             stage.gives[own] = stage.gives.pop(channel)
 
@@ -86,7 +88,7 @@ def _downstream(sheet: Flowsheet, channel: Channel) -> list[Stage]:
 
 def _must_run(sheet: Flowsheet, stage: Stage) -> bool:
     """Whether the stage makes a by-product or is the only way to use one up."""
-    overflows = {valve.sink for valve in sheet.valves if not valve.top_up}
+    overflows = {valve.sink for valve in sheet.valves if valve.kind == "overflow"}
     leaving = {channel.item for channel in sheet.surplus}
     by_products = (channel for channel in stage.takes if channel in overflows or _is_joint(sheet, channel))
     return len(stage.gives) > 1 or any(channel.item not in leaving for channel in by_products)
@@ -110,6 +112,15 @@ def _chain_overflows(sheet: Flowsheet, channel: Channel) -> None:
         sink = sheet.branch(channel.item)
         sheet.valves.append(Valve(source, sink, max(flow, sheet.leaving(channel))))
         _move_port(sheet, channel, sink)
+
+
+def _pump_back(sheet: Flowsheet, channel: Channel) -> None:
+    """A block joins a net only once, so a machine that takes its own product gets it from a second net, by a pump."""
+    if loops := [stage for stage in sheet.users(channel) if channel in stage.gives]:
+        own = sheet.branch(channel.item)
+        sheet.valves.append(Valve(channel, own, taken(loops, channel), "open"))
+        for stage in loops:
+            stage.takes[own] = stage.takes.pop(channel)
 
 
 def _move_port(sheet: Flowsheet, old: Channel, new: Channel) -> None:
