@@ -40,7 +40,9 @@ def valve_blocks(game: Game, valve: Valve, nets: Mapping[Channel, int], margins:
 
 def _bare_pump(pump: Prototype, valve: Valve, nets: Mapping[Channel, int]) -> Block:
     ends = {"input": nets[valve.source], "output": nets[valve.sink]}
-    openings = tuple(_opening(pump, connection, ends[connection.flow]) for connection in pump.fluid_boxes[0].connections)
+    openings = tuple(
+        _opening(pump, connection, ends[connection.flow]) for connection in pump.fluid_boxes[0].connections
+    )
     return Block(f"{valve.source.item} pump", Layout((Entity(pump.name, 0, 0, pump.width, pump.height),)), openings)
 
 

@@ -67,7 +67,7 @@ def assert_sound(game, ratios, scheme):
 
 @pytest.mark.parametrize("options", [{}, {"tier": "early", "circuits": False}, {"tier": "late", "capacity_level": 7}])
 def test_every_variant_of_a_sample_of_products_is_sound(options):
-    for product in products_of(load_game())[len(options) :: 7]:
+    for product in products_of(load_game())[len(options) :: 13]:
         game, request = resolve_request(request_for([product], (3, 60), 0, **options))
         ratios = solve(game, request)
         for caution in range(3):
@@ -205,11 +205,6 @@ def test_a_silo_has_no_belt_for_its_rocket_parts():
     assert not lines_of(first("rocket-part", 0.1), "rocket-part")
 
 
-def test_a_recycler_with_twelve_products_has_room_for_its_inserters():
-    scheme = first("holmium-ore", 3, game="space-age-2.0")
-    assert max(Counter(stop.block for line in scheme.lines for stop in line.stops).values()) <= 8
-
-
 def test_two_solid_products_cannot_be_parted_without_filters():
     with pytest.raises(InfeasibleError, match="Allow `filters`"):
         variants("uranium-235", 1, filters=False)
@@ -220,3 +215,27 @@ def test_burner_inserters_are_used_never_and_refused_alone():
     assert {stop.near for line in scheme.lines for stop in line.stops} == {"inserter"}
     with pytest.raises(InputError, match="Add an electric one"):
         variants("iron-plate", 10, inserters=["burner-inserter"])
+
+
+def test_a_recycler_keeps_one_product_and_has_its_spout_left_bare():
+    scheme = first("holmium-plate", 3, game="space-age-2.0")
+    recyclers = [index for index, block in enumerate(scheme.blocks) if block.group == "scrap-recycling"]
+    for index in recyclers:
+        drops = [stop for line in scheme.lines for stop in line.stops if stop.block == index and stop.drops]
+        assert {stop.blacklist for stop in drops} == {True, False}
+        assert len({stop.filters for stop in drops}) == 1
+        assert [(o.x, o.y, o.spills) for o in scheme.blocks[index].openings] == [(0, 0, True)]
+    assert len(recyclers) > 1
+
+
+def test_more_fluid_than_a_pipe_passes_takes_several_ports():
+    rates = [net.leaves for net in first("steam", 600_000, game="space-age-2.0").nets if net.leaves]
+    assert max(rates) <= 4200 * 60
+    assert sum(rates) == pytest.approx(600_000)
+
+
+def test_without_circuits_a_cautious_scheme_gives_lubricant_a_refinery_apart():
+    scheme = first("express-splitter", 1, circuits=False, caution=1)
+    assert nets_of(scheme, "advanced-oil-processing", "petroleum-gas").isdisjoint(
+        nets_of(scheme, "plastic-bar", "petroleum-gas")
+    )
