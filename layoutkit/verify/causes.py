@@ -109,7 +109,7 @@ def _suspects(seen: Examination) -> Iterator[Suspect]:
 def _touched(network: Network, suspect: Suspect) -> Iterator[int]:
     topology, place = network.topology, (suspect.entity.x, suspect.entity.y)
     tiles = [suspect.partner or suspect.tile, place, *(ahead(place, side) for side in range(4))]
-    if suspect.replaces in topology.arms:
+    if suspect.replaces is not None and suspect.replaces in topology.arms:
         tiles = [end.tile for end in topology.arms[suspect.replaces]]
     for tile in tiles:
         yield from network.nodes_at(tile)
