@@ -53,7 +53,7 @@ def ledger_of(run: Running, accounts: Accounts, reading: Reading, leeway: float)
     full = (np.bincount(places, _held_back(run, reading)) > 0) & ((through < _TRICKLE) | run.is_fluid[items])
     tolerance = np.maximum(tolerance, full * lumps / reading.ticks)
     tolerance[(through == 0) & _on_its_way(run, buffers, numbers, reading.ticks)] = -1
-    return Ledger(reading, numbers, places, flows, drift, np.ptp(parts, axis=0), tolerance)
+    return Ledger(reading, numbers, places, flows, np.asarray(drift, np.float64), np.ptp(parts, axis=0), tolerance)
 
 
 def _on_its_way(run: Running, buffers: Ints, numbers: Ints, ticks: int) -> Mask:

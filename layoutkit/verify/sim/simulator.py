@@ -1,6 +1,6 @@
 """A factory that its caller steps, looks into, and reaches into."""
 
-from collections import Counter
+from collections import defaultdict
 from operator import attrgetter
 from typing import Literal
 
@@ -67,7 +67,7 @@ class Simulator:
         """What the entity on a tile holds. Chests, belts, pipes and an inserter's hand are all "stock"."""
         run, tables = self._run, self._run.tables
         index = run.topology.at.get(tile, -1)
-        held: dict[str, float] = Counter()
+        held: dict[str, float] = defaultdict(int)
         for number in self._slots_at(index, part):
             held[run.names[run.rows["slots"]["item"][number]]] += self._amount_in(number)
         if part in (None, "stock"):

@@ -1,6 +1,6 @@
 """Running a factory until it is steady: until its rates repeat and nothing in it is still filling or emptying."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +39,7 @@ class Outcome:
 
 
 def stated_rates(factory: Factory) -> dict[str, float]:
-    rates: dict[str, float] = Counter(factory.made_in_place)
+    rates: dict[str, float] = defaultdict(float, factory.made_in_place)
     for port in factory.outputs:
         if port.per_minute:
             rates[port.item] += port.per_minute

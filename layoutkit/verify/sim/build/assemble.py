@@ -30,7 +30,8 @@ def assemble(topology: Topology, factory: Factory, *, by_hand: bool) -> Tables:
 
 
 def _list_taps(tables: Tables) -> None:
-    pickers, droppers = defaultdict(list), defaultdict(list)
+    pickers: dict[int, list[int]] = defaultdict(list)
+    droppers: dict[int, list[int]] = defaultdict(list)
     for number, tap in enumerate(tables.taps):
         (pickers if number in tables.picker_taps else droppers)[tap.track].append(number)
     for number, track in enumerate(tables.tracks):

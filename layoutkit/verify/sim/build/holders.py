@@ -47,7 +47,7 @@ def items_present(tables: Tables, by_hand: bool) -> set[str]:
     """Every item that can turn up in the factory."""
     topology, factory, game = tables.topology, tables.factory, tables.topology.game
     recipes = {recipe.name: recipe for recipe in topology.recipes.values()}
-    present = {entry.item for entry in (*factory.inputs, *factory.starter)}
+    present = {port.item for port in factory.inputs} | {charge.item for charge in factory.starter}
     present |= {product.item for recipe in recipes.values() for product in recipe.products}
     present |= {p.item for under in topology.deposits.values() for deposit in under for p in deposit.resource.products}
     names = {entity.name for entity in topology.layout.entities}

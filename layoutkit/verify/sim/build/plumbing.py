@@ -53,8 +53,8 @@ def build_plumbing(tables: Tables) -> None:
             if segment is not None and tables.fluid_of.get(segment) == tables.items[outside.item]:
                 holder = (add_sink if draws else add_source)(tables, [number])
                 openings[segment].append((draws, Valve(segment, tables.holders[holder].first_slot, _CONNECTION)))
-    for shape, own in zip(fluids.segments, openings, strict=True):
-        _add_segment(tables, shape.volume, own)
+    for shape, connections in zip(fluids.segments, openings, strict=True):
+        _add_segment(tables, shape.volume, connections)
 
 
 def _add_segment(tables: Tables, volume: float, openings: list[_Opening]) -> None:
