@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from layoutkit.model.geometry import Rect, Tile
 from layoutkit.model.value import Value
@@ -34,4 +34,4 @@ class Site(Value):
     resources: tuple[Patch, ...] = ()
     water: tuple[Region, ...] = ()
     blocked: tuple[Region, ...] = ()
-    power: Literal["steam", "external"] = "steam"
+    power: Annotated[Literal["steam", "external"], BeforeValidator(lambda word: str(word).strip().lower())] = "steam"
