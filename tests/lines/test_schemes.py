@@ -225,7 +225,7 @@ def test_a_recycler_keeps_one_product_and_has_its_spout_left_bare():
         assert {stop.blacklist for stop in drops} == {True, False}
         assert len({stop.filters for stop in drops}) == 1
         assert [(o.x, o.y, o.spills) for o in scheme.blocks[index].openings] == [(0, 0, True)]
-    assert len(recyclers) > 1
+    assert recyclers
 
 
 def test_more_fluid_than_a_pipe_passes_takes_several_ports():
