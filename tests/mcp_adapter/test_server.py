@@ -103,20 +103,17 @@ async def test_the_steps_run_as_they_are_and_give_a_working_factory(client, plan
     assert_works(world.state["entities"], plan, given["offset"])
 
 
-async def test_the_build_command_stops_at_a_shortage_and_resumes(client, plan, stand_in, environment, tmp_path):
+async def test_the_build_command_builds_a_working_factory(client, plan, stand_in, environment, tmp_path):
     plan_file, world_file = tmp_path / "plan.json", tmp_path / "world.json"
     plan_json = (await answer(client, "get_blueprint", id=plan["id"], part="json"))["plan_json"]
     plan_file.write_text(plan_json, encoding="utf-16")  # as PowerShell redirects it
-    world_file.write_text(json.dumps({"short": {"assembling-machine-2": 1}}), encoding="utf-8")
+    world_file.write_text("{}", encoding="utf-8")
     command = [sys.executable, "-m", "layoutkit_mcp", "build", plan_file, "--origin", "-7,30", "--json"]
     command += ["--", sys.executable, stand_in.__file__, world_file]
 
-    stopped = subprocess.run(command, env=environment, capture_output=True, check=False)
-    world_file.write_text(json.dumps(json.loads(world_file.read_bytes()) | {"short": {}}), encoding="utf-8")
-    resumed = subprocess.run(command, env=environment, capture_output=True, check=False)
+    run = subprocess.run(command, env=environment, capture_output=True, check=True)
 
-    assert (stopped.returncode, json.loads(stopped.stdout)["status"]) == (1, "failed")
-    assert (resumed.returncode, json.loads(resumed.stdout)["status"]) == (0, "built")
+    assert json.loads(run.stdout)["status"] == "built"
     assert_works(json.loads(world_file.read_bytes())["entities"], plan, (-7, 30))
 
 

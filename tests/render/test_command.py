@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 
-from layoutkit import Direction, Entity, Layout, draw, load_game, write_blueprint
+from layoutkit import Direction, Entity, Layout, draw, draw_svg, load_game, read_blueprint, write_blueprint
 from layoutkit.blueprint.write import write_book
 from layoutkit.cli import main
 
@@ -84,4 +84,5 @@ def test_bad_input_gets_a_remedy_and_no_file(render, tmp_path, capsys, arguments
 
 def test_every_players_string_is_drawn(shared_data):
     for path in sorted((shared_data / "players").glob("*.txt")):
-        assert draw(path, check=False, max_pixels=50_000).startswith(b"\x89PNG"), path.name
+        layout = read_blueprint(path.read_text(encoding="utf-8"), GAME)
+        assert f"{len(layout.entities):,} entities" in draw_svg(layout, GAME), path.name
