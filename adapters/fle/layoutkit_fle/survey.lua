@@ -27,12 +27,14 @@ end
 
 function answers.scene()
   local own, obstacles = {}, {}
-  for _, entity in ipairs(surface.find_entities_filtered{area = area, type = {"resource", "character"}, invert = true}) do
+  local found = surface.find_entities_filtered{area = area, type = {"resource", "character"}, invert = true}
+  for _, entity in ipairs(found) do
     if stands_on_the_ground(entity) then
       local box = entity.bounding_box
+      local low, high = box.left_top, box.right_bottom
       local turned = (box.orientation or 0) % 0.25 ~= 0 and 1 or 0
       local row = entity.force.name == force.name and describe(entity) or {name = entity.name}
-      row.box = {box.left_top.x - turned, box.left_top.y - turned, box.right_bottom.x + turned, box.right_bottom.y + turned}
+      row.box = {low.x - turned, low.y - turned, high.x + turned, high.y + turned}
       table.insert(row.unit and own or obstacles, row)
     end
   end
@@ -66,7 +68,8 @@ end
 
 function answers.production()
   local made = {}
-  for _, statistics in ipairs{force.get_item_production_statistics(surface), force.get_fluid_production_statistics(surface)} do
+  local items, fluids = force.get_item_production_statistics(surface), force.get_fluid_production_statistics(surface)
+  for _, statistics in ipairs{items, fluids} do
     for name, count in pairs(statistics.input_counts) do made[name] = count end
   end
   return {tick = game.tick, made = made}

@@ -155,9 +155,8 @@ function methods.get_filter(state, slot) return slot == 1 and state.filter and {
 
 function methods.teleport(state, position)
   local x, y = stub.snapped(state.prototype, position, state.direction)
-  if state.prototype.is_belt or stub.collides(state.prototype, stub.box(state.prototype, x, y, state.direction), state) then
-    return false
-  end
+  local box = stub.box(state.prototype, x, y, state.direction)
+  if state.prototype.is_belt or stub.collides(state.prototype, box, state) then return false end
   if x ~= state.x or y ~= state.y then change(state, {x = x, y = y}) end
   return true
 end

@@ -96,8 +96,9 @@ function stub.inventory_of(state, index)
     return kind.burner and simulated(state, "fuel", 1) or kind.slots and simulated(state, "stock", kind.slots) or nil
   end
   if kind.type ~= "furnace" and kind.type ~= "assembling-machine" then return nil end
-  if index == defines.inventory.crafter_input then return simulated(state, "input", math.max(#recipe.ingredients, 1)) end
-  if index == defines.inventory.crafter_output then return simulated(state, "output", math.max(#recipe.products, 1)) end
+  local inputs, outputs = math.max(#recipe.ingredients, 1), math.max(#recipe.products, 1)
+  if index == defines.inventory.crafter_input then return simulated(state, "input", inputs) end
+  if index == defines.inventory.crafter_output then return simulated(state, "output", outputs) end
 end
 
 -- Where an item goes when it is put into an entity.

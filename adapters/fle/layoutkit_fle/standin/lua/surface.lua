@@ -34,9 +34,13 @@ function surface.find_entities_filtered(filter)
   return found
 end
 
-function surface.find_entity(name, position) return surface.find_entities_filtered{name = name, position = position}[1] end
+function surface.find_entity(name, position)
+  return surface.find_entities_filtered{name = name, position = position}[1]
+end
 
-function surface.get_tile(x, y) return {name = stub.tile_name(x, y), position = {x = math.floor(x), y = math.floor(y)}} end
+function surface.get_tile(x, y)
+  return {name = stub.tile_name(x, y), position = {x = math.floor(x), y = math.floor(y)}}
+end
 
 -- Only water is ever found.
 function surface.find_tiles_filtered(filter)
