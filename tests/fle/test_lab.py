@@ -79,6 +79,13 @@ def test_a_second_factory_keeps_clear_of_the_first_and_the_check_sees_damage(too
     assert not tools.check_factory(first).ok
 
 
+def test_a_factory_that_stands_but_does_not_run_is_reported(tools):
+    unfuelled = tools.plan_factory("iron-ore", 16).model_copy(update={"starter": ()})
+
+    with pytest.raises(layoutkit_fle.BuildError, match=r"makes 0 iron-ore a minute, not 17\.6"):
+        tools.build_factory(unfuelled)
+
+
 def test_planning_outlasts_a_step(tools):
     release, plan_factory = Event(), layoutkit.plan_factory
     with patch("layoutkit.plan_factory", side_effect=lambda request: release.wait() and plan_factory(request)) as slow:

@@ -13,7 +13,8 @@ from layoutkit_fle.session import Session
 _STEADY_SHARE = 0.95  # of the planned rate
 _WINDOW_SECONDS = 120  # of each of two, so that the second comes after the starter fuel is gone
 _WINDOW_ITEMS = 10
-_PATIENCE_SECONDS = 1200  # on top of twice the simulated warm-up
+_PATIENCE_SECONDS = 1200  # for a rate that does not show, on top of twice the simulated warm-up
+_LONGEST_DOUBT = 7200  # seconds of that doubled warm-up that count, so that a failure is told within FLE's steps
 _FULLEST = 0.6  # how full the outputs may get while a factory that already shows its rate is waited for
 
 
@@ -36,7 +37,7 @@ class WarmUp:
             steady = all(read[item] >= _STEADY_SHARE * rates[item] for read in windows for item in rates)
             if steady and len(windows) == 2 and waited >= least:
                 return
-            if waited > 2 * (window + simulated) + _PATIENCE_SECONDS:
+            if waited > 2 * window + least + min(2 * simulated, _LONGEST_DOUBT) + _PATIENCE_SECONDS:
                 self.readings.clear()
                 raise BuildError(
                     f"Everything stands, but after {waited / 60:.0f} minutes the factory makes "
