@@ -1,52 +1,152 @@
-"""`layoutkit bench fidelity`."""
+"""Replaying published runs of the real game in the simulator."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Any
 
-import typer
+from layoutkit.blueprint.read import read_blueprint, read_page
+from layoutkit.game.load import load_game
+from layoutkit.game.pack import Game
+from layoutkit.model.errors import InputError
+from layoutkit.model.factory import Charge, Factory, Port
+from layoutkit.model.files import read_json
+from layoutkit.model.geometry import Tile
+from layoutkit.model.layout import Entity, Layout, Side
+from layoutkit.model.site import Patch, Site
+from layoutkit.verify.sim.simulator import Simulator
+from layoutkit.verify.simulate import simulate_layout
 
-from layoutkit.cli.output import JsonFlag, print_json
+Case = dict[str, Any]
+TOLERANCE = 0.05
+_FUEL, _ORE, _POLE = "coal", "iron-ore", "substation"  # what the rigs are run on; their sources leave it open
+_RIG_SECONDS = 600
+_TIMED_TICKS = 1300
 
-if TYPE_CHECKING:
-    from layoutkit.bench.measured import Comparison
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    case: str
+    kind: str
+    figure: str
+    measured: float
+    simulated: float
+    scale: float  # the planned rate of a factory, or else the measured figure
+    binding: bool = True  # False for figures from version 1.1, which are only a guide
+
+    @property
+    def error(self) -> float:
+        return (self.simulated - self.measured) / (self.scale or 1)
 
 
-def fidelity(
-    data: Annotated[Path, typer.Option(help="The folder of the measurements.")] = Path("../shared/data"),
-    entities: Annotated[int, typer.Option(min=1, max=200_000, help="The size of the factory that is timed.")] = 2000,
-    as_json: JsonFlag = False,
-) -> None:
-    """Compare the simulator with published runs of the game, and time it."""
-    from layoutkit.bench.measured import TOLERANCE, read_cases, replay, set_up
-    from layoutkit.bench.speed import measure_speed
+def read_cases(data: Path) -> list[Case]:
+    """`data` is the folder of measurements, or the one above it."""
+    folder = data / "measured" if (data / "measured").is_dir() else data
+    files = [read_json(folder / name) for name in ("factories.json", "rigs.json")]
+    if not all(isinstance(file, dict) and isinstance(file.get("cases"), list) for file in files):
+        raise InputError(f"The files in {folder} hold no list of cases. Check that it is the folder of measurements.")
+    return [case for file in files for case in file["cases"]]
 
-    cases = read_cases(data)
-    comparisons = [comparison for case in cases for comparison in replay(case)]
-    missed = [c for c in comparisons if c.binding and abs(c.error) > TOLERANCE]
-    speed = measure_speed(*set_up(max(cases, key=lambda case: sum(case["entity_counts"].values()))), entities)
-    if as_json:
-        rows = [asdict(comparison) | {"error": comparison.error} for comparison in comparisons]
-        print_json({"comparisons": rows, "missed": sorted({c.case for c in missed}), "speed": asdict(speed)})
+
+def set_up(case: Case) -> tuple[Factory, Layout, Game]:
+    game = load_game("space-age-2.0" if case["space_age"] else "base-2.0")
+    hands = case["research"]["hand_size"]
+    factory = Factory(
+        game=game.name,
+        blueprint=case["blueprint"] or "",
+        inputs=tuple(map(_port, case["feeds"])),
+        outputs=tuple(map(_port, case["drains"])),
+        hand_sizes={
+            name: hands["stack" if kind.waits_for_full_hand else "bulk" if kind.bulk else "regular"]
+            for name, kind in game.inserters.items()
+        },
+        recipe_productivity=case["research"]["recipe_productivity"],
+    )
+    if case["blueprint"]:
+        return factory, read_blueprint(case["blueprint"], game), game
+    return _set_up_rig(factory, read_page({"entities": case["entities"], "version": 2 << 48}, game), game)
+
+
+def _port(end: Case) -> Port:
+    x, y = end["tile"]
+    return Port(item=end["item"], x=x, y=y, lane="left" if end["mode"] == "belt-left-lane" else None)
+
+
+def _set_up_rig(factory: Factory, layout: Layout, game: Game) -> tuple[Factory, Layout, Game]:
+    """Give it power, fuel and ore."""
+    left, top, _, bottom = layout.bounds
+    burners = [e for e in layout.entities if game.entities[e.name].energy.source == "burner"]
+    site = Site(area=layout.bounds, resources=(Patch(name=_ORE, rects=(layout.bounds,)),), power="external")
+    starter = tuple(Charge(item=_FUEL, amount=game.items[_FUEL].stack_size, x=e.x, y=e.y) for e in burners)
+    pole = Entity(_POLE, left - 2, (top + bottom) // 2, 2, 2)
+    powered = replace(layout, entities=(*layout.entities, pole))
+    return factory.model_copy(update={"site": site, "starter": starter}), powered, game
+
+
+def replay(case: Case) -> Iterator[Comparison]:
+    factory, layout, game = set_up(case)
+    name, kind, measured = case["id"], case["kind"], case["measured"]
+    if kind == "factory":
+        produced = simulate_layout(factory, layout, game).produced_per_minute
+        for item, planned in case["planned_per_s"].items():
+            yield Comparison(name, kind, item, measured["produced_per_s"][item], produced.get(item, 0) / 60, planned)
+    elif kind == "timing":
+        seen = _time(Simulator(factory, layout), layout, game)
+        for figure, values in measured["other"].items():
+            for place, value in enumerate(values if isinstance(values, list) else [values]):
+                found = seen.get(figure, [])
+                yield Comparison(name, kind, figure, value, found[place] if place < len(found) else -1, value)
     else:
-        _print_comparisons(comparisons, missed, TOLERANCE)
-        print(
-            f"\n{speed.entities:,} entities run {speed.times_the_game:,.0f} times as fast as the game on one core, "
-            f"and reach their steady state in {speed.seconds_to_settle:.1f} s."
-        )
-    if missed:
-        raise typer.Exit(1)
+        for item, rate in measured["delivered_per_s"].items():
+            yield Comparison(name, kind, item, rate, _rig_rate(factory, layout, game, item), rate, case["grade"] != "C")
 
 
-def _print_comparisons(comparisons: list["Comparison"], missed: list["Comparison"], tolerance: float) -> None:
-    print(f"{'case':58}{'measured':>10}{'simulated':>11}{'error':>8}")
-    for c in comparisons:
-        if c.kind == "factory" or c in missed:
-            print(f"{c.case:58}{c.measured:10.2f}{c.simulated:11.2f}{c.error:+8.1%}")
-    print(f"\n{'kind':34}{f'within {tolerance:.0%}':>12}{'mean error':>12}{'worst':>8}")
-    for kind in dict.fromkeys(c.kind for c in comparisons):
-        own = [c for c in comparisons if c.kind == kind]
-        name = kind if own[0].binding else f"{kind} (1.1, a guide)"
-        within = len({c.case for c in own} - {c.case for c in own if abs(c.error) > tolerance})
-        mean, worst = sum(abs(c.error) for c in own) / len(own), max((c.error for c in own), key=abs)
-        print(f"{name:34}{f'{within} of {len({c.case for c in own})}':>12}{mean:12.1%}{worst:+8.1%}")
+def _rig_rate(factory: Factory, layout: Layout, game: Game, item: str) -> float:
+    """What the inserter moves a second. What runs past it on a belt does not count."""
+    chests = {(e.x, e.y) for e in layout.entities if e.name in game.chests}
+    counted = [port for port in factory.outputs if (port.x, port.y) in chests] or factory.outputs
+    simulator = Simulator(factory, layout)
+    simulator.advance(10)
+    before = sum(simulator.delivered_at((port.x, port.y)).get(item, 0) for port in counted)
+    simulator.advance(_RIG_SECONDS)
+    return (sum(simulator.delivered_at((port.x, port.y)).get(item, 0) for port in counted) - before) / _RIG_SECONDS
+
+
+def _time(simulator: Simulator, layout: Layout, game: Game) -> dict[str, list[float]]:
+    """Everything that the timing rigs record, by the names that they use."""
+    belts, arms = ([(e.x, e.y) for e in layout.entities if e.name in kinds] for kinds in (game.belts, game.inserters))
+    if arms:
+        return _time_arm(simulator, arms[0], game)
+    if any(entity.name in game.drills for entity in layout.entities):
+        return _time_drill(simulator, belts[0])
+    simulator.advance(ticks=1)  # the rigs count from the tick on which the items are put on
+    stops: dict[Side, float] = {}
+    for tick in range(1, _TIMED_TICKS):
+        simulator.advance(ticks=1)
+        for side in ("left", "right"):
+            if any(spot == 0 for spot, _ in simulator.lane(belts[-1], side)):
+                stops.setdefault(side, tick)
+    by_lane = {f"tick_{side}_item_stops": [tick] for side, tick in stops.items()}
+    return by_lane | {"tick_front_item_stops": sorted(stops.values())}
+
+
+def _time_arm(simulator: Simulator, arm: Tile, game: Game) -> dict[str, list[float]]:
+    changes: list[float] = []
+    for tick in range(1, _TIMED_TICKS):
+        simulator.advance(ticks=1)
+        if bool(simulator.contents(arm, "stock")) != len(changes) % 2:
+            changes.append(tick)
+    fuelled = max(len(changes[::2]) - 1, 1)  # it is built with the energy for its first swing
+    joules = simulator.consumed.get(_FUEL, 0) * game.items[_FUEL].fuel_joules / fuelled
+    return {"pickup_ticks": changes[::2], "drop_ticks": changes[1::2], "joules_per_item": [joules]}
+
+
+def _time_drill(simulator: Simulator, belt: Tile) -> dict[str, list[float]]:
+    landed: list[float] = []
+    mined: list[float] = []
+    for tick in range(1, _TIMED_TICKS):
+        simulator.advance(ticks=1)
+        landed += [tick] * (len(simulator.lane(belt, "left")) - len(landed))
+        mined += [tick] * (int(simulator.produced.get(_ORE, 0)) - len(mined))
+    positions = [float(spot) for spot, _ in simulator.lane(belt, "left")]
+    return {"output_ticks": landed, "blocked_from_tick": mined[len(landed) :], "final_positions_256": positions}

@@ -11,7 +11,7 @@ _SUITES: Mapping[str, str] = {
     "density": "layoutkit.cli.bench_density",
     "scale": "layoutkit.cli.bench_scale",
     "products": "layoutkit.cli.bench_products",
-    "fidelity": "layoutkit.bench.fidelity",
+    "fidelity": "layoutkit.cli.bench_fidelity",
     "faults": "layoutkit.cli.bench_faults",
     "sites": "layoutkit.cli.bench_sites",
     "routing": "layoutkit.cli.bench_routing",
