@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from layoutkit.bench.measured import read_cases, set_up
+from layoutkit.bench.fidelity import read_cases, set_up
 from layoutkit.verify.check import check, check_factory
 
 # One has a pole that its neighbour in the book connects; in the other, a belt stops a tile short of its last inserter.
