@@ -25,7 +25,7 @@ _SHORT_JUMP, _LONG_JUMP = 0.2, 10  # the least that is skipped, in ages of the f
 # Work is counted in events, so that results repeat. These are a base and an amount for each actor.
 _EXACT_WORK = (1_000_000, 1_000)  # before which no time is skipped
 _HARD_WORK = (6_000_000, 3_000)  # after which the factory counts as hard to read, and gets some leeway
-_MOST_WORK = (150_000_000, 20_000)
+_MOST_WORK = (150_000_000, 50_000)
 _SLICE = 2_000_000  # events between two looks at the control
 
 
