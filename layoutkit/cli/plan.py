@@ -1,5 +1,8 @@
 """`layoutkit plan`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,13 +22,17 @@ Folder = Annotated[
 @takes_request(layout=True)
 def plan(request: "Request", output: Folder = None, scheduler: SchedulerFlag = None, as_json: JsonFlag = False) -> None:
     """Design a factory. Ctrl-C gives the best working layout so far."""
-    from layoutkit.plan.factory import plan_factory
     from layoutkit.ratio.api import solve_ratios
-    from layoutkit.scale.jobs import cluster
 
+    # A bad request or a bad path fails at once, before the planner is loaded.
+    solve_ratios(request)
     if output:
-        solve_ratios(request)  # a bad request should leave no folder behind
-        output.mkdir(parents=True, exist_ok=True)  # and a bad path should fail before the search, not after it
+        output.mkdir(parents=True, exist_ok=True)
+
+    with _lasting_objects():
+        from layoutkit.plan.factory import plan_factory
+        from layoutkit.scale.jobs import cluster
+
     with cluster(scheduler) as executor, interruptible() as control:
         result = plan_factory(request, control=control, executor=executor)
     if as_json:
@@ -35,3 +42,14 @@ def plan(request: "Request", output: Folder = None, scheduler: SchedulerFlag = N
     if output:
         result.save(output)
         progress(f"Saved in {output}. Import blueprint.txt into the game, or open report.html.")
+
+
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """Imports make many objects that never die. Searching them for garbage, again and again, slows the start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

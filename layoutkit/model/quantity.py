@@ -73,7 +73,7 @@ def _parse_bonus(bonus: object) -> object:
 
 def figure(number: float | Fraction) -> str:
     """A number for people to read: two decimals at most, or three digits of a small one."""
-    return f"{float(number):,.2f}".rstrip("0").rstrip(".") if abs(number) >= 1 else f"{float(number):.3g}"
+    return f"{float(number):,.2f}".rstrip("0").rstrip(".") if abs(float(number)) >= 1 else f"{float(number):.3g}"
 
 
 Rate = Annotated[float, BeforeValidator(parse_rate)]

@@ -1,6 +1,6 @@
 """What the tick simulator reports. Rates are per minute, in the steady state."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
@@ -50,7 +50,7 @@ class Simulation(Value):
     def __str__(self) -> str:
         timing = f"Warm-up {duration(self.warmup_seconds)}" if self.settled else "Not yet steady"
         lines = [f"{timing}; {duration(self.simulated_seconds)} simulated. Rates are per minute."]
-        taken: dict[str, float] = Counter()
+        taken: dict[str, float] = defaultdict(float)
         for port in self.inputs:
             taken[port.item] += port.per_minute or 0
         for title, rates in (

@@ -37,6 +37,6 @@ def wired_poles(game: Game, name: str, corners: Sequence[Tile], layout: Layout) 
             graph.remove_node(corner)
     number = {corner: index for index, corner in enumerate(graph)}
     return Layout(
-        tuple(Entity(name, *corner, pole.width, pole.height) for corner in number),
+        tuple(Entity(name, x, y, pole.width, pole.height) for x, y in number),
         tuple(Wire(number[a], number[b]) for a, b in nx.minimum_spanning_edges(graph, data=False)),
     )

@@ -12,14 +12,12 @@ from layoutkit.model.layout import Layout
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.in_parts import design_any_size
-from layoutkit.plan.on_site import design_on_site
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
 from layoutkit.plan.warm import warm_up
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.ratio.solve import solve
 from layoutkit.scale.book import book_of
-from layoutkit.site.stock import to_craft, within_stock
 
 _PROOF_SECONDS_PER_MACHINE = 0.01
 
@@ -43,6 +41,13 @@ def plan_factory(
     asked = make_request(target, rate, **options)
     game, request = resolve_request(asked)
     control = _timed(control or Control(), request, solve(game, request))
+    if request.site is None and request.inventory is None:
+        return _plan(game, request, design_any_size(game, request, control, executor))
+
+    # These bring in CP-SAT and shapely, whose import would add half a second to every small plan.
+    from layoutkit.plan.on_site import design_on_site
+    from layoutkit.site.stock import within_stock
+
     design = design_on_site if request.site else design_any_size
     *thrifty, last = within_stock(game, request, asked)
     for version in thrifty:
@@ -69,7 +74,7 @@ def _plan(game: Game, request: Request, proven: Proven) -> Plan:
         width=width,
         height=height,
         bill=bill,
-        to_craft=to_craft(bill, request.inventory),
+        to_craft={} if request.inventory is None else Counter(bill) - Counter(request.inventory),
         request=request,
         ratios=proven.ratios,
         simulation=proven.simulation,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
+from typing import TYPE_CHECKING
 
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
@@ -13,9 +14,11 @@ from layoutkit.model.request import Request
 from layoutkit.plan.design import design, design_proven
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.ratio.solve import solve
-from layoutkit.scale.compose import Composer, composer_for
 from layoutkit.scale.jobs import best_of_seeds
 from layoutkit.scale.split import is_large, split
+
+if TYPE_CHECKING:
+    from layoutkit.scale.compose import Composer
 
 
 def design_any_size(game: Game, request: Request, control: Control, executor: Executor | None = None) -> Proven:
@@ -47,7 +50,9 @@ def design_core(game: Game, request: Request, control: Control, executor: Execut
 
 def _design_parts(
     game: Game, request: Request, ratios: Ratios, control: Control, executor: Executor | None
-) -> tuple[Composer, Sequence[Draft]]:
+) -> tuple["Composer", Sequence[Draft]]:
+    from layoutkit.scale.compose import composer_for  # CP-SAT takes long to import
+
     parts = split(game, request, ratios)
     copies = sum(part.copies for part in parts)
     control.report(f"Splitting {ratios.machine_count:,} machines into {copies} parts; {len(parts)} to design")

@@ -44,13 +44,6 @@ class _Option:
     price: int = 0
 
 
-def to_craft(bill: Mapping[str, int], inventory: Mapping[str, int] | None) -> dict[str, int]:
-    """What the bill asks for beyond the inventory. Without an inventory, nothing is said to be lacking."""
-    if inventory is None:
-        return {}
-    return {item: count - inventory.get(item, 0) for item, count in bill.items() if count > inventory.get(item, 0)}
-
-
 def crafting_cost(kit: Kit, draft: Draft) -> float:
     """The raw resources in what the inventory lacks."""
     bill = Counter(entity.name for entity in draft.layout.entities)

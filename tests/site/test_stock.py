@@ -1,5 +1,4 @@
 from layoutkit import plan_factory
-from layoutkit.site.stock import to_craft
 
 SITE = {
     "area": (0, 0, 69, 49),
@@ -19,8 +18,12 @@ def plates(rate, stock, **options):
 
 
 def test_to_craft_is_the_bill_less_the_stock():
-    assert to_craft({"pipe": 5, "boiler": 1, "pump": 2}, {"pipe": 3, "boiler": 4}) == {"pipe": 2, "pump": 2}
-    assert to_craft({"pipe": 5}, None) == {}
+    plan = plan_factory(
+        "iron-plate", 100, inventory=STOCK | {"electric-furnace": 1}, machines=["electric-furnace"], effort="quick"
+    )
+
+    assert (plan.bill["electric-furnace"], plan.to_craft) == (3, {"electric-furnace": 2})
+    assert plan_factory("iron-plate", 100, effort="quick").to_craft == {}
 
 
 def test_belts_inserters_poles_and_chests_come_from_the_stock():
