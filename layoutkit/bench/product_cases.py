@@ -16,10 +16,10 @@ _BISECTIONS = 40
 
 
 def products_of(game: Game) -> list[str]:
-    """Every recipe's result, but for fluids that are pumped and products that never leave their machine."""
-    pumped = {item for planet in game.planets.values() for item in planet.resources if game.items[item].fluid}
+    """Every recipe's result, but for raw resources and products that never leave their machine."""
+    raw = {item for planet in game.planets.values() for item in planet.resources}
     made = {product.item for recipe in game.recipes.values() if not recipe.hidden for product in recipe.products}
-    return sorted(item for item in made - pumped if not game.items[item].stays)
+    return sorted(item for item in made - raw if not game.items[item].stays)
 
 
 def choose_products(game_name: str, names: Sequence[str], targets: int, seed: int) -> list[list[str]]:

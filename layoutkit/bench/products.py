@@ -1,11 +1,12 @@
 """Plans one request of the products benchmark, and replays the plan under other conditions."""
 
 import time
-from typing import Literal
+from typing import Any, Literal
 
+from layoutkit.bench.product_cases import request_for
 from layoutkit.game.load import load_game
 from layoutkit.model.control import Control
-from layoutkit.model.errors import LayoutkitError
+from layoutkit.model.errors import InputError, LayoutkitError
 from layoutkit.model.request import Request
 from layoutkit.model.value import Value
 from layoutkit.plan.factory import plan_factory
@@ -30,6 +31,16 @@ class Trial(Value):
         figures = f"{self.machines:4} machines {self.area:6} tiles {self.cpu_seconds:5.1f} s" if self.area else ""
         lines = [f"{self.outcome:8}{targets:44} {figures}".rstrip(), *self.setbacks, self.reason]
         return "\n        ".join(filter(None, lines))
+
+
+def try_products(
+    machines: tuple[int, int], seed: int, replay: bool, options: dict[str, Any], items: list[str]
+) -> Trial:
+    try:
+        request = request_for(items, machines, seed, **options)
+    except InputError as error:
+        return Trial(targets=dict.fromkeys(items, 0), outcome="refused", reason=str(error))
+    return run_trial(request, replay)
 
 
 def run_trial(request: Request, replay: bool) -> Trial:

@@ -1,10 +1,11 @@
 """`layoutkit bench products`: does every product of a game get a factory that works?"""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from layoutkit.cli.output import JsonFlag, print_json, progress
+from layoutkit.cli.output import JsonFlag, SchedulerFlag, print_json, progress
 
 
 def products(
@@ -20,29 +21,27 @@ def products(
     replay: Annotated[
         bool, typer.Option(help="Also simulate each plan after blocked outputs, and with all inserter research.")
     ] = False,
+    scheduler: SchedulerFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Plan and prove every product of a game from raw inputs, at random rates."""
-    from layoutkit.bench.product_cases import choose_products, request_for
-    from layoutkit.bench.products import Trial, run_trial
+    from layoutkit.bench.product_cases import choose_products
+    from layoutkit.bench.products import try_products
     from layoutkit.model.errors import InputError
     from layoutkit.model.request import make_request
     from layoutkit.ratio.resolve import resolve_request
+    from layoutkit.scale.jobs import cluster
 
     options = {"game": game, "tier": tier, "capacity_level": capacity_level, "effort": effort}
     cases = choose_products(game, names or (), targets, seed)[seed % every :: every]
     if not cases:
         raise InputError("No case is left. Lower --every.")
     resolve_request(make_request(cases[0], 1, **options))  # so that a bad option is not taken for a refused product
-    trials = []
-    for items in cases:
-        try:
-            request = request_for(items, (3, most_machines), seed, **options)
-        except InputError as error:
-            trials.append(Trial(targets=dict.fromkeys(items, 0), outcome="refused", reason=str(error)))
-        else:
-            trials.append(run_trial(request, replay))
-        (progress if as_json else print)(str(trials[-1]))
+    run, trials = partial(try_products, (3, most_machines), seed, replay, options), []
+    with cluster(scheduler) as executor:
+        for trial in (executor.map if executor else map)(run, cases):
+            trials.append(trial)
+            (progress if as_json else print)(str(trial))
     counts = {outcome: sum(t.outcome == outcome for t in trials) for outcome in ("passed", "failed", "refused")}
     at_once = sum(trial.outcome == "passed" and not trial.setbacks for trial in trials)
     if as_json:
