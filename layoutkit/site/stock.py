@@ -47,7 +47,8 @@ class _Option:
 def crafting_cost(kit: Kit, draft: Draft) -> float:
     """The raw resources in what the inventory lacks."""
     bill = Counter(entity.name for entity in draft.layout.entities)
-    return sum(kit.cost(item) * count for item, count in to_craft(bill, kit.request.inventory).items())
+    lacking = {} if kit.request.inventory is None else bill - Counter(kit.request.inventory)
+    return sum(kit.cost(item) * count for item, count in lacking.items())
 
 
 def within_stock(game: Game, request: Request, asked: Request) -> list[Request]:
