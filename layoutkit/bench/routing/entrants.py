@@ -53,9 +53,13 @@ def built_in(name: str, seed: int) -> Entrant:
 
     def run(instance: str, problem: RoutingProblem) -> Entry:
         problem = problem.model_copy(update={} if name == "baseline" else {"method": name, "seed": seed})
-        start = time.process_time()
-        result = route_in_turn(problem) if name == "baseline" else route_nets(problem)
-        return Entry(result.entities, time.process_time() - start, result.lower_bound, result.status)
+        times = []
+        # One net takes so little that the first touch of fresh memory would count for as much as the search.
+        for _ in range(2 if len(problem.nets) == 1 else 1):
+            start = time.process_time()
+            result = route_in_turn(problem) if name == "baseline" else route_nets(problem)
+            times.append(time.process_time() - start)
+        return Entry(result.entities, min(times), result.lower_bound, result.status)
 
     return run
 
