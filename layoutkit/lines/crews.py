@@ -26,9 +26,13 @@ class Crew:
         return self.need / len(self.blocks)
 
     @property
+    def works_in_bursts(self) -> bool:
+        return self.pulse > _LONG_PULSE
+
+    @property
     def patience(self) -> int:
         """A rank among rival consumers. A crew that works in long bursts, and has time to catch up, goes last."""
-        return sum(self.urgency < limit for limit in _URGENCIES) if self.pulse > _LONG_PULSE else 0
+        return sum(self.urgency < limit for limit in _URGENCIES) if self.works_in_bursts else 0
 
 
 class Member(NamedTuple):

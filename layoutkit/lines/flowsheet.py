@@ -139,7 +139,8 @@ def stage_of(game: Game, ratios: Ratios, step: Step) -> Stage:
 
 def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool) -> dict[str, Channel]:
     """Gives the channel of each target that the section makes."""
-    ratios, fed = section.ratios, {}
+    ratios = section.ratios
+    fed: dict[str, Channel] = {}
     for feeder in section.feeders:
         fed |= _add_section(sheet, number, feeder, circuits)
     stages = [

@@ -1,8 +1,11 @@
 """Gives fluids an order of service, which pipes lack: by valves, or by separate producers."""
 
+from collections.abc import Collection
+
 from layoutkit.lines.flowsheet import Channel, Flowsheet, Stage, Valve, given, taken
 
 _NEGLIGIBLE = 1e-9
+_TRICKLE = 1e-6  # the planned share of a flow at a port that only relieves it
 
 
 def order_fluids(sheet: Flowsheet, *, circuits: bool) -> None:
@@ -15,6 +18,18 @@ def order_fluids(sheet: Flowsheet, *, circuits: bool) -> None:
             _chain_overflows(sheet, channel)
     for channel in _made_fluids(sheet):
         _pump_back(sheet, channel)
+
+
+def vent_fluids(sheet: Flowsheet, allowed: Collection[str] | None) -> None:
+    """Where two fluids of one recipe have no overflow, gives the lesser a port.
+
+    Their users must otherwise keep exactly in step, or the full one stops the recipe while the other is wanted.
+    """
+    for stage in sheet.stages:
+        closed = [c for c in stage.gives if sheet.is_fluid(c) and not sheet.leaving(c) and not _tiers(sheet, c)[2]]
+        for channel in sorted(closed, key=lambda channel: taken(sheet.users(channel), channel))[:-1]:
+            if allowed is None or channel.item in allowed:
+                sheet.surplus[channel] = _TRICKLE * given([stage], channel)
 
 
 def _made_fluids(sheet: Flowsheet) -> list[Channel]:

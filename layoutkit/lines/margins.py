@@ -21,14 +21,15 @@ _BY_CAUTION = (Margins(1, 0.9, 1, 0.85, 0.67), Margins(0.96, 0.8, 0.9, 0.7, 0.67
 
 # After each of a target's rare crafts the whole factory draws at once, and machines need time to catch up.
 _RARE_CRAFTS = 1  # a minute
-_CATCHING_UP = 0.96
+_CATCHING_UP = (0.96, 0.85, 0.7)  # by caution
 
 
 def margins_for(caution: int, ratios: Ratios) -> Margins:
-    margins = _BY_CAUTION[min(caution, len(_BY_CAUTION) - 1)]
+    caution = min(caution, len(_BY_CAUTION) - 1)
+    margins = _BY_CAUTION[caution]
     last_steps = (step for step in ratios.machines.values() if step.products.keys() & ratios.targets.keys())
     if any(step.count * step.crafts_per_minute < _RARE_CRAFTS for step in last_steps):
-        return replace(margins, machine=margins.machine * _CATCHING_UP)
+        return replace(margins, machine=margins.machine * _CATCHING_UP[caution])
     return margins
 
 

@@ -145,7 +145,10 @@ class Divider:
             draw.add(crew)
             busiest = max(busiest, self._neighbours.get(block, 0))
             makers = self._sizing.machines(maker, draw.need / maker.gives[channel])
-            alike = crew is units[start].members[0].crew
+            first = units[start].members[0].crew
+            alike = crew is first
+            if not alike and (crew.works_in_bursts or first.works_in_bursts):
+                return  # one's burst would starve the other, and only a belt can serve them in order
             if busiest + math.ceil(makers / takers) <= _NEIGHBOURS and (makers == 1 or alike):
                 tiles = direct_tiles(self._sizing, maker, draw.need, makers, takers)
                 if tiles < math.inf:

@@ -7,7 +7,7 @@ from layoutkit.game.pack import Game
 from layoutkit.lines.belts import equip
 from layoutkit.lines.carriers import Carriers
 from layoutkit.lines.flowsheet import Flowsheet, draw_flowsheet
-from layoutkit.lines.fluids import order_fluids
+from layoutkit.lines.fluids import order_fluids, vent_fluids
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
 from layoutkit.lines.sections import divide_targets, with_feeders
@@ -31,6 +31,8 @@ def schemes(
     sheet = draw_flowsheet(game, [untangled(game, request, section) for section in sections], circuits=request.circuits)
     if not request.filters:
         _refuse_mixed_products(sheet)
+    if caution and request.circuits:
+        vent_fluids(sheet, request.surplus)
     order_fluids(sheet, circuits=request.circuits)
     found: list[Scheme] = []
     for style in _styles(request, carriers, caution):
