@@ -50,7 +50,7 @@ def _with_single_products(game: Game, origins: dict[str, tuple[str, str]]) -> Ga
     for name, (origin, item) in origins.items():
         products = tuple(product for product in recipes[origin].products if product.item == item)
         recipes[name] = recipes[origin].model_copy(update={"name": name, "products": products, "hidden": True})
-    return Game(**{field: getattr(game, field) for field in Game.model_fields} | {"recipes": recipes})
+    return Game.model_validate({field: getattr(game, field) for field in Game.model_fields} | {"recipes": recipes})
 
 
 def _require_allowed(request: Request, recipe: str, rest: dict[str, float]) -> None:

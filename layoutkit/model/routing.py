@@ -125,7 +125,7 @@ class Net(Value):
 class Costs(Value):
     """What a route pays, to the nearest hundredth."""
 
-    piece: Price = Field(1, ge=0.01)  # a surface piece, and each tile that a tunnel spans, its ends included
+    piece: Price = Field(default=1, ge=0.01)  # a surface piece, and each tile that a tunnel spans, its ends included
     curve: Price = 0.5  # more for a belt that turns
     underground: Price = 4  # more for each pair
     clear: Price = 3  # more for a piece where a tree or rock stands

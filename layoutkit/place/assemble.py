@@ -87,7 +87,9 @@ class _Assembler:
             if kind == DIRECT:
                 name = line.direct_near if reach == 1 else line.direct_far
                 drop = next(stop for stop in line.stops if stop.drops)
-                yield Entity(str(name), *tile, direction=heading.opposite, filters=drop.filters)
+                yield Entity(
+                    str(name), *tile, direction=heading.opposite, filters=drop.filters, blacklist=drop.blacklist
+                )
             elif kind == TUNNEL:
                 name = self.problem.tunnel_for(line.belt, span).name
                 yield Entity(name, *tile, direction=heading, tunnel="input", carries=line.items)

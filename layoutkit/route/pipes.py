@@ -1,7 +1,7 @@
 """Weighted A* for one branch of a pipe net, which ends at any plain pipe that the net already has.
 
-Call `begin_net`, then `offer` each such pipe. Put the branch's possible first tiles in the aims of stop 0, each with the
-heading on which the fluid enters it, or set the start to AT_SIDE.
+Call `begin_net`, then `offer` each such pipe. Put the branch's possible first tiles in the aims of stop 0, each with
+the heading on which the fluid enters it, or set the start to AT_SIDE.
 """
 
 from layoutkit.compiled import kernel
