@@ -9,6 +9,7 @@ from layoutkit.game.load import load_game
 from layoutkit.game.names import resolve_item
 from layoutkit.game.pack import Game
 from layoutkit.model.request import Request, make_request
+from layoutkit.plan.factory import refuse_unheated
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.ratio.solve import solve
 
@@ -36,7 +37,9 @@ def request_for(items: Sequence[str], machines: tuple[int, int], seed: int, **op
     chance = random.Random(f"{seed} {' '.join(items)}")
     shares = {item: chance.uniform(0.2, 1) for item in items}
     game, unit = resolve_request(make_request(shares, seed=seed, **options))
-    loads = [float(step.count) for step in solve(game, unit).machines.values()]
+    ratios = solve(game, unit)
+    refuse_unheated(game, unit, ratios)
+    loads = [float(step.count) for step in ratios.machines.values()]
     fewest, most = max(machines[0], len(loads)), max(machines[1], len(loads))
     count = chance.randint(fewest, most)
     scale = chance.uniform(_scale_for(loads, count - 1), _scale_for(loads, count)) if loads else 60

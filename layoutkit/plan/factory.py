@@ -7,7 +7,7 @@ from typing import Any
 
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
-from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.layout import Layout
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request, Target, make_request
@@ -40,7 +40,9 @@ def plan_factory(
     """
     asked = make_request(target, rate, **options)
     game, request = resolve_request(asked)
-    control = _timed(control or Control(), request, solve(game, request))
+    ratios = solve(game, request)
+    refuse_unheated(game, request, ratios)
+    control = _timed(control or Control(), request, ratios)
     if request.site is None and request.inventory is None:
         return _plan(game, request, design_any_size(game, request, control, executor))
 
@@ -54,6 +56,15 @@ def plan_factory(
         with suppress(NoSolutionError):
             return _plan(game, version, design(game, version, control, executor))
     return _plan(game, last, design(game, last, control, executor))
+
+
+def refuse_unheated(game: Game, request: Request, ratios: Ratios) -> None:
+    """No layout has heat pipes, so one for a freezing planet is given only to those who name that planet."""
+    if request.planet is None and ratios.planet in game.planets and game.planets[ratios.planet].freezes:
+        raise InputError(
+            f"This factory must stand on {ratios.planet}, where machines freeze, and heating is not planned. Supply "
+            f"what comes from there as `inputs`, or set `planet` to {ratios.planet} for a layout without heat pipes."
+        )
 
 
 def _timed(control: Control, request: Request, ratios: Ratios) -> Control:

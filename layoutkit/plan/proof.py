@@ -33,7 +33,7 @@ class Proven:
 
 def prove(game: Game, request: Request, ratios: Ratios, draft: Draft, control: Control) -> Proven:
     control.report("Proving the rate of a {} x {} layout".format(*draft.layout.size))
-    draft = replace(draft, layout=labelled(draft, request))
+    draft = replace(draft, layout=labelled(draft, request, ratios.notes))
     factory = _factory(game, request, draft)
     verdict = check_factory(factory)
     if verdict.faults:

@@ -12,7 +12,7 @@ from layoutkit.model.request import Request
 _MOST_LISTED = 6  # places of one item
 
 
-def labelled(draft: Draft, request: Request) -> Layout:
+def labelled(draft: Draft, request: Request, notes: Iterable[str]) -> Layout:
     """The game cuts a description short, so what matters most comes first."""
     lines = [
         *(f"Feed {line}" for line in port_lines(draft.inputs)),
@@ -23,7 +23,10 @@ def labelled(draft: Draft, request: Request) -> Layout:
     if request.capacity_level:
         lines.append(f"Needs inserter capacity bonus {request.capacity_level}.")
     return replace(
-        draft.layout, label=rates(request.targets), description="\n".join(lines), icons=tuple(request.targets)
+        draft.layout,
+        label=rates(request.targets),
+        description="\n".join([*lines, *notes]),
+        icons=tuple(request.targets),
     )
 
 
