@@ -62,10 +62,11 @@ def _balanced(game: Game, request: Request) -> tuple[Menu, Balance]:
     raise why_infeasible(game, request, menus)
 
 
-def _trouble(menu: Menu, balance: Balance) -> int:
+def _trouble(menu: Menu, balance: Balance) -> tuple[bool, int]:
+    """A planet on which machines freeze comes last, since heating is not planned."""
     shipped = menu.foreign & balance.inputs.keys()
-    abroad = (menu.planet.name != _HOME) + menu.planet.freezes
-    return len(balance.counts) + len(balance.surplus) + 3 * len(shipped) + 5 * abroad
+    abroad = menu.planet.name != _HOME
+    return menu.planet.freezes, len(balance.counts) + len(balance.surplus) + 3 * len(shipped) + 5 * abroad
 
 
 def _planets(game: Game, request: Request) -> list[Planet]:
