@@ -12,6 +12,9 @@ from layoutkit.model.scheme import Flow, Line, Stop
 
 _SIDES: tuple[Side, Side] = ("left", "right")
 _CATCH = 2  # a loop's inserters take this much faster than it drops, since what they miss is lost to it
+# On a belt this full an inserter waits for gaps, so a slow long-handed one needs this much more speed.
+_CROWDED = 0.8
+_WAITING = 1.5
 
 
 def equip(haul: Haul, carriers: Carriers, *, lifts: bool) -> Line:
@@ -67,6 +70,7 @@ def _drops(cargo: Cargo, lane: Side | None, carriers: Carriers, belt: Belt) -> I
 def _drops_on_both_lanes(cargo: Cargo, carriers: Carriers, belt: Belt) -> Iterator[Stop]:
     """Each inserter goes to the lighter lane. One that fits on neither is split between them."""
     room = dict.fromkeys(_SIDES, carriers.lane(belt))
+    crowded = cargo.per_minute > _CROWDED * 2 * belt.lane_per_minute
     for drop in cargo.drops:
         for flow in _loads(drop.per_minute, carriers.most("drop", belt, mixed=bool(drop.filters))):
             lighter, heavier = sorted(_SIDES, key=lambda side: -room[side])
@@ -74,7 +78,9 @@ def _drops_on_both_lanes(cargo: Cargo, carriers: Carriers, belt: Belt) -> Iterat
             for lane, part in ((lighter, flow - excess), (heavier, excess)):
                 if part > 0:
                     room[lane] -= part
-                    yield _drop(drop, part, lane, carriers, belt)
+                    stop = _drop(drop, part, lane, carriers, belt)
+                    too_slow = crowded and stop.near and not carriers.cheapest(_WAITING * part, "drop", 2, belt)
+                    yield replace(stop, far=None) if too_slow else stop
 
 
 def _drop(drop: Transfer, flow: float, lane: Side | None, carriers: Carriers, belt: Belt) -> Stop:
