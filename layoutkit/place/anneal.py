@@ -118,7 +118,8 @@ def _try_order(slots: Slots, slack: float) -> None:
 
 
 @entry
-def anneal(slots: Slots, steps: int, hottest: float, coldest: float) -> None:
+def anneal(slots: Slots, steps: int, hottest: float, coldest: float) -> float:
+    """Gives the weighted length of all chains afterwards."""
     temperature, cooling = hottest, (coldest / hottest) ** (1 / max(steps, 1))
     for _ in range(steps):
         temperature *= cooling
@@ -127,3 +128,9 @@ def anneal(slots: Slots, steps: int, hottest: float, coldest: float) -> None:
             _try_order(slots, slack)
         else:
             _try_slot(slots, slack)
+    length = 0.0
+    for place in range(slots.visit_count):
+        chain = slots.chains[slots.visits[slots.order[place]].chain]
+        length += _leg(slots, chain, place - 1, place)
+        length += _leg(slots, chain, place, place + 1) if place == chain.last else 0.0
+    return length

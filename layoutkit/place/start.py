@@ -1,10 +1,9 @@
 """The first, loose placement: blocks on a grid, with room for lines between them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from layoutkit.compiled import blank
 from layoutkit.model.control import Control
 from layoutkit.model.geometry import Tile
 from layoutkit.model.scheme import Beacons
-from layoutkit.place.anneal import SLOTS, anneal
+from layoutkit.place.anneal import SLOTS, Slots, anneal
 from layoutkit.place.beacons import shelves_with_beacons
 from layoutkit.place.problem import PlacementProblem
 
@@ -32,7 +31,7 @@ class Seed:
     number: int
     aspect: float = 1.0  # width over height
     care: float = 1.0  # scales the annealing
-    districts: bool = False  # whether CP-SAT first gives each group a rectangle
+    districts: bool = False  # whether to try also a start in which CP-SAT gives each group a rectangle
     looseness: int = 0  # extra tiles between blocks
 
 
@@ -52,20 +51,9 @@ def loose_start(problem: PlacementProblem, seed: Seed, control: Control) -> Star
     pitch = [round(sum(size[axis] for size in sizes) / len(sizes)) + gap[axis] for axis in (0, 1)]
     if any(block.beacons for block in blocks):
         pitch[1] += 4
-    slots = blank(SLOTS)
-    slots.pitch_x, slots.pitch_y = pitch
-    slots.columns, slots.rows = _grid(problem, seed.aspect, pitch)
-    slots.block_count, slots.random = len(blocks), seed.number * 7919 % 2**62 + 1
-    _add_chains(slots, problem)
-    seats, hottest = _first_seats(problem, seed, int(slots.columns), int(slots.rows))
-    slots.holder[: slots.columns * slots.rows] = -1
-    for index, (column, row) in enumerate(seats):
-        slots.blocks[index].column, slots.blocks[index].row = column, row
-        slots.holder[row * slots.columns + column] = index
-    steps = int(seed.care * _STEPS * len(blocks) ** 1.7 / _STAGES)
-    for hot, cold in pairwise(np.geomspace(hottest, _COLDEST, _STAGES + 1).tolist()):
-        anneal(slots, 0 if control.stopped else steps, hot, cold)
-
+    grid = _grid(problem, seed.aspect, pitch)
+    trials = [_annealed(problem, seed, control, pitch, grid, *first) for first in _first_seats(problem, seed, *grid)]
+    _, slots = min(trials, key=lambda trial: trial[0])
     seats = [(int(block.column), int(block.row)) for block in slots.blocks[: len(blocks)]]
     orders, first = [], 0
     for line in problem.scheme.lines:
@@ -95,19 +83,43 @@ def _grid(problem: PlacementProblem, aspect: float, pitch: Sequence[int]) -> tup
     return math.ceil(wanted / rows), rows
 
 
-def _first_seats(problem: PlacementProblem, seed: Seed, columns: int, rows: int) -> tuple[list[Tile], float]:
-    """Where annealing begins, and how hot."""
+def _first_seats(problem: PlacementProblem, seed: Seed, columns: int, rows: int) -> Iterator[tuple[list[Tile], float]]:
+    """Where annealing may begin, and how hot. Districts mostly end with shorter lines, but not always."""
     count = len(problem.scheme.blocks)
+    yield [(index // rows, index % rows) for index in range(count)], 6 + math.sqrt(count)
     if seed.districts:
         from layoutkit.place.districts import seats_by_district  # CP-SAT takes long to import
 
-        seats = seats_by_district(problem, columns, rows, seed.number)
-        if seats is not None:
-            return seats, _DISTRICT_HEAT
-    return [(index // rows, index % rows) for index in range(count)], 6 + math.sqrt(count)
+        if seats := seats_by_district(problem, columns, rows, seed.number):
+            yield seats, _DISTRICT_HEAT
 
 
-def _add_chains(slots: Any, problem: PlacementProblem) -> None:
+def _annealed(
+    problem: PlacementProblem,
+    seed: Seed,
+    control: Control,
+    pitch: Sequence[int],
+    grid: tuple[int, int],
+    seats: Sequence[Tile],
+    hottest: float,
+) -> tuple[float, Slots]:
+    """The length of the lines, and the slots that give it."""
+    slots, (columns, rows) = blank(SLOTS), grid
+    slots.pitch_x, slots.pitch_y = pitch
+    slots.columns, slots.rows, slots.block_count = columns, rows, len(seats)
+    slots.random = seed.number * 7919 % 2**62 + 1
+    _add_chains(slots, problem)
+    slots.holder[: columns * rows] = -1
+    for index, (column, row) in enumerate(seats):
+        slots.blocks[index].column, slots.blocks[index].row = column, row
+        slots.holder[row * columns + column] = index
+    steps = int(seed.care * _STEPS * len(seats) ** 1.7 / _STAGES)
+    for hot, cold in pairwise(np.geomspace(hottest, _COLDEST, _STAGES + 1).tolist()):
+        length = anneal(slots, 0 if control.stopped else steps, hot, cold)
+    return length, slots
+
+
+def _add_chains(slots: Slots, problem: PlacementProblem) -> None:
     scheme, (enters, leaves) = problem.scheme, problem.sides
     chains: list[tuple[list[tuple[int, int]], bool, bool, float]] = []
     for line in scheme.lines:
