@@ -33,38 +33,43 @@ def race(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt
     fitting = _Round(2, 2, 40_000 * (blocks + 20))
     best: dict[int, Attempt] = {}
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "layoutkit") as pool:
-        field = _entrants(pool, problems, rounds[0].runners, control)
-        for number, turn in enumerate([*rounds, *[fitting] * _FITTING_ROUNDS]):
+        control.report(f"Squeezing, round 1 of {len(rounds)}")
+        field = _heats(pool, problems, rounds[0], control)
+        for number, turn in enumerate([*rounds[1:], *[fitting] * _FITTING_ROUNDS], 2):
+            best |= {id(attempt.problem): attempt for attempt in reversed(field)}
             if not field or control.stopped or (turn is fitting and not field[0].excess):
                 break
             size = f"{field[0].layout.width} x {field[0].layout.height}"
-            control.report(f"Squeezing, round {number + 1} of {max(len(rounds), number + 1)}: {size} tiles so far")
+            control.report(f"Squeezing, round {number} of {max(len(rounds), number)}: {size} tiles so far")
             leaders, seed = field[: turn.survivors], (request.seed * 100 + number) * 100
             runs = [(leaders[place % len(leaders)], turn.work, seed + place) for place in range(turn.runners)]
             field = _run(pool, [partial(squeezed, *run, control) for run in runs])
-            best |= {id(attempt.problem): attempt for attempt in reversed(field)}
     if field:
         field[0] = finished(field[0], _FINISHING_WORK[request.effort] * blocks, request.seed, control)
     best |= {id(attempt.problem): attempt for attempt in reversed(field)}
     return sorted(best.values(), key=_standing)
 
 
-def _entrants(pool: Executor, problems: Sequence[PlacementProblem], count: int, control: Control) -> list[Attempt]:
-    """First layouts. Schemes take turns; those that got no turn have one if all others failed."""
+def _heats(pool: Executor, problems: Sequence[PlacementProblem], turn: _Round, control: Control) -> list[Attempt]:
+    """The first round. Each start is squeezed at once, so that a good layout is there if time runs out.
+
+    Schemes take turns; those that got no turn have one if all others failed.
+    """
     request = problems[0].request
     quick, tuning = request.effort == "quick", TIDY if request.style == "tidy" else DENSE
 
     def begin(number: int) -> Attempt | None:
         lap, problem = number // len(problems), problems[number % len(problems)]
-        # The first entrant does without CP-SAT, so that a layout is there soon in case time runs out.
+        # The first start does without CP-SAT, which takes long to import.
         districts = (
             "cp-sat" not in request.without and number > 0 and len(problem.scheme.blocks) >= _FEWEST_FOR_DISTRICTS
         )
         seed = Seed(request.seed * 100 + number, _ASPECTS[lap % len(_ASPECTS)], 0.4 if quick else 1, districts)
-        return first_attempt(problem, tuning, seed, control)
+        attempt = first_attempt(problem, tuning, seed, control)
+        return attempt and squeezed(attempt, turn.work, seed.number, control)
 
-    field = _run(pool, [partial(begin, number) for number in range(count)])
-    for number in range(count, len(problems)):
+    field = _run(pool, [partial(begin, number) for number in range(turn.runners)])
+    for number in range(turn.runners, len(problems)):
         field = field or _run(pool, [partial(begin, number)])
     return field
 

@@ -94,16 +94,18 @@ def test_the_tidy_style_stands_machines_in_rows():
 
 
 def test_a_cancelled_search_gives_its_best_layout_so_far():
-    def cancel_once_squeezing(message):
-        if message.startswith("Squeezing"):
+    def cancel_in_round_two(message):
+        reports.append(message)
+        if "round 2" in message:
             control.cancel.set()
 
-    control = Control(report=cancel_once_squeezing)
+    reports, control = [], Control(report=cancel_in_round_two)
 
-    early = plan_factory("green science", 30, effort="thorough", control=control)
+    early = plan_factory("green science", 30, control=control)
 
     assert check(early).faults == ()
-    assert early.area > quick("green science", 30).area
+    assert f"{early.width} x {early.height} tiles so far" in reports[-2]
+    assert not any("round 3" in report for report in reports)
 
 
 def test_running_out_of_time_is_not_called_infeasible():
