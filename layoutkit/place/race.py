@@ -1,7 +1,8 @@
 """Races schemes and seeds on all cores. Rounds are measured in work, so the result is the same on any machine."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,7 @@ _ASPECTS = (1.0, 1.5, 0.67)
 _FEWEST_FOR_DISTRICTS = 30  # blocks; with fewer, annealing alone finds as good a start
 _FITTING_ROUNDS = 10  # that a layout still too wide or tall gets, whatever the effort
 _FINISHING_WORK = {"quick": 4_000, "normal": 12_000, "thorough": 60_000}  # for each block
+_TRIES_PER_SCHEME = 3  # whether a tight scheme keeps its rate can depend on the layout
 _MOST_THREADS = 8
 
 
@@ -26,8 +28,19 @@ class _Round:
     work: int  # for each runner
 
 
-def race(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt]:
-    """The best layout of each scheme that got one, the smallest first. Empty if none came in time."""
+def race(problems: Sequence[PlacementProblem], control: Control) -> Iterator[Attempt]:
+    """The winner, and then, should it fail its proof, the runners-up. Nothing if no layout came in time."""
+    request, blocks, tries = problems[0].request, len(problems[0].scheme.blocks), Counter[int]()
+    catching_up = 2 * _rounds(request.effort, blocks)[-1].work
+    for place, attempt in enumerate(_ranked(problems, control)):
+        tries[id(attempt.problem)] += 1
+        if tries[id(attempt.problem)] <= _TRIES_PER_SCHEME:
+            attempt = squeezed(attempt, catching_up, request.seed, control) if place else attempt
+            yield finished(attempt, _FINISHING_WORK[request.effort] * blocks, request.seed, control)
+
+
+def _ranked(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt]:
+    """The best layout that came of each start, the smallest first."""
     request, blocks = problems[0].request, len(problems[0].scheme.blocks)
     rounds = _rounds(request.effort, blocks)
     fitting = _Round(2, 2, 40_000 * (blocks + 20))
@@ -36,7 +49,7 @@ def race(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt
         control.report(f"Squeezing, round 1 of {len(rounds)}")
         field = _heats(pool, problems, rounds[0], control)
         for number, turn in enumerate([*rounds[1:], *[fitting] * _FITTING_ROUNDS], 2):
-            best |= {id(attempt.problem): attempt for attempt in reversed(field)}
+            best |= {id(attempt.start): attempt for attempt in reversed(field)}
             if not field or control.stopped or (turn is fitting and not field[0].excess):
                 break
             size = f"{field[0].layout.width} x {field[0].layout.height}"
@@ -44,9 +57,7 @@ def race(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt
             leaders, seed = field[: turn.survivors], (request.seed * 100 + number) * 100
             runs = [(leaders[place % len(leaders)], turn.work, seed + place) for place in range(turn.runners)]
             field = _run(pool, [partial(squeezed, *run, control) for run in runs])
-    if field:
-        field[0] = finished(field[0], _FINISHING_WORK[request.effort] * blocks, request.seed, control)
-    best |= {id(attempt.problem): attempt for attempt in reversed(field)}
+    best |= {id(attempt.start): attempt for attempt in reversed(field)}
     return sorted(best.values(), key=_standing)
 
 

@@ -43,13 +43,15 @@ def design_proven(
         )
         options = schemes(game, request, ratios, caution=caution, one_item_inputs=one_item_inputs)
         _require_room(request, options)
-        attempts = race([PlacementProblem(game, request, scheme, markers) for scheme in options], control)
-        if attempts and attempts[0].excess and not control.stopped:
-            raise NoSolutionError(
-                f"The best layout found is {attempts[0].layout.width} x {attempts[0].layout.height} tiles. "
-                "Raise `max_width` or `max_height`, or try a higher `effort`."
-            )
-        for attempt in (attempt for attempt in attempts if not attempt.excess):
+        problems = [PlacementProblem(game, request, scheme, markers) for scheme in options]
+        for place, attempt in enumerate(race(problems, control)):
+            if attempt.excess and place == 0 and not control.stopped:
+                raise NoSolutionError(
+                    f"The best layout found is {attempt.layout.width} x {attempt.layout.height} tiles. "
+                    "Raise `max_width` or `max_height`, or try a higher `effort`."
+                )
+            if attempt.excess:
+                break
             try:
                 return prove(game, request, ratios, assemble(attempt), control)
             except UnprovenError as error:
