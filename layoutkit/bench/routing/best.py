@@ -17,10 +17,6 @@ class Best(Value):
     cost: float | None = None
     lower_bound: float = 0
 
-    @property
-    def is_optimal(self) -> bool:
-        return self.cost is not None and self.lower_bound >= self.cost
-
     def improved(self, cost: float | None, lower_bound: float | None) -> "Best":
         costs = [known for known in (self.cost, cost) if known is not None]
         return Best(
