@@ -60,8 +60,20 @@ def _beacon_shares(game: Game, beacons: Sequence[tuple[str, Sequence[str]]]) -> 
 
 
 def crafts_per_minute(machine: Machine, recipe: Recipe, effects: Effects) -> Fraction:
-    """How often a machine at full speed uses up one set of ingredients."""
-    return 60 * exact(machine.speed) * effects.speed / exact(recipe.seconds)
+    """How often a machine at full speed uses up one set of ingredients. A silo builds no faster than it launches."""
+    crafts = 60 * exact(machine.speed) * effects.speed / exact(recipe.seconds)
+    if machine.launch_seconds:
+        return min(crafts, 60 / exact(machine.launch_seconds) / rockets_per_craft(machine, effects))
+    return crafts
+
+
+def rockets_per_craft(silo: Machine, effects: Effects) -> Fraction:
+    return (1 + effects.productivity) / silo.parts_per_rocket
+
+
+def expected_use(ingredient: Amount, effects: Effects) -> Fraction:
+    """The mean amount of an ingredient in one set. Productivity makes more rockets, and each takes its cargo."""
+    return exact(ingredient.amount) * (1 + effects.productivity if ingredient.cargo else 1)
 
 
 def expected_yield(product: Amount, effects: Effects) -> Fraction:

@@ -11,7 +11,7 @@ from unittest import mock
 
 from layoutkit.game.extract_entities import entity_tables
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Amount, Item, Module, Planet, Recipe, Resource
+from layoutkit.game.prototypes import Amount, Item, Module, Planet, Quality, Recipe, Resource
 from layoutkit.game.raw import Raw, conditions, effect, energy, listed, of_types, tidy
 from layoutkit.model.errors import InputError
 
@@ -82,6 +82,9 @@ def game_from_raw(name: str, version: str, data: Raw) -> Game:
             "planets": {raw["name"]: _planet(raw, data, resources) for raw in of_types(data, "planet")},
             "hand_bonuses": tuple(_hand_bonuses(data)),
             "pipeline_extent": data["utility-constants"]["default"]["default_pipeline_extent"],
+            "qualities": {raw["name"]: _quality(raw) for raw in of_types(data, "quality")},
+            "platform": next((_surface_properties(raw, data) for raw in of_types(data, "surface")), None),
+            "parameters": sorted(name for name, raw in data["recipe"].items() if raw.get("parameter")),
             **entity_tables(data),
         }
     )
@@ -123,6 +126,7 @@ def _is_item(raw: Raw) -> bool:
 
 
 def _item(raw: Raw, built_in_silos: set[str]) -> Item:
+    automated = raw.get("send_to_orbit_mode") == "automated"
     return Item(
         name=raw["name"],
         fluid=raw["type"] == "fluid",
@@ -133,7 +137,12 @@ def _item(raw: Raw, built_in_silos: set[str]) -> Item:
         places=raw.get("place_result") or None,
         spoils=bool(raw.get("spoil_ticks")),
         stays=raw["name"] in built_in_silos,
+        launch_products=tuple(map(_amount, listed(raw.get("rocket_launch_products")))) if automated else (),
     )
+
+
+def _quality(raw: Raw) -> Quality:
+    return Quality(name=raw["name"], level=raw["level"], beacon_power=tidy(raw.get("beacon_power_usage_multiplier", 1)))
 
 
 def _module(raw: Raw) -> Module:
@@ -204,13 +213,17 @@ def _planet(raw: Raw, data: Raw, resources: dict[str, Resource]) -> Planet:
         if (plant.get("autoplace") or {}).get("control") in (generation.get("autoplace_controls") or ())
         for product in _mined(plant)
     }
-    properties = {each["name"]: each["default_value"] for each in of_types(data, "surface-property")}
     return Planet(
         name=raw["name"],
-        properties=properties | (raw.get("surface_properties") or {}),
+        properties=_surface_properties(raw, data),
         resources=tuple(sorted(mined | pumped | harvested)),
         freezes=raw.get("entities_require_heating", False),
     )
+
+
+def _surface_properties(raw: Raw, data: Raw) -> dict[str, float]:
+    usual = {each["name"]: each["default_value"] for each in of_types(data, "surface-property")}
+    return usual | (raw.get("surface_properties") or {})
 
 
 def _hand_bonuses(data: Raw) -> Iterator[tuple[int, int]]:

@@ -10,12 +10,15 @@ _CRAFTERS = ("assembling-machine", "furnace", "rocket-silo")
 _ALL_EFFECTS = tuple(kinds.Effect.model_fields)
 _SOURCES = {"electric": "electric", "burner": "burner", "void": "none", None: "none"}
 _IDLE_SHARE = 30  # a crafting machine that states no drain draws a thirtieth of its working power
+# Two figures of a launch are in the game's engine, not its data. They are as the mod Factory Planner gives them.
+_CLEAR_OF_SILO = 0.1  # the share of its flight after which the next rocket may rise
+_ARM_TICKS = 32 / 0.3  # the silo's arms swing back
 
 
 def entity_tables(data: Raw) -> dict[str, dict[str, kinds.Prototype]]:
     """The entity fields of a `Game`."""
     readers: dict[str, tuple[Callable[[Raw], kinds.Prototype], tuple[str, ...]]] = {
-        "machines": (_machine, _CRAFTERS),
+        "machines": (lambda raw: _machine(raw, data), _CRAFTERS),
         "belts": (_belt, ("transport-belt", "underground-belt", "splitter")),
         "inserters": (_inserter, ("inserter",)),
         "pipes": (_pipe, ("pipe", "pipe-to-ground", "storage-tank")),
@@ -29,7 +32,7 @@ def entity_tables(data: Raw) -> dict[str, dict[str, kinds.Prototype]]:
         "labs": (_lab, ("lab",)),
     }
     known = {kind for _, types in readers.values() for kind in types}
-    readers["others"] = (lambda raw: kinds.Prototype(**_common(raw)), tuple(data.keys() - known))
+    readers["others"] = (_other, tuple(data.keys() - known))
     return {
         table: {raw["name"]: read(raw) for raw in of_types(data, *types) if _buildable(raw)}
         for table, (read, types) in readers.items()
@@ -56,7 +59,22 @@ def _common(raw: Raw) -> Raw:
         "allowed_effects": listed(raw.get("allowed_effects", every_effect)),
         "surface_conditions": conditions(raw),
         "circuit_reach": raw.get("circuit_wire_max_distance", 0),
+        "heat": _heat(raw),
+        "build_grid": raw.get("build_grid_size", 1),
     }
+
+
+def _heat(raw: Raw) -> kinds.Heat | None:
+    source = raw.get("energy_source") or {}
+    buffer = source if source.get("type") == "heat" else raw.get("heat_buffer")
+    if not buffer:
+        return None
+    reactor = raw["type"] == "reactor"
+    return kinds.Heat(
+        connections=tuple(map(_connection, listed(buffer.get("connections")))),
+        watts=energy(raw["consumption"]) if reactor else 0,
+        neighbour_bonus=raw.get("neighbour_bonus", 1) if reactor else 0,
+    )
 
 
 def _energy(raw: Raw) -> kinds.Energy:
@@ -101,10 +119,38 @@ def _connection(raw: Raw) -> kinds.Connection:
         direction=raw["direction"] // 4,
         flow=raw.get("flow_direction", "input-output"),
         offsets=offsets,
+        categories=tuple(listed(raw.get("connection_category", "default"))),
     )
 
 
-def _machine(raw: Raw) -> kinds.Machine:
+def _other(raw: Raw) -> kinds.Other:
+    limit = raw["energy_source"].get("output_flow_limit") if raw["type"] == "fusion-generator" else None
+    burner = raw.get("burner")
+    return kinds.Other(
+        **_common(raw),
+        slots=raw.get("inventory_size", 0),
+        per_tick=tidy(raw.get("max_fluid_usage", 0)),
+        max_watts=energy(raw["production"] if raw["type"] == "solar-panel" else limit),
+        fuel_categories=tuple(listed(burner.get("fuel_categories", "chemical"))) if burner else (),
+    )
+
+
+def _launch(silo: Raw, data: Raw) -> Raw:
+    """The quickest cycle, in which the next rocket is ready in time and the doors stay open."""
+    rocket = data["rocket-silo-rocket"][silo["rocket_entity"]]
+    rising = (1 - silo["rocket_quick_relaunch_start_offset"]) / rocket["rising_speed"]
+    starting = 1 / rocket["engine_starting_speed"]
+    speed, growth = rocket["flying_speed"], rocket["flying_acceleration"]  # the speed grows by a share each tick
+    flying = math.log1p(_CLEAR_OF_SILO * growth / speed) / math.log1p(growth) if growth else _CLEAR_OF_SILO / speed
+    ticks = math.ceil(rising + silo.get("launch_wait_time", 120) + starting + flying)
+    return {
+        "launch_seconds": tidy(ticks / 60),
+        "launch_joules": round(energy(silo["active_energy_usage"]) * (rising + starting + _ARM_TICKS) / 60),
+        "launches_to_platforms": silo.get("launch_to_space_platforms", False),
+    }
+
+
+def _machine(raw: Raw, data: Raw) -> kinds.Machine:
     receiver = raw.get("effect_receiver") or {}
     return kinds.Machine(
         **_common(raw),
@@ -115,6 +161,7 @@ def _machine(raw: Raw) -> kinds.Machine:
         fixed_recipe=raw.get("fixed_recipe") or None,
         parts_per_rocket=raw.get("rocket_parts_required", 0),
         drop=offset(raw["vector_to_place_result"]) if "vector_to_place_result" in raw else None,
+        **(_launch(raw, data) if raw["type"] == "rocket-silo" else {}),
     )
 
 
@@ -164,6 +211,7 @@ def _beacon(raw: Raw) -> kinds.Beacon:
         supply_distance=raw["supply_area_distance"],
         effectivity=raw["distribution_effectivity"],
         profile=tuple(map(tidy, raw.get("profile") or (1,))),
+        effectivity_per_level=raw.get("distribution_effectivity_bonus_per_quality_level", 0),
     )
 
 
@@ -206,7 +254,7 @@ def _generator(raw: Raw, fluids: Raw) -> kinds.Generator:
 
 
 def _chest(raw: Raw) -> kinds.Chest:
-    return kinds.Chest(**_common(raw), slots=raw["inventory_size"])
+    return kinds.Chest(**_common(raw), slots=raw["inventory_size"], logistic_mode=raw.get("logistic_mode"))
 
 
 def _lab(raw: Raw) -> kinds.Lab:

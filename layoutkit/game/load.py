@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from layoutkit.game.pack import FORMAT, Game
+from layoutkit.game.rockets import with_launches
+from layoutkit.game.upgrade import from_format_1
 from layoutkit.model.errors import InputError
 from layoutkit.model.files import read_json, shortened, validated
 
@@ -43,6 +45,10 @@ def _table_text(value: object) -> str:
 
 @cache
 def _shipped(name: str) -> Game:
+    return with_launches(_as_stored(name))
+
+
+def _as_stored(name: str) -> Game:
     return Game.model_validate_json((_PACKS / f"{name}.json").read_bytes())
 
 
@@ -53,4 +59,7 @@ def _from_file(path: Path, changed: int) -> Game:
         raise InputError(f"{path} is not a data pack. Make one with `layoutkit pack`.")
     if data["format"] > FORMAT:
         raise InputError(f"{path} was made by a later layoutkit. Upgrade, or make it again with `layoutkit pack`.")
-    return validated(Game, {**data, "name": str(path)}, f"The data pack {path}")
+    game = validated(Game, {**data, "name": str(path)}, f"The data pack {path}")
+    if game.format == 1:
+        game = from_format_1(game, map(_as_stored, GAMES))
+    return with_launches(game)

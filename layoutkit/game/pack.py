@@ -1,6 +1,9 @@
 """A data pack: one version of the game with its mods."""
 
 from functools import cached_property
+from typing import Any
+
+from pydantic import Field
 
 from layoutkit.game.prototypes import (
     Beacon,
@@ -14,17 +17,19 @@ from layoutkit.game.prototypes import (
     Lab,
     Machine,
     Module,
+    Other,
     Pipe,
     Planet,
     Pole,
     Prototype,
     Pump,
+    Quality,
     Recipe,
     Resource,
 )
 from layoutkit.model.value import Value
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Game(Value):
@@ -50,7 +55,10 @@ class Game(Value):
     generators: dict[str, Generator]
     chests: dict[str, Chest]
     labs: dict[str, Lab]
-    others: dict[str, Prototype]  # whatever else a blueprint can hold
+    others: dict[str, Other]  # whatever else a blueprint can hold
+    qualities: dict[str, Quality] = Field(default_factory=dict)
+    platform: dict[str, float] | None = None  # the surface properties of a space platform
+    parameters: tuple[str, ...] = ()  # the placeholder recipes and items of parametrised blueprints
 
     def __hash__(self) -> int:
         # So that functions of a game can be cached.
@@ -63,6 +71,10 @@ class Game(Value):
             **self.others, **self.machines, **self.belts, **self.inserters, **self.pipes, **self.pumps, **self.poles,
             **self.beacons, **self.drills, **self.boilers, **self.generators, **self.chests, **self.labs,
         }  # fmt: skip
+
+    def changed(self, **tables: Any) -> "Game":
+        """A copy with other tables. `model_copy` would keep the cached `entities`."""
+        return Game.model_validate({field: getattr(self, field) for field in Game.model_fields} | tables)
 
     def hand_size(self, inserter: str, capacity_level: int) -> int:
         kind = self.inserters[inserter]

@@ -23,6 +23,17 @@ class SurfaceCondition(Value):
     max: float | None = None
 
 
+class Amount(Value):
+    """An ingredient or a product."""
+
+    item: str
+    amount: float  # the mean, where the game gives a range
+    probability: float = 1
+    catalyst: float = 0  # the part of a product that productivity ignores
+    box: int | None = None  # the only fluid box that it uses, counted from 0 among the inputs or the outputs
+    cargo: bool = False  # an ingredient that goes up with each rocket, so productivity does not spare it
+
+
 class Item(Value):
     """An item or a fluid."""
 
@@ -34,23 +45,20 @@ class Item(Value):
     burnt_result: str | None = None
     places: str | None = None  # the entity that it builds
     spoils: bool = False
-    stays: bool = False  # counts where it is made and never leaves its machine: a rocket part, or research
+    stays: bool = False  # never rides a belt, and counts where it is made: a rocket part, a rocket, or research
+    launch_products: tuple[Amount, ...] = ()  # what the landing pad gets for one, where a silo launches it by itself
+
+
+class Quality(Value):
+    name: str
+    level: int
+    beacon_power: float = 1  # multiplies a beacon's draw
 
 
 class Module(Value):
     name: str
     category: str
     effect: Effect
-
-
-class Amount(Value):
-    """An ingredient or a product."""
-
-    item: str
-    amount: float  # the mean, where the game gives a range
-    probability: float = 1
-    catalyst: float = 0  # the part of a product that productivity ignores
-    box: int | None = None  # the only fluid box that it uses, counted from 0 among the inputs or the outputs
 
 
 class Recipe(Value):
@@ -64,6 +72,7 @@ class Recipe(Value):
     productivity_per_level: float = 0  # what one level of this recipe's productivity research adds
     hidden: bool = False
     surface_conditions: tuple[SurfaceCondition, ...] = ()
+    set_as: str | None = None  # for a launch: the recipe that the silo is set to in the game
 
 
 class Resource(Value):
@@ -88,6 +97,7 @@ class Connection(Value):
     direction: int
     flow: Literal["input", "output", "input-output"] = "input-output"
     offsets: tuple[Offset, ...] = ()  # one per facing, where they are not plain turns of `offset`
+    categories: tuple[str, ...] = ("default",)  # two connections join only if they share one
 
 
 class FluidBox(Value):
@@ -105,6 +115,14 @@ class Energy(Value):
     effectivity: float = 1
 
 
+class Heat(Value):
+    """The heat side of a reactor, a heat pipe, or a machine that runs on heat."""
+
+    connections: tuple[Connection, ...]
+    watts: float = 0  # what a reactor gives off, without neighbours
+    neighbour_bonus: float = 0
+
+
 class Prototype(Value):
     """Any entity. `type` is the game's own, such as `assembling-machine`."""
 
@@ -118,6 +136,17 @@ class Prototype(Value):
     allowed_effects: tuple[str, ...] = ()
     surface_conditions: tuple[SurfaceCondition, ...] = ()
     circuit_reach: float = 0
+    heat: Heat | None = None
+    build_grid: int = 1  # it stands only at every so many tiles of the map
+
+
+class Other(Prototype):
+    """An entity of no kind below."""
+
+    slots: int = 0  # of a platform hub, a landing pad or a collector
+    per_tick: float = 0  # the fluid that a fusion reactor or generator turns over at full power
+    max_watts: float = 0  # what a fusion generator or a solar panel gives
+    fuel_categories: tuple[str, ...] = ()  # of a burner beside its energy source, as in a fusion reactor
 
 
 class Machine(Prototype):
@@ -129,6 +158,9 @@ class Machine(Prototype):
     uses_beacons: bool = True
     fixed_recipe: str | None = None
     parts_per_rocket: int = 0
+    launch_seconds: float = 0  # the least time between two launches; the next rocket is built meanwhile
+    launch_joules: float = 0  # what a launch takes on top of the working power
+    launches_to_platforms: bool = False  # so it launches when a platform asks, and cargo gives no launch products
     drop: Offset | None = None  # where it puts its products by itself, as a recycler does
 
 
@@ -178,6 +210,7 @@ class Beacon(Prototype):
     supply_distance: float  # past its edge
     effectivity: float
     profile: tuple[float, ...]  # the share that each of n beacons passes on, for n = 1, 2, ...
+    effectivity_per_level: float = 0  # of quality
 
 
 class Drill(Prototype):
@@ -200,6 +233,7 @@ class Generator(Prototype):
 
 class Chest(Prototype):
     slots: int
+    logistic_mode: str | None = None  # passive-provider, active-provider, storage, buffer or requester
 
 
 class Lab(Prototype):

@@ -37,10 +37,9 @@ def with_research(game: Game, research: Research | None) -> Game:
         products=(Amount(item=RESEARCH, amount=1),),
         allow_productivity=True,
     )
-    changed = {
-        "items": game.items | {RESEARCH: Item(name=RESEARCH, stays=True)},
-        "recipes": game.recipes | {RESEARCH: recipe},
-        "machines": game.machines | machines,
-        "labs": {name: lab for name, lab in game.labs.items() if name not in machines},
-    }
-    return Game.model_validate({field: getattr(game, field) for field in Game.model_fields} | changed)
+    return game.changed(
+        items=game.items | {RESEARCH: Item(name=RESEARCH, stays=True)},
+        recipes=game.recipes | {RESEARCH: recipe},
+        machines=game.machines | machines,
+        labs={name: lab for name, lab in game.labs.items() if name not in machines},
+    )

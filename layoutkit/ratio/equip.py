@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from layoutkit.game.cost import build_costs
-from layoutkit.game.effects import crafts_per_minute, expected_yield, machine_effects, takes_module
+from layoutkit.game.effects import crafts_per_minute, expected_use, expected_yield, machine_effects, takes_module
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Machine, Planet, Prototype, Recipe, SurfaceCondition
 from layoutkit.model.errors import InputError
@@ -23,7 +23,7 @@ def can_craft(game: Game, machine: Machine, recipe: Recipe) -> bool:
 
     return (
         not set(machine.categories).isdisjoint(recipe.categories)
-        and machine.fixed_recipe in (None, recipe.name)
+        and machine.fixed_recipe in (None, recipe.set_as or recipe.name)
         and fits(recipe.ingredients, "input")
         and fits(recipe.products, "output")
     )
@@ -122,7 +122,7 @@ def one_machine(game: Game, request: Request, recipe: Recipe, machine: Machine, 
         beacons=beacons,
         productivity=effects.productivity,
         crafts_per_minute=crafts,
-        ingredients=_summed((amount.item, crafts * exact(amount.amount)) for amount in recipe.ingredients),
+        ingredients=_summed((amount.item, crafts * expected_use(amount, effects)) for amount in recipe.ingredients),
         products=_summed(products),
         fuel=burnt,
         working_watts=float(watts) if machine.energy.source == "electric" else 0,

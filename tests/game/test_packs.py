@@ -1,11 +1,12 @@
 import json
 from fractions import Fraction
+from importlib.resources import files
 
 import pytest
 
 from layoutkit import InputError, solve_ratios
 from layoutkit.game.cost import build_costs
-from layoutkit.game.effects import expected_yield, machine_effects, takes_module
+from layoutkit.game.effects import crafts_per_minute, expected_yield, machine_effects, takes_module
 from layoutkit.game.extract import extract_game
 from layoutkit.game.load import GAMES, load_game, pack_text
 
@@ -43,6 +44,73 @@ def test_both_ways_of_writing_a_chance_give_the_same_decimal(name):
 
 def test_the_extractor_makes_the_shipped_pack_again():
     assert extract_game("space-age-2.1", None, None, space_age=True) == load_game("space-age-2.1")
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_silo_builds_no_faster_than_it_launches(name):
+    game = load_game(name)
+    silo, recipe = game.machines["rocket-silo"], game.recipes["rocket-part"]
+    beacons = [("beacon", ["speed-module-3"] * 2)] * 40
+    effects = machine_effects(game, silo, recipe, ["productivity-module-3"] * 4, beacons)
+
+    parts = crafts_per_minute(silo, recipe, effects) * expected_yield(recipe.products[0], effects)
+
+    assert 60 * silo.parts_per_rocket / parts == pytest.approx(26.9, abs=0.05)
+
+
+def test_only_silos_that_serve_no_platforms_launch_for_products():
+    assert [(p.item, p.amount) for p in BASE.recipes["satellite-landing"].products] == [("space-science-pack", 1000)]
+    assert "cargo-landing-pad" in BASE.machines
+    assert "cargo-landing-pad" in load_game("space-age-2.0").others
+
+
+def test_the_packs_know_qualities_plasma_heat_and_logistic_chests():
+    game = load_game("space-age-2.0")
+    coolant, plasma = game.others["fusion-reactor"].fluid_boxes
+
+    assert [game.qualities[name].level for name in ("normal", "epic", "legendary")] == [0, 3, 5]
+    assert (coolant.connections[0].categories, plasma.connections[0].categories) == (("default",), ("fusion-plasma",))
+    assert game.others["nuclear-reactor"].heat.watts == 40e6
+    assert [c.offset for c in game.boilers["heat-exchanger"].heat.connections] == [(0, 0.5)]
+    assert game.chests["requester-chest"].logistic_mode == "requester"
+    assert (game.platform["gravity"], BASE.platform) == (0, None)
+
+
+def in_format_1(name):
+    def without_new(value):
+        if isinstance(value, dict):
+            return {key: without_new(inner) for key, inner in value.items() if key not in new}
+        return [without_new(inner) for inner in value] if isinstance(value, list) else value
+
+    new = {"launch_products", "launch_seconds", "launch_joules", "launches_to_platforms", "heat", "build_grid"}
+    new |= {"effectivity_per_level", "logistic_mode", "qualities", "platform", "parameters"}
+    pack = without_new(json.loads(files("layoutkit.game").joinpath(f"packs/{name}.json").read_text()))
+    for other in pack["others"].values():
+        for field in ("slots", "per_tick", "max_watts", "fuel_categories"):
+            other.pop(field, None)
+        for box in other.get("fluid_boxes", ()):
+            for connection in box["connections"]:
+                connection.pop("categories", None)
+    return pack | {"format": 1}
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_pack_in_format_1_gets_what_it_lacks(tmp_path, name):
+    (tmp_path / "old.json").write_text(json.dumps(in_format_1(name)))
+
+    assert load_game(tmp_path / "old.json").changed(name=name) == load_game(name)
+
+
+def test_what_a_mod_changed_in_format_1_is_kept(tmp_path):
+    pack = in_format_1("base-2.0")
+    pack["machines"]["rocket-silo"]["parts_per_rocket"] = 7
+    pack["items"]["satellite"]["stack_size"] = 5
+    (tmp_path / "old.json").write_text(json.dumps(pack))
+
+    game = load_game(tmp_path / "old.json")
+
+    assert game.machines["rocket-silo"] == BASE.machines["rocket-silo"].model_copy(update={"parts_per_rocket": 7})
+    assert not game.items["satellite"].launch_products
 
 
 def test_a_mod_changes_the_ratios(tmp_path):
