@@ -98,12 +98,11 @@ def _open_boxes(kind: Prototype, game: Game, recipe: Recipe | None, under: Seque
 
 
 def _share_boxes(boxes: Sequence[int], amounts: Sequence[Amount]) -> dict[int, str]:
-    """Fluids take boxes in recipe order, unless they name one. A lone fluid opens them all."""
-    if len(amounts) == 1 and amounts[0].box is None:
-        return dict.fromkeys(boxes, amounts[0].item)
+    """Fluids that name no box divide the rest in recipe order, and the earlier ones get what is left over."""
     named = {boxes[a.box]: a.item for a in amounts if a.box is not None and a.box < len(boxes)}
-    free = [box for box in boxes if box not in named]
-    return named | dict(zip(free, (a.item for a in amounts if a.box is None), strict=False))
+    free, fluids = [box for box in boxes if box not in named], [a.item for a in amounts if a.box is None]
+    sharing = min(len(fluids), len(free))
+    return named | {box: fluids[place * sharing // len(free)] for place, box in enumerate(free) if sharing}
 
 
 def _openings(index: int, entity: Entity, kind: Prototype, fluids: Mapping[int, str | None]) -> Iterator[_Opening]:
