@@ -110,7 +110,18 @@ class _Reader:
         if kind.type in ("transport-belt", "pipe", "pipe-to-ground", "electric-pole") and raw.keys() <= _BARE_KEYS:
             return Entity(name, x, y, width, height, direction)
         settings = self.settings(raw, kind.type, wired)
-        return Entity(name, x, y, width, height, direction, modules=self.modules(raw, kind.module_slots), **settings)
+        settings |= self.modules(raw, kind.module_slots)
+        if kind.type == "rocket-silo":
+            settings["recipe"] = self.silo_recipe(raw, self.game.machines[name].fixed_recipe)
+        return Entity(
+            name, x, y, width, height, direction, quality=_printable(raw.get("quality", "normal")), **settings
+        )
+
+    def silo_recipe(self, raw: RawEntity, part: str | None) -> str | None:
+        """A silo that launches by itself is set to a launch, where the game has one."""
+        automatic = raw.get("auto_launch" if self.old else "launch_to_orbit_automatically")
+        launches = (name for name, recipe in self.game.recipes.items() if automatic and part and recipe.set_as == part)
+        return next(launches, part or _printable(raw.get("recipe")) or None)
 
     def settings(self, raw: RawEntity, kind: str, wired: bool) -> dict[str, Any]:
         found: dict[str, Any] = {"mirror": raw.get("mirror", False)}
@@ -140,18 +151,29 @@ class _Reader:
         names = (slot.get("signal", slot).get("name") for slot in slots)
         return tuple(_printable(self.rename(name)) for name in names if name)
 
-    def modules(self, raw: RawEntity, slots: int) -> tuple[str, ...]:
+    def modules(self, raw: RawEntity, slots: int) -> dict[str, Any]:
+        held = [
+            (name, quality)
+            for name, quality, count in self.requested(raw)
+            if name in self.game.modules
+            for _ in range(min(count, slots))
+        ][:slots]
+        qualities = tuple(quality for _, quality in held)
+        return {
+            "modules": tuple(name for name, _ in held),
+            "module_qualities": qualities if set(qualities) - {"normal"} else (),
+        }
+
+    def requested(self, raw: RawEntity) -> list[tuple[str, str, int]]:
+        """The name, quality and count of what is to be put into an entity."""
         items = raw.get("items", {})
         if isinstance(items, dict):
-            counts = list(items.items())
-        else:
-            counts = [
-                (plan["id"].get("name", ""), stack.get("count", 1))
-                for plan in items
-                for stack in plan.get("items", {}).get("in_inventory", [])
-            ]
-        names = [self.rename(name) for name, count in counts for _ in range(min(count, slots))]
-        return tuple(name for name in names if name in self.game.modules)[:slots]
+            return [(self.rename(name), "normal", count) for name, count in items.items()]
+        return [
+            (self.rename(plan["id"].get("name", "")), plan["id"].get("quality", "normal"), stack.get("count", 1))
+            for plan in items
+            for stack in plan.get("items", {}).get("in_inventory", [])
+        ]
 
     def splitter(self, raw: RawEntity) -> dict[str, Any]:
         wanted = raw.get("filter", "")

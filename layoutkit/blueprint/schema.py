@@ -90,6 +90,8 @@ class Settings(TypedDict, total=False):
     filter: str | Signal
     filters: Listed[Slot]
     use_filters: bool
+    auto_launch: bool
+    launch_to_orbit_automatically: bool
     filter_mode: str
     input_priority: Side | Literal["none"]
     output_priority: Side | Literal["none"]

@@ -46,6 +46,8 @@ class Entity:
     marker: tuple[str, int] | None = None  # the item and rate a minute that a port's marker shows
     carries: tuple[str, ...] = ()  # a note for pictures: the items or fluid on a belt or pipe
     unmodelled: tuple[str, ...] = ()  # settings that were read but that we do not model, in a player's words
+    quality: str = "normal"  # qualities are read from blueprints, and never written
+    module_qualities: tuple[str, ...] = ()  # one for each module; empty where all are normal
 
     @property
     def centre(self) -> tuple[float, float]:

@@ -109,7 +109,7 @@ def _prospects(seen: Examination) -> Iterator[Finding]:
 
 def _rates(seen: Examination, flow: Flow) -> dict[str, float]:
     rates = dict.fromkeys(seen.factory.made_in_place, 0.0)
-    rates |= {item: rate for item, rate in flow.made.items() if seen.topology.game.items[item].stays}
+    rates |= {item: rate for item, rate in flow.made.items() if item in seen.spread.network.counted_in_place}
     for port, rate in zip(seen.factory.outputs, flow.delivered, strict=True):
         rates[port.item] = rates.get(port.item, 0) + rate
     return {item: _tidy(rate) for item, rate in rates.items()}

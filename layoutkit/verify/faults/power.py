@@ -11,6 +11,7 @@ from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.words import described, finding, others
 from layoutkit.verify.flow.grids import steam_grids
 from layoutkit.verify.topology.grid import Groups, entities_around, tiles_around
+from layoutkit.verify.topology.quality import at_quality
 from layoutkit.verify.topology.read import Topology
 
 _MOST_HOLES = 20  # past this, the rest are reported as one
@@ -51,16 +52,16 @@ class _Poles:
         self.joined = Groups(len(topology.power.networks))
 
     def kind(self, pole: int) -> Pole:
-        return self.topology.game.poles[self.entities[pole].name]
+        return self.topology.kind(pole, self.topology.game.poles)
 
     def fill_holes(self, dark: Sequence[int]) -> Iterator[Finding]:
-        left = dict.fromkeys(dark)
+        left, poles = dict.fromkeys(dark), self.topology.game.poles
         for _ in range(_MOST_HOLES):
             if not left:
                 return
             first = self.entities[next(iter(left))]
             nearest = min(self.network_of, key=lambda pole: math.dist(self.entities[pole].centre, first.centre))
-            spot, lit, networks = self.best_spot(first, self.kind(nearest), left)
+            spot, lit, networks = self.best_spot(first, poles[self.entities[nearest].name], left)
             lit.add(next(iter(left)))
             for network in networks:
                 self.joined.join(network, min(networks))
@@ -90,7 +91,8 @@ class _Poles:
         return best
 
     def reaches(self, pole: Entity, other: int) -> bool:
-        reach = min(self.topology.game.poles[pole.name].wire_reach, self.kind(other).wire_reach)
+        game = self.topology.game
+        reach = min(at_quality(game, game.poles[pole.name], pole.quality).wire_reach, self.kind(other).wire_reach)
         return math.dist(pole.centre, self.entities[other].centre) <= reach
 
     def join_networks(self, factory: Factory) -> Iterator[Finding]:

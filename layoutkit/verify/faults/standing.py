@@ -5,6 +5,7 @@ from itertools import chain
 
 from layoutkit.blueprint.read import EMPTY_FILTER
 from layoutkit.game.effects import takes_module
+from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Rect, Tile
 from layoutkit.model.layout import Entity
@@ -23,7 +24,7 @@ Complaint = tuple[str, Entity, str]
 
 def standing_faults(topology: Topology, factory: Factory) -> list[Finding]:
     on_site = _on_site(topology, factory.site) if factory.site else ()
-    return grouped(chain(_overlaps(topology), _settings(topology), on_site))
+    return grouped(chain(_overlaps(topology), _settings(topology), _launches(topology, factory), on_site))
 
 
 def grouped(complaints: Iterable[Complaint]) -> list[Finding]:
@@ -56,7 +57,7 @@ def _settings(topology: Topology) -> Iterator[Complaint]:
     served = {end.entity for arm in topology.arms.values() for end in arm}
     for index, entity in enumerate(topology.layout.entities):
         machine = game.machines.get(entity.name)
-        if machine and machine.type != "furnace" and index not in topology.recipes:
+        if machine and machine.type not in ("furnace", LANDING_PAD) and index not in topology.recipes:
             if entity.recipe in game.recipes:
                 yield "recipe", entity, f"A {entity.name} cannot make {entity.recipe}. Use a machine that can."
             elif entity.recipe:
@@ -69,6 +70,22 @@ def _settings(topology: Topology) -> Iterator[Complaint]:
                 yield "module", entity, f"This {described(entity)} cannot take {module}. Use another module."
         if EMPTY_FILTER in entity.unmodelled:
             yield "filter", entity, "This inserter's filter list is empty, so it moves nothing. Add its items."
+
+
+def _launches(topology: Topology, factory: Factory) -> Iterator[Complaint]:
+    game, entities = topology.game, topology.layout.entities
+    pads = [e for e in entities if e.name in game.entities and game.entities[e.name].type == LANDING_PAD]
+    for pad in pads[1:]:
+        yield "launch", pad, "A surface can have only one landing pad. Remove this one."
+    landing = {product.item for item in game.items.values() for product in item.launch_products}
+    wanted = pads and landing.intersection(port.item for port in factory.outputs)
+    if wanted and not any(recipe.set_as for recipe in topology.recipes.values()):
+        for silo in (e for e in entities if e.name in game.machines and game.machines[e.name].parts_per_rocket):
+            yield (
+                "launch",
+                silo,
+                f"This silo waits for a player, so no {listed(wanted)} lands. Set it to launch by itself.",
+            )
 
 
 def _on_site(topology: Topology, site: Site) -> Iterator[Complaint]:

@@ -33,7 +33,7 @@ def find_troubles(spread: Spread, factory: Factory) -> list[Trouble]:
 
 
 def _worker_troubles(spread: Spread, worker: Worker) -> Iterator[Trouble]:
-    tile, items = spread.network.tiles[worker.intake], spread.network.topology.game.items
+    tile = spread.network.tiles[worker.intake]
     arriving, jobs = spread.present[worker.intake], spread.jobs(worker)
     missing = [item for job in jobs for item in job.needs if item not in arriving] if jobs else [ORE]
     if worker.duties.fuels and arriving.isdisjoint(worker.duties.fuels):
@@ -42,7 +42,7 @@ def _worker_troubles(spread: Spread, worker: Worker) -> Iterator[Trouble]:
     if len(jobs) > 1:
         yield Trouble("two-ores", worker.intake, tile, tuple(item for job in jobs for item in job.needs))
     for item in sorted(spread.present[worker.outlet] - spread.useful[worker.outlet]):
-        if not items[item].stays:
+        if item not in spread.network.counted_in_place:
             yield Trouble("stuck", worker.outlet, tile, (item,))
 
 

@@ -24,5 +24,5 @@ def steam_grids(topology: Topology, factory: Factory) -> Iterator[Grid]:
     for group in members.values():
         sources = {entities[index].name for index in group if index in generators}
         if sources <= game.generators.keys() and (sources or factory.site):
-            energies = [(entities[index].name, game.entities[entities[index].name].energy) for index in group]
+            energies = [(entities[index].name, topology.kind(index, game.entities).energy) for index in group]
             yield Grid(group, sum(energy.drain + energy.watts * (name in game.beacons) for name, energy in energies))

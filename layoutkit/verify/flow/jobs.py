@@ -10,9 +10,10 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Energy, Prototype, Recipe
 from layoutkit.model.factory import Factory
 from layoutkit.verify.flow.lanes import TICKS_A_MINUTE
-from layoutkit.verify.topology.effects import Boost
 from layoutkit.verify.topology.ground import faces_water
-from layoutkit.verify.topology.read import Topology, furnace_recipes
+from layoutkit.verify.topology.read import Topology
+from layoutkit.verify.topology.recipes import furnace_recipes
+from layoutkit.verify.topology.work import craft_of
 
 WATER = "water"  # what a site's water gives
 
@@ -43,13 +44,15 @@ def duties_of(index: int, topology: Topology, factory: Factory) -> Duties | None
         return _crafting(index, topology, factory)
     if index in topology.deposits:
         return _mining(index, topology, factory.mining_productivity)
-    if boiler := game.boilers.get(name):
+    if name in game.boilers:
+        boiler = topology.kind(index, game.boilers)
         cold, hot = (box.filter or WATER for box in (boiler.fluid_boxes[0], boiler.fluid_boxes[-1]))
         job = Job(hot, {cold: boiler.input_per_tick * TICKS_A_MINUTE}, {hot: boiler.output_per_tick * TICKS_A_MINUTE})
         return _powered(game, boiler, (job,))
-    if (generator := game.generators.get(name)) and (steam := generator.fluid_boxes[0].filter):
+    if name in game.generators and (steam := game.generators[name].fluid_boxes[0].filter):
+        generator = topology.kind(index, game.generators)
         return Duties((Job("power", {steam: generator.per_tick * TICKS_A_MINUTE}, {}),), -generator.max_watts)
-    pump = game.pumps.get(name)
+    pump = topology.kind(index, game.pumps) if name in game.pumps else None
     if pump and pump.type == "offshore-pump" and (factory.site is None or faces_water(entity, factory.site)):
         fluid = pump.fluid_boxes[0].filter or WATER
         return _powered(game, pump, (Job(fluid, {}, {fluid: pump.per_tick * TICKS_A_MINUTE}),))
@@ -70,7 +73,7 @@ def smelting_recipes(game: Game, furnace: str) -> tuple[Recipe, ...]:
 
 
 def _powered(game: Game, kind: Prototype, jobs: tuple[Job, ...], consumption: float = 1) -> Duties:
-    return Duties(jobs, kind.energy.watts * consumption, fuels_of(game, kind.energy), kind.type == "furnace")
+    return Duties(jobs, kind.energy.watts * consumption, fuels_of(game, kind.energy))
 
 
 def _crafting(index: int, topology: Topology, factory: Factory) -> Duties | None:
@@ -82,13 +85,13 @@ def _crafting(index: int, topology: Topology, factory: Factory) -> Duties | None
         recipes = (topology.recipes[index],)
     else:
         return None
-    jobs, boost = [], Boost()
+    jobs, watts = [], 0.0
     for recipe in recipes:
-        boost = topology.boost(index, recipe, factory.recipe_productivity.get(recipe.name, 0))
-        crafts = 60 * machine.speed * boost.speed / recipe.seconds
-        needs = {amount.item: amount.amount * crafts for amount in recipe.ingredients}
-        jobs.append(Job(recipe.name, needs, _yields(recipe.products, crafts, boost.productivity)))
-    return _powered(game, machine, tuple(jobs), boost.consumption)
+        craft = craft_of(topology, index, recipe, factory.recipe_productivity.get(recipe.name, 0))
+        crafts, watts = 60 / craft.seconds, craft.watts
+        needs = {amount.item: amount.amount * crafts for amount in craft.ingredients}
+        jobs.append(Job(recipe.name, needs, _yields(recipe.products, crafts, craft.productivity)))
+    return Duties(tuple(jobs), watts, fuels_of(game, machine.energy), machine.type == "furnace")
 
 
 def _mining(index: int, topology: Topology, research: float) -> Duties:

@@ -53,6 +53,7 @@ class Network:
     workers: dict[int, Worker] = field(default_factory=dict)  # by entity
     movers: dict[int, Mover] = field(default_factory=dict)  # by entity
     stores: dict[Tile, int] = field(default_factory=dict)  # chests and bare ground, by their first tile
+    counted_in_place: Set[str] = _NOTHING  # what needs no way out: rocket parts, research, and rockets with no pad
 
     def is_lane(self, node: int) -> bool:
         return node < len(self.runs.starts)
@@ -107,6 +108,7 @@ def build_network(topology: Topology, factory: Factory) -> Network:
         _link_inserter(network, index, arm, factory.hand_sizes, immovable)
     _link_chutes(network)
     _link_fluids(network)
+    _link_rockets(network)
     network.leaving = [[] for _ in network.tiles]
     network.entering = [[] for _ in network.tiles]
     for number, arc in enumerate(network.arcs):
@@ -162,7 +164,7 @@ def _link_splitters(network: Network) -> None:
 def _link_inserter(network: Network, index: int, arm: Arm, hands: Mapping[str, int], immovable: Set[str]) -> None:
     topology = network.topology
     entity = topology.layout.entities[index]
-    kind = topology.game.inserters[entity.name]
+    kind = topology.kind(index, topology.game.inserters)
     hand = hands.get(entity.name) or topology.game.hand_size(entity.name, 0)
     hand = min(hand, entity.hand_limit or hand)
     belt = topology.belts.pieces.get(arm.drop.tile)
@@ -220,6 +222,17 @@ def _link_chutes(network: Network) -> None:
         if index in network.workers and (head := _drop_node(network, end)) is not None:
             outlet = network.workers[index].outlet
             network.arcs.append(Arc(outlet, head, network.tiles[outlet]))
+
+
+def _link_rockets(network: Network) -> None:
+    """What no belt carries counts where it is made, unless a landing pad takes it."""
+    staying = frozenset(name for name, item in network.topology.game.items.items() if item.stays)
+    network.counted_in_place = staying
+    for pad in network.workers.values():
+        if rockets := staying & network.accepts[pad.intake]:
+            network.counted_in_place -= rockets
+            silos = (w.outlet for w in network.workers.values() if any(rockets & j.gives.keys() for j in w.duties.jobs))
+            network.arcs += [Arc(silo, pad.intake, network.tiles[silo], rockets) for silo in silos]
 
 
 def _link_fluids(network: Network) -> None:

@@ -117,7 +117,7 @@ class _Program:
                 pooled.setdefault(port.item, []).extend(terms)
         if goals:
             return goals
-        pooled |= {item: terms for item, terms in self.made.items() if self.network.topology.game.items[item].stays}
+        pooled |= {item: terms for item, terms in self.made.items() if item in self.network.counted_in_place}
         used = {item for worker in self.network.workers.values() for item in self.spread.present[worker.intake]}
         goals = [_Goal(terms, sum(r for _, r in self.made[item]) or 1, item in used) for item, terms in pooled.items()]
         return goals or ([_Goal(self.exported, 1)] if self.exported else [])
@@ -183,7 +183,7 @@ class _Program:
                 self.balances[worker.intake, item].append((variable, -rate))
             for item, rate in job.gives.items():
                 self.made[item].append((variable, rate))
-                if not self.network.topology.game.items[item].stays:
+                if item not in self.network.counted_in_place:
                     self.balances[worker.outlet, item].append((variable, rate))
         if jobs:
             self.row(busy, 0, 1, Limit("worker", self.network.tiles[worker.intake], jobs[0].name, 0, 0))

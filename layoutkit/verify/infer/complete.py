@@ -59,7 +59,8 @@ def _with_inputs(layout: Layout, game: Game, stated: Factory) -> tuple[Factory, 
     factory = stated.model_copy(update={"research": research, "site": _site(layout, game, piped)})
     network = _network(layout, game, factory)
     clues = Clues(network.topology)
-    solids = infer_solids(network, clues, (network.topology.chutes.keys() & network.workers.keys()) - piped.keys())
+    drills = network.topology.chutes.keys() & network.topology.deposits.keys()
+    solids = infer_solids(network, clues, drills - piped.keys())
     fluids = list(fluid_inputs(network, clues))
     inputs = (*solids.inputs, *(end.port for end in fluids))
     factory = factory.model_copy(update={"inputs": inputs, "site": _site(layout, game, piped | solids.mined)})
@@ -74,7 +75,9 @@ def _piped_drills(layout: Layout, game: Game) -> dict[int, Resource]:
         return {}
     able = {name for name, drill in game.drills.items() if ore.category in drill.categories}
     trial = {index: ore for index, entity in enumerate(layout.entities) if entity.name in able}
-    segments = read_topology(layout, game, _site(layout, game, trial)).fluids.segments if trial else ()
+    if not trial:
+        return {}
+    segments = read_topology(layout, game, Factory(blueprint="", site=_site(layout, game, trial))).fluids.segments
     return {
         port.entity: ore
         for segment in segments
@@ -94,8 +97,7 @@ def _unexpected(spread: Spread, clues: Clues, inferred: set[Port]) -> Iterator[P
 
 
 def _network(layout: Layout, game: Game, factory: Factory) -> Network:
-    fed = [(port.x, port.y) for port in factory.inputs]
-    return build_network(read_topology(layout, with_research(game, factory.research), factory.site, fed), factory)
+    return build_network(read_topology(layout, with_research(game, factory.research), factory), factory)
 
 
 def _research(layout: Layout, game: Game) -> Research | None:

@@ -80,7 +80,7 @@ def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
         ]
     # If machines take everything, as where coal drills fuel themselves, the chests get what is left over.
     chests = [end for end in ends if (end.port.x, end.port.y) in network.stores]
-    return found or ([] if any(network.topology.game.items[item].stays for item in made) else chests)
+    return found or ([] if made & network.counted_in_place else chests)
 
 
 def _nodes(network: Network, end: End) -> tuple[int, ...]:

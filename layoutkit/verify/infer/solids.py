@@ -77,7 +77,7 @@ class _Guess:
         for worker in self.network.workers.values():
             arriving, duties = self.present[worker.intake], worker.duties
             for item, rate in () if duties.chooses else duties.jobs[0].needs.items():
-                if item not in arriving and not self.game.items[item].fluid:
+                if item not in arriving and not (self.game.items[item].fluid or self.game.items[item].stays):
                     yield (worker.intake, item), Demand(rate)
             if duties.fuels and arriving.isdisjoint(duties.fuels):
                 fuel = commonest(self.game, duties.fuels.keys() & self.ores or duties.fuels)

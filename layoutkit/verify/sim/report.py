@@ -33,7 +33,7 @@ def summarise(run: Running, outcome: Outcome, since: float = 0) -> Simulation:
         produced_per_minute=_rounded(run.by_item(rates, run.produces & _in_use(run))),
         delivered_per_minute=_rounded({port.item: 0.0 for port in tables.factory.outputs} | delivered),
         consumed_per_minute=_rounded(run.by_item(rates, run.consumes & (rates > 0))),
-        warmup_seconds=round(warmup / TICKS_PER_SECOND),
+        warmup_seconds=round(warmup / TICKS_PER_SECOND + (0 if since else _first_rocket(run, rates))),
         inputs=tuple(_rated(p, rates[tables.feeds.get(n, [])].sum()) for n, p in enumerate(tables.factory.inputs)),
         outputs=tuple(_outputs(run, rates)),
         machines=tuple(_machines(run, outcome)),
@@ -47,6 +47,13 @@ def summarise(run: Running, outcome: Outcome, since: float = 0) -> Simulation:
         generated_watts=round(generated.sum() * TICKS_PER_SECOND / reading.ticks),
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _first_rocket(run: Running, rates: Floats) -> float:
+    """The seconds for which a landing pad stays empty in the game, where no share of a rocket can fly."""
+    silos = [run.tables.holder_of[index] for index, recipe in run.topology.recipes.items() if recipe.set_as]
+    built = rates[run.produces & ~run.delivers & np.isin(run.rows["slots"]["holder"], silos)]
+    return 60 / float(built.max()) if built.any() else 0
 
 
 def _figure(rate: float) -> float:

@@ -40,8 +40,7 @@ class Running:
     """`rows` has a view of the used part of each table."""
 
     def __init__(self, factory: Factory, layout: Layout, game: Game, *, by_hand: bool = False) -> None:
-        fed = [(port.x, port.y) for port in factory.inputs]
-        self.topology = read_topology(layout, game, factory.site, fed)
+        self.topology = read_topology(layout, game, factory)
         self.tables = assemble(self.topology, factory, by_hand=by_hand)
         self.names = list(game.items)
         self._world = self.tables.to_world()

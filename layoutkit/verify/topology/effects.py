@@ -1,13 +1,16 @@
 """The beacons on each machine, and what they and its modules do to it."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Recipe
+from layoutkit.game.prototypes import Effect, Recipe
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.verify.topology.grid import entities_around
+from layoutkit.verify.topology.quality import at_quality, cut_down, module_effect
 
 _SLOWEST = 0.2  # the game's floor on speed and on consumption
 
@@ -38,20 +41,34 @@ def boost_of(
     game: Game, entity: Entity, beacons: Sequence[Entity], count: int, recipe: Recipe | None, research: float
 ) -> Boost:
     """The effect of an entity's modules and of its working `beacons`, out of `count` that reach it."""
-    slots = game.entities[entity.name].module_slots
-    modules = [game.modules[name].effect for name in entity.modules[:slots] if name in game.modules]
     # The game will not put a productivity module into a machine whose recipe forbids it.
-    effects = [(1.0, e) for e in modules if e.productivity <= 0 or recipe is None or recipe.allow_productivity]
+    own = [e for e in _module_effects(game, entity) if e.productivity <= 0 or not recipe or recipe.allow_productivity]
+    effects = [(1.0, effect) for effect in own]
     if machine := game.machines.get(entity.name):
         effects.append((1.0, machine.base_effect))
     for beacon in beacons:
-        kind = game.beacons[beacon.name]
-        share = kind.effectivity * (kind.profile[min(count, len(kind.profile)) - 1] if kind.profile else 1)
-        passed = [game.modules[name].effect for name in beacon.modules[: kind.module_slots] if name in game.modules]
-        effects += [(share, e) for e in passed if e.productivity <= 0 or "productivity" in kind.allowed_effects]
+        profile = game.beacons[beacon.name].profile
+        sent = _sent(game, beacon.name, beacon.quality, beacon.modules, beacon.module_qualities)
+        effects.append((profile[min(count, len(profile)) - 1] if profile else 1, sent))
     productivity = max(0.0, research + sum(share * effect.productivity for share, effect in effects))
     return Boost(
         max(_SLOWEST, 1 + sum(share * effect.speed for share, effect in effects)),
         min(productivity, recipe.max_productivity) if recipe else productivity,
         max(_SLOWEST, 1 + sum(share * effect.consumption for share, effect in effects)),
     )
+
+
+def _module_effects(game: Game, entity: Entity) -> list[Effect]:
+    held = zip(entity.modules, entity.module_qualities or repeat("normal"), strict=False)
+    effects = [module_effect(game, name, quality) for name, quality in held if name in game.modules]
+    return effects[: game.entities[entity.name].module_slots]
+
+
+@lru_cache(maxsize=256)
+def _sent(game: Game, name: str, quality: str, modules: tuple[str, ...], qualities: tuple[str, ...]) -> Effect:
+    """What one beacon sends out."""
+    kind = at_quality(game, game.beacons[name], quality)
+    held = _module_effects(game, Entity(name, 0, 0, modules=modules, module_qualities=qualities))
+    passed = [effect for effect in held if effect.productivity <= 0 or "productivity" in kind.allowed_effects]
+    sums = {field: sum(getattr(effect, field) for effect in passed) for field in Boost._fields}
+    return Effect(**{field: cut_down(game, total * kind.effectivity) for field, total in sums.items()})

@@ -8,6 +8,7 @@ from layoutkit.game.pack import Game
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Wire
 from layoutkit.verify.topology.grid import Groups, entities_around
+from layoutkit.verify.topology.quality import at_quality
 
 _GENERATING_TYPES = ("generator", "burner-generator", "solar-panel", "fusion-generator", "electric-energy-interface")
 
@@ -23,17 +24,17 @@ def read_power(layout: Layout, game: Game, at: Mapping[Tile, int]) -> Power:
     entities = layout.entities
     groups = Groups(len(entities))
     overstretched = []
+    kinds = {i: at_quality(game, game.poles[e.name], e.quality) for i, e in enumerate(entities) if e.name in game.poles}
     for wire in layout.wires:
         a, b = entities[wire.a], entities[wire.b]
-        if wire.colour == "copper" and a.name in game.poles and b.name in game.poles:
-            if math.dist(a.centre, b.centre) <= min(game.poles[a.name].wire_reach, game.poles[b.name].wire_reach):
+        if wire.colour == "copper" and wire.a in kinds and wire.b in kinds:
+            if math.dist(a.centre, b.centre) <= min(kinds[wire.a].wire_reach, kinds[wire.b].wire_reach):
                 groups.join(wire.a, wire.b)
             else:
                 overstretched.append(wire)
     networks: dict[int, list[int]] = {}
-    for index, entity in enumerate(entities):
-        if entity.name in game.poles:
-            networks.setdefault(groups.find(index), []).append(index)
+    for index in kinds:
+        networks.setdefault(groups.find(index), []).append(index)
 
     generating = {name for name, kind in game.entities.items() if kind.type in _GENERATING_TYPES}
     electric = generating | {name for name, kind in game.entities.items() if kind.energy.source == "electric"}
@@ -41,7 +42,7 @@ def read_power(layout: Layout, game: Game, at: Mapping[Tile, int]) -> Power:
     for number, poles in enumerate(networks.values()):
         covered: set[int] = set()
         for pole in poles:
-            reach = game.poles[entities[pole].name].supply_distance
+            reach = kinds[pole].supply_distance
             covered |= entities_around(at, entities[pole], reach, reach)
         for index in sorted(covered):
             if entities[index].name in electric:

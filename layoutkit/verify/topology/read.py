@@ -1,13 +1,14 @@
 """The whole topology of a layout, read in time linear in its size."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Recipe
+from layoutkit.game.prototypes import Prototype, Recipe
+from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
-from layoutkit.model.site import Site
 from layoutkit.verify.topology.belts import Belts, read_belts
 from layoutkit.verify.topology.effects import Boost, boost_of, read_beacons
 from layoutkit.verify.topology.ends import Arm, End, drop_end, pickup_end
@@ -15,6 +16,10 @@ from layoutkit.verify.topology.fluids import Fluids, read_fluids
 from layoutkit.verify.topology.grid import occupants
 from layoutkit.verify.topology.ground import Deposit, read_deposits
 from layoutkit.verify.topology.power import Power, read_circuits, read_power
+from layoutkit.verify.topology.quality import at_quality
+from layoutkit.verify.topology.recipes import read_recipes
+
+_Kind = TypeVar("_Kind", bound=Prototype)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +29,18 @@ class Topology:
     at: Mapping[Tile, int]
     belts: Belts
     arms: Mapping[int, Arm]  # by inserter
-    chutes: Mapping[int, End]  # where each drill for solids drops
+    chutes: Mapping[int, End]  # where each drill for solids, and each recycler, drops
     deposits: Mapping[int, list[Deposit]]  # by drill; empty without a site
     recipes: Mapping[int, Recipe]  # of each machine that is set to one that it can craft; never of a furnace
     fluids: Fluids
     power: Power
     circuits: Mapping[int, list[list[int]]]
     beacons: Mapping[int, list[int]]  # by the machine, drill or lab that they reach
+
+    def kind(self, entity: int, table: Mapping[str, _Kind]) -> _Kind:
+        """An entity's prototype, from one of the game's tables, with the figures of its quality."""
+        built = self.layout.entities[entity]
+        return at_quality(self.game, table[built.name], built.quality)
 
     def is_powered(self, entity: int) -> bool:
         """Whether a pole covers an entity, or it needs none."""
@@ -45,10 +55,11 @@ class Topology:
         return boost_of(self.game, entities[entity], working, len(reaching), recipe, research)
 
 
-def read_topology(layout: Layout, game: Game, site: Site | None = None, fed: Iterable[Tile] = ()) -> Topology:
-    """`fed` are the input tiles. The belt that will bring their items keeps them from curving."""
+def read_topology(layout: Layout, game: Game, factory: Factory | None = None) -> Topology:
+    """`factory` gives the site and the inputs. The belt that will feed an input keeps its tile from curving."""
+    site, inputs = (factory.site, factory.inputs) if factory else (None, ())
     at = occupants(layout)
-    belts = read_belts(layout, game, fed)
+    belts = read_belts(layout, game, [(port.x, port.y) for port in inputs])
     arms: dict[int, Arm] = {}
     chutes: dict[int, End] = {}
     for index, entity in enumerate(layout.entities):
@@ -57,27 +68,10 @@ def read_topology(layout: Layout, game: Game, site: Site | None = None, fed: Ite
             arms[index] = Arm(pickup, drop_end(entity, inserter.drop, at, belts.pieces, game))
         elif (drill := game.drills.get(entity.name)) and all(box.role != "output" for box in drill.fluid_boxes):
             chutes[index] = drop_end(entity, drill.drop, at, belts.pieces, game)
+        elif (machine := game.machines.get(entity.name)) and machine.drop:
+            chutes[index] = drop_end(entity, machine.drop, at, belts.pieces, game)
     deposits = read_deposits(layout, game, site) if site else {}
-    recipes = _set_recipes(layout, game)
+    recipes = read_recipes(layout, game, {port.item for port in inputs})
     fluids = read_fluids(layout, game, recipes, deposits)
     power, circuits, beacons = read_power(layout, game, at), read_circuits(layout), read_beacons(layout, game, at)
     return Topology(layout, game, at, belts, arms, chutes, deposits, recipes, fluids, power, circuits, beacons)
-
-
-def furnace_recipes(game: Game, furnace: str) -> dict[str, Recipe]:
-    """What a furnace does with each item that it accepts."""
-    categories = set(game.machines[furnace].categories)
-    fitting = [r for r in game.recipes.values() if len(r.ingredients) == 1 and categories.intersection(r.categories)]
-    return {recipe.ingredients[0].item: recipe for recipe in reversed(fitting)}
-
-
-def _set_recipes(layout: Layout, game: Game) -> dict[int, Recipe]:
-    recipes: dict[int, Recipe] = {}
-    for index, entity in enumerate(layout.entities):
-        machine = game.machines.get(entity.name)
-        if machine is None or machine.type == "furnace":
-            continue
-        recipe = game.recipes.get(machine.fixed_recipe or entity.recipe or "")
-        if recipe and any(category in machine.categories for category in recipe.categories):
-            recipes[index] = recipe
-    return recipes

@@ -10,9 +10,11 @@ GAME = load_game("base-2.0")
 
 @pytest.fixture
 def read(sketch):
-    return lambda *args, fed=(), site=None: read_topology(
-        read_blueprint(sketch(*args).blueprint, GAME), GAME, site, fed
-    )
+    def topology(*args, fed=(), site=None):
+        factory = sketch(*args, inputs=[("coal", *tile) for tile in fed], site=site)
+        return read_topology(read_blueprint(factory.blueprint, GAME), GAME, factory)
+
+    return topology
 
 
 def test_a_belt_curves_only_when_one_side_alone_feeds_it(read):

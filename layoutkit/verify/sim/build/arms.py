@@ -59,7 +59,7 @@ def build_arms(tables: Tables, present: Collection[str]) -> None:
 def _add_inserter(tables: Tables, index: int, ground: dict[Tile, int]) -> None:
     topology = tables.topology
     entity, (pickup, drop) = topology.layout.entities[index], topology.arms[index]
-    kind = topology.game.inserters[entity.name]
+    kind = topology.kind(index, topology.game.inserters)
     timing = _timing(kind)
     hand = tables.factory.hand_sizes.get(entity.name) or topology.game.hand_size(entity.name, 0)
     swing = timing.swing if drop.lane is None else timing.swing_to_belt

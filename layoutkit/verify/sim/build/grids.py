@@ -37,7 +37,7 @@ def connect_grids(tables: Tables) -> None:
         if number not in engines:
             continue
         if name not in game.generators:
-            energy = game.entities[name].energy
+            energy = tables.topology.kind(index, game.entities).energy
             constant = energy.watts if name in game.beacons or name in game.pumps else 0
             tables.grids[number].drain += (energy.drain + constant) / TICKS_PER_SECOND
         elif index in tables.holder_of:

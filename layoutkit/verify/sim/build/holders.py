@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Boiler, Prototype, Recipe
+from layoutkit.game.rockets import LANDING_PAD
+from layoutkit.model.layout import Entity
 from layoutkit.verify.sim.build.outside import KINDS, add_sink, add_source, ports_of
 from layoutkit.verify.sim.build.tables import Tables
 from layoutkit.verify.sim.state import (
@@ -25,12 +27,13 @@ from layoutkit.verify.sim.state import (
     Job,
     Slot,
 )
-from layoutkit.verify.topology.effects import Boost
-from layoutkit.verify.topology.read import furnace_recipes
+from layoutkit.verify.topology.recipes import furnace_recipes
+from layoutkit.verify.topology.work import Craft, craft_of
 
 _FUEL_LIMIT = 5  # items that inserters keep in a burner
 _SWING_SECONDS = 1.166  # inserters stock a machine for this long, and one craft more
 _BOIL_SECONDS = 0.5  # a boiler is run as a machine with a craft this long
+_LANDING_SHARE = 0.01  # a pad unpacks a rocket in parts of this size, so launch products come at their mean rate
 _FEW_RECIPES = 8  # a furnace with more has only those whose ingredient exists in the factory
 
 
@@ -75,18 +78,24 @@ def build_holders(tables: Tables, present: Collection[str]) -> None:
         if name in game.machines:
             beacons = [topology.layout.entities[n] for n in topology.beacons.get(index, ())]
             lit = [topology.is_powered(n) for n in topology.beacons.get(index, ())]
-            key = name, entity.recipe, entity.modules, *((b.name, b.modules) for b in beacons), *lit
+            recipe = topology.recipes[index].name if index in topology.recipes else None
+            key = recipe, _fittings(entity), *map(_fittings, beacons), *lit
             if key not in menus:
                 menus[key] = _machine_tasks(tables, index, present)
             _add_crafter(tables, index, *menus[key], present)
         elif name in game.drills:
             _add_crafter(tables, index, *_drill_tasks(tables, index), present)
         elif name in game.boilers:
-            _add_crafter(tables, index, _boiler_tasks(tables, game.boilers[name]), 1, present)
+            boiler = topology.kind(index, game.boilers)
+            _add_crafter(tables, index, _boiler_tasks(tables, boiler), boiler.energy.watts, present)
         elif name in game.chests:
             slots = [Slot(-1, -1, STOCK, takeable=1) for _ in range(min(KINDS, game.chests[name].slots, len(present)))]
             tables.holder_of[index] = tables.add_holder(CHEST, slots)
             tables.holders[-1].stacks = game.chests[name].slots
+
+
+def _fittings(entity: Entity) -> object:
+    return entity.name, entity.quality, entity.modules, entity.module_qualities
 
 
 def _add_port_stores(tables: Tables) -> None:
@@ -118,14 +127,12 @@ def grid_for(tables: Tables, index: int, kind: Prototype) -> int:
     return UNPOWERED if kind.energy.source == "other" else UNLIMITED
 
 
-def _add_crafter(
-    tables: Tables, index: int, tasks: Sequence[_Task], consumption: float, present: Collection[str]
-) -> None:
+def _add_crafter(tables: Tables, index: int, tasks: Sequence[_Task], watts: float, present: Collection[str]) -> None:
     if not tasks:
         return
     kind = tables.topology.game.entities[tables.topology.layout.entities[index].name]
     burns = kind.energy.source == "burner"
-    joules = kind.energy.watts * consumption / TICKS_PER_SECOND
+    joules = watts / TICKS_PER_SECOND
     number = tables.holder_of[index] = tables.add_holder(CRAFTER, fuel_slots(tables, kind, present) if burns else ())
     holder = tables.holders[number]
     holder.burns, holder.first_job, holder.job = int(burns), len(tables.jobs), len(tables.jobs)
@@ -140,30 +147,40 @@ def _add_crafter(
 
 
 def _machine_tasks(tables: Tables, index: int, present: Collection[str]) -> tuple[list[_Task], float]:
-    """A machine's tasks, and the factor on its power."""
+    """A machine's tasks, and the watts that it draws at work."""
     topology = tables.topology
     machine = topology.game.machines[topology.layout.entities[index].name]
     recipes: Iterable[Recipe] = [topology.recipes[index]] if index in topology.recipes else []
     if machine.type == "furnace":
         recipes = [recipe for item, recipe in furnace_recipes(topology.game, machine.name).items() if item in present]
     tasks = []
-    boost = Boost()
+    watts = 0.0
+    landing = {used.item for r in topology.recipes.values() if LANDING_PAD in r.categories for used in r.ingredients}
     for recipe in recipes:
-        boost = topology.boost(index, recipe, tables.factory.recipe_productivity.get(recipe.name, 0))
-        seconds = recipe.seconds / (machine.speed * boost.speed)
-        task = _task(tables, recipe.name, seconds, recipe.ingredients, recipe.products, boost.productivity)
-        for slot, product in zip(task.products, recipe.products, strict=True):
+        craft = craft_of(topology, index, recipe, tables.factory.recipe_productivity.get(recipe.name, 0))
+        craft, products = _in_parts(craft, recipe) if machine.type == LANDING_PAD else (craft, recipe.products)
+        task = _task(tables, recipe.name, craft.seconds, craft.ingredients, products, craft.productivity)
+        for slot, product in zip(task.products, products, strict=True):
             item = topology.game.items[product.item]
             if item.fluid:
                 slot.capacity = max(slot.capacity, _box_volume(machine, "output"))
             elif item.stays:
-                slot.endless, slot.takeable = 1, 0
+                slot.endless, slot.takeable = int(item.name not in landing), 0
             elif machine.type != "furnace":
-                slot.limit = min(item.stack_size, _crafts_in_stock(seconds) * product.amount)
+                slot.limit = min(item.stack_size, _crafts_in_stock(craft.seconds) * product.amount)
         for slot in task.ingredients:
             slot.takeable = int(machine.type == "lab")  # inserters pass packs from lab to lab
         tasks.append(task)
-    return tasks, boost.consumption
+        watts = craft.watts
+    return tasks, watts
+
+
+def _in_parts(craft: Craft, landing: Recipe) -> tuple[Craft, tuple[Amount, ...]]:
+    def shares(amounts: Iterable[Amount]) -> tuple[Amount, ...]:
+        return tuple(whole.model_copy(update={"amount": whole.amount * _LANDING_SHARE}) for whole in amounts)
+
+    part = craft._replace(seconds=craft.seconds * _LANDING_SHARE, ingredients=shares(craft.ingredients))
+    return part, shares(landing.products)
 
 
 def _drill_tasks(tables: Tables, index: int) -> tuple[list[_Task], float]:
@@ -171,7 +188,7 @@ def _drill_tasks(tables: Tables, index: int) -> tuple[list[_Task], float]:
     topology = tables.topology
     deposits = topology.deposits.get(index)
     if not deposits:
-        return [], 1
+        return [], 0
     drill = topology.game.drills[topology.layout.entities[index].name]
     boost = topology.boost(index, None, tables.factory.mining_productivity)
     tiles = sum(deposit.tiles for deposit in deposits)
@@ -189,7 +206,7 @@ def _drill_tasks(tables: Tables, index: int) -> tuple[list[_Task], float]:
     for slot in task.products:
         # It freezes while its last ore waits; one more is allowed so that handing over costs no time.
         slot.capacity = 1 + math.ceil(slot.amount) if slot.takeable else _box_volume(drill, "output")
-    return [task], boost.consumption
+    return [task], drill.energy.watts * boost.consumption
 
 
 def _boiler_tasks(tables: Tables, boiler: Boiler) -> list[_Task]:

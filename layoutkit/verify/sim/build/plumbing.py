@@ -1,5 +1,6 @@
 """Fluid segments, and the valves that join them to machines, pumps and ports."""
 
+from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.factory import Port
 from layoutkit.model.layout import Condition
 from layoutkit.verify.sim.build.holders import grid_for
@@ -55,6 +56,22 @@ def build_plumbing(tables: Tables) -> None:
                 openings[segment].append((draws, Valve(segment, tables.holders[holder].first_slot, _CONNECTION)))
     for shape, connections in zip(fluids.segments, openings, strict=True):
         _add_segment(tables, shape.volume, connections)
+    _link_rockets(tables)
+
+
+def _link_rockets(tables: Tables) -> None:
+    """Rockets pass from the silos to the landing pad as a fluid would, so that a share of one can."""
+    for pad, recipe in tables.topology.recipes.items():
+        if LANDING_PAD in recipe.categories:
+            segment, rocket = len(tables.segments), tables.items[recipe.ingredients[0].item]
+            tables.fluid_of[segment] = rocket
+            ends = [
+                (slot.holder == tables.holder_of[pad], Valve(segment, number, _CONNECTION))
+                for number, slot in enumerate(tables.slots)
+                if slot.item == rocket and slot.role in (INGREDIENT, PRODUCT)
+            ]
+            _add_segment(tables, 0, ends)
+            tables.notes.append("Launch products come at their mean rate here. In the game a whole load lands at once.")
 
 
 def _add_segment(tables: Tables, volume: float, openings: list[_Opening]) -> None:
@@ -115,7 +132,8 @@ def _add_fluid_holder(tables: Tables, index: int, ports: list[FluidPort]) -> Non
     volume = kind.fluid_boxes[0].volume
     if fluid < 0:
         return
-    if engine := game.generators.get(entity.name):
+    if entity.name in game.generators:
+        engine = tables.topology.kind(index, game.generators)
         joules = engine.max_watts / TICKS_PER_SECOND / engine.per_tick
         steam = Slot(-1, fluid, INGREDIENT, engine.per_tick, joules, volume)
         tables.holder_of[index] = tables.add_holder(SOURCE, [steam])
@@ -137,7 +155,8 @@ def _valve(tables: Tables, port: FluidPort) -> Valve | None:
         slot = tables.slots[number]
         if slot.item == tables.fluid_of[port.segment] and (slot.role == role or tables.holders[holder].kind != CRAFTER):
             valve = Valve(port.segment, number, _CONNECTION)
-            if pump := tables.topology.game.pumps.get(entity.name):
+            if entity.name in tables.topology.game.pumps:
+                pump = tables.topology.kind(port.entity, tables.topology.game.pumps)
                 valve.per_tick, valve.grid = pump.per_tick, grid_for(tables, port.entity, pump)
                 if entity.condition and (port.flow == "input" or slot.endless):
                     _wire_up(tables, valve, port.entity, entity.condition)

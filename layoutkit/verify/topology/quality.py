@@ -1,0 +1,64 @@
+"""What quality makes of an entity and of a module. Items themselves are counted without regard to their quality."""
+
+import math
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Beacon, Boiler, Effect, Generator, Inserter, Machine, Pole, Prototype
+
+_Kind = TypeVar("_Kind", bound=Prototype)
+
+_GAIN_PER_LEVEL = 0.3
+_FINE_EFFECTS = (2, 1)  # the game version from which effects are kept to 0.01%, and no longer to whole percents
+
+
+def at_quality(game: Game, kind: _Kind, quality: str) -> _Kind:
+    """The prototype with the figures of a quality. One that the game lacks counts as normal."""
+    grade = game.qualities.get(quality)
+    return cast(_Kind, _improved(kind, grade.level, grade.beacon_power)) if grade and grade.level else kind
+
+
+def module_effect(game: Game, module: str, quality: str) -> Effect:
+    """Quality raises a module's benefits, and leaves its penalties."""
+    effect, grade = game.modules[module].effect, game.qualities.get(quality)
+    if not grade or not grade.level:
+        return effect
+    factor = 1 + _GAIN_PER_LEVEL * grade.level
+    gains = {"speed": 1, "productivity": 1, "consumption": -1}
+    benefits = {name: getattr(effect, name) for name, sign in gains.items() if sign * getattr(effect, name) > 0}
+    return effect.model_copy(update={name: cut_down(game, value * factor) for name, value in benefits.items()})
+
+
+def cut_down(game: Game, effect: float) -> float:
+    """An effect as the game stores it."""
+    steps = 10_000 if game.version[:2] >= _FINE_EFFECTS else 100
+    return math.trunc(round(effect * steps, 6)) / steps
+
+
+@lru_cache(maxsize=256)
+def _improved(kind: Prototype, level: int, beacon_power: float) -> Prototype:
+    factor = 1 + _GAIN_PER_LEVEL * level
+
+    def scaled(*names: str) -> dict[str, Any]:
+        return {name: getattr(kind, name) * factor for name in names}
+
+    def drawing(share: float) -> dict[str, Any]:
+        return {"energy": kind.energy.model_copy(update={"watts": kind.energy.watts * share})}
+
+    match kind:
+        case Machine():
+            changes = scaled("speed")
+        case Inserter():
+            changes = scaled("rotation_speed", "extension_speed")
+        case Pole():
+            changes = {"supply_distance": kind.supply_distance + level, "wire_reach": kind.wire_reach + 2 * level}
+        case Beacon():
+            changes = {"effectivity": kind.effectivity + kind.effectivity_per_level * level, **drawing(beacon_power)}
+        case Boiler():
+            changes = scaled("input_per_tick", "output_per_tick") | drawing(factor)
+        case Generator():
+            changes = scaled("per_tick", "max_watts")
+        case _:
+            changes = scaled("per_tick") if kind.type == "offshore-pump" else {}
+    return kind.model_copy(update=changes)
