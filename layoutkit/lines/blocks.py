@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from layoutkit.game.fluid_boxes import fluids_by_box
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Amount, Connection, Machine, Prototype
+from layoutkit.game.prototypes import Connection, Machine, Prototype
 from layoutkit.lines.flowsheet import Channel, Stage, Valve
 from layoutkit.lines.margins import Margins, whole
 from layoutkit.model.errors import NoSolutionError
@@ -71,19 +72,14 @@ def _first_of_type(kinds: Mapping[str, Prototype], type_name: str) -> Prototype:
 
 
 def _machine_openings(game: Game, stage: Stage, nets: Mapping[Channel, int]) -> Iterator[Opening]:
-    recipe = game.recipes[stage.step.recipe]
-    if not any(channel in nets for channel in (*stage.takes, *stage.gives)):
+    fluids = fluids_by_box(game, stage.machine, game.recipes[stage.step.recipe])
+    if not fluids:
         return
-    for role, amounts, channels in (
-        ("input", recipe.ingredients, stage.takes),
-        ("output", recipe.products, stage.gives),
-    ):
+    for role, channels in (("input", stage.takes), ("output", stage.gives)):
         net_of = {channel.item: nets[channel] for channel in channels if channel in nets}
-        boxes = [box for box in stage.machine.fluid_boxes if box.role == role]
-        fluids = _fluids_by_box(len(boxes), [amount for amount in amounts if amount.item in net_of])
-        for box, fluid in zip(boxes, fluids, strict=True):
-            for connection in box.connections:
-                yield _opening(stage.machine, connection, net_of[fluid] if fluid else None)
+        for number, box in enumerate(stage.machine.fluid_boxes):
+            for connection in box.connections if box.role == role else ():
+                yield _opening(stage.machine, connection, net_of[fluids[number]] if number in fluids else None)
 
 
 def _spills(kind: Machine) -> Iterator[Opening]:
@@ -93,15 +89,6 @@ def _spills(kind: Machine) -> Iterator[Opening]:
             x, y = direction.opposite.ahead(tile)
             if 0 <= x < kind.width and 0 <= y < kind.height:
                 yield Opening(x, y, direction, None, spills=True)
-
-
-def _fluids_by_box(boxes: int, amounts: list[Amount]) -> list[str | None]:
-    """Fluids take the boxes in the recipe's order, unless they name one. A lone fluid may use any."""
-    if len(amounts) == 1 and amounts[0].box is None:
-        return [amounts[0].item] * boxes
-    named = {amount.box: amount.item for amount in amounts}
-    in_order = (amount.item for amount in amounts if amount.box is None)
-    return [named.get(box) or next(in_order, None) for box in range(boxes)]
 
 
 def _opening(kind: Prototype, connection: Connection, net: int | None) -> Opening:
