@@ -130,6 +130,8 @@ def _export(entity: Entity, game: Game) -> Json:
         exported["type"] = entity.tunnel
     if entity.condition:
         exported["control_behavior"]["circuit_enabled"] = True
+    if (recipe := game.recipes.get(entity.recipe or "")) and recipe.set_as:
+        exported |= {"recipe": recipe.set_as, "launch_to_orbit_automatically": True}
     for wanted in exported.get("filters", [exported["filter"]] if "filter" in exported else []):
         wanted |= {"quality": "normal", "comparator": "="}
     return exported

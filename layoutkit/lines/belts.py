@@ -21,6 +21,8 @@ def equip(haul: Haul, carriers: Carriers, *, lifts: bool) -> Line:
     """The line on the cheapest belt that needs no more inserters than the best."""
     load = max(_lane_load(cargo, len(haul), carriers) for cargo in haul)
     belts = [belt for belt in carriers.belts if fits(load, carriers.lane(belt))] or [carriers.best_belt]
+    if not carriers.filters:
+        belts = [belt for belt in belts if not any(t.filters for t in _joined(haul, carriers, belt))] or belts
     belt = min(belts, key=lambda belt: _inserter_count(haul, carriers, belt))
     lanes: tuple[Side | None, ...] = _SIDES if len(haul) == 2 else (None,)
     drops = [stop for cargo, lane in zip(haul, lanes, strict=True) for stop in _drops(cargo, lane, carriers, belt)]
@@ -54,7 +56,9 @@ def _lane_load(cargo: Cargo, items: int, carriers: Carriers) -> float:
 
 def _inserter_count(haul: Haul, carriers: Carriers, belt: Belt) -> int:
     drops = sum(carriers.count(drop.per_minute, "drop", belt) for cargo in haul for drop in cargo.drops)
-    return drops + sum(carriers.count(take.per_minute, "take", belt, mixed=len(haul) > 1) for take in _joined(haul))
+    return drops + sum(
+        carriers.count(take.per_minute, "take", belt, mixed=len(haul) > 1) for take in _joined(haul, carriers, belt)
+    )
 
 
 def _drops(cargo: Cargo, lane: Side | None, carriers: Carriers, belt: Belt) -> Iterator[Stop]:
@@ -90,25 +94,33 @@ def _drop(drop: Transfer, flow: float, lane: Side | None, carriers: Carriers, be
 
 def _takes(haul: Haul, drops: list[Stop], carriers: Carriers, belt: Belt) -> Iterator[Stop]:
     mixed = len(haul) > 1
-    for take in _joined(haul):
+    for take in _joined(haul, carriers, belt):
         flow = take.per_minute
         if take.catches:
             own = [stop for stop in drops if stop.block == take.block]
             fastest = (max(carriers.rating(n, "drop", belt) for n in (stop.near, stop.far) if n) for stop in own)
             flow = _CATCH * sum(fastest)
         for load in _loads(flow, carriers.most("take", belt, mixed=mixed)):
-            yield Stop(take.block, False, *_arms(load, "take", carriers, belt, mixed), take.rank)
+            yield Stop(take.block, False, *_arms(load, "take", carriers, belt, mixed), take.rank, filters=take.filters)
 
 
-def _joined(haul: Haul) -> list[Transfer]:
-    """The takes, with one for a machine that takes both items."""
-    by_block: dict[int, Transfer] = {}
-    for take in (take for cargo in haul for take in cargo.takes):
-        other = by_block.get(take.block)
-        by_block[take.block] = (
-            Transfer(take.block, take.per_minute + other.per_minute, max(take.rank, other.rank)) if other else take
-        )
-    return list(by_block.values())
+def _joined(haul: Haul, carriers: Carriers, belt: Belt) -> Iterator[Transfer]:
+    """The takes. A machine gets both items by one inserter, or else each by inserters that are filtered to it.
+
+    An inserter that brings two items can be left holding one that a second inserter has just filled the machine with.
+    """
+    by_block: dict[int, list[tuple[Cargo, Transfer]]] = {}
+    for cargo in haul:
+        for take in cargo.takes:
+            by_block.setdefault(take.block, []).append((cargo, take))
+    for block, takes in by_block.items():
+        flow, rank = sum(take.per_minute for _, take in takes), max(take.rank for _, take in takes)
+        if len(takes) == 1:
+            yield takes[0][1]
+        elif len(haul) == 1 or carriers.takes_both(flow, belt):
+            yield Transfer(block, flow, rank)
+        else:
+            yield from (Transfer(block, take.per_minute, rank, cargo.items) for cargo, take in takes)
 
 
 def _loads(flow: float, most: float) -> Iterator[float]:

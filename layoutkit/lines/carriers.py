@@ -42,6 +42,7 @@ class Arm:
 class Carriers:
     def __init__(self, game: Game, request: Request, margins: Margins) -> None:
         self.margins = margins
+        self.filters = request.filters
         self.best_belt = game.belts[request.belt]
         allowed = (b for b in game.belts.values() if b.type == "transport-belt" and b.speed < self.best_belt.speed)
         self.belts = [*sorted(allowed, key=lambda belt: belt.speed), self.best_belt]
@@ -58,6 +59,10 @@ class Carriers:
 
     def count(self, flow: float, move: Move, belt: Belt | None = None, *, mixed: bool = False) -> int:
         return whole(flow / self.most(move, belt, mixed=mixed))
+
+    def takes_both(self, flow: float, belt: Belt | None = None) -> bool:
+        """Whether one inserter can take this much of two items from their belt."""
+        return self.count(flow, "take", belt, mixed=True) == 1
 
     def cheapest(
         self, flow: float, move: Move, reach: int, belt: Belt | None = None, *, mixed: bool = False

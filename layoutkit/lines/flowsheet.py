@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from layoutkit.game.effects import machine_effects
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine
+from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.ratios import Ratios, Step
 
 _STRAY_BEACONS = 3  # beacons are shared, so a machine may be reached by this many more than it asked for
@@ -39,6 +40,10 @@ class Stage:
     spare: bool = False  # all that it makes has another source, so it should only use up what is left over
     reserve: bool = False  # should only make up what other sources leave short
     starter: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def is_landing_pad(self) -> bool:
+        return self.machine.type == LANDING_PAD
 
     def feeds_itself(self, channel: Channel) -> bool:
         return self.gives.get(channel, 0) > self.takes.get(channel, 0) > 0

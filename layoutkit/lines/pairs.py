@@ -30,29 +30,39 @@ class _Chooser:
         excess = sizing.connections(stage, stage.load / count) - sizing.room(stage) + 1
         if not sizing.style.pairs and excess <= 1:
             return
+        # A silo takes cargo only while a rocket waits, so an inserter that holds some could bring nothing else.
+        cargo = [amount.item for amount in sizing.sheet.game.recipes[stage.step.recipe].ingredients if amount.cargo]
         free = [
             channel
             for channel in stage.takes
             if channel in self._makers
+            and channel.item not in cargo
             and (sizing.style.paired_inputs or not channel.supplied)
             and fits(stage.takes[channel] * min(1, stage.load, sizing.most_share(stage)), sizing.lane)
         ]
         direct = {channel: self._direct_gain(stage, count, channel) for channel in free}
-        while len(free) > 1:
-            gain, pair = max(
-                (self._gain(stage, count, (a, b)) - direct[a] - direct[b], (a, b))
-                for a, b in combinations(sorted(free), 2)
-            )
+        while options := [pair for pair in combinations(sorted(free), 2) if self._can_take(stage, pair)]:
+            if excess > 1:
+                options = [pair for pair in options if self._saves_inserter(stage, count, pair)] or options
+            gain, pair = max((self._gain(stage, count, (a, b)) - direct[a] - direct[b], (a, b)) for a, b in options)
             if gain <= 0 and excess <= 1:
                 return
             self.pairs.setdefault(pair, []).append(stage)
             free = [channel for channel in free if channel not in pair]
-            excess -= 1
+            excess -= self._saves_inserter(stage, count, pair)
+
+    def _can_take(self, stage: Stage, pair: Pair) -> bool:
+        """Where one inserter is too slow for both items, each needs a filter."""
+        sizing = self._sizing
+        flow = sum(stage.takes[channel] for channel in pair) * min(stage.load, sizing.most_share(stage))
+        return sizing.carriers.filters or sizing.carriers.takes_both(flow)
+
+    def _saves_inserter(self, stage: Stage, count: int, pair: Pair) -> bool:
+        return self._sizing.carriers.takes_both(sum(stage.takes[channel] for channel in pair) * stage.load / count)
 
     def _gain(self, stage: Stage, count: int, pair: Pair) -> float:
-        carriers = self._sizing.carriers
         flows = [stage.takes[channel] * stage.load / count for channel in pair]
-        saved = sum(carriers.count(flow, "take") for flow in flows) - carriers.count(sum(flows), "take", mixed=True)
+        saved = self._saves_inserter(stage, count, pair)
         lines = whole(count * max(flows) / self._sizing.lane)
         supplied = sum(channel.supplied for channel in pair)
         gain = STOP_TILES * count * saved + lines * (LINE_TILES, 0, PORT_TILES)[supplied]

@@ -119,7 +119,7 @@ class Divider:
             return True
         if game.items[other.item].fuel_category in kind.energy.fuel_categories:
             return True
-        return kind.type == "furnace"
+        return kind.type in ("furnace", "lab", "rocket-silo")  # no recipe limits what these take
 
     def _supply_tiles(self, needs: list[float], spare_length: int) -> float:
         sizing = self._sizing

@@ -31,6 +31,7 @@ def schemes(
     sheet = draw_flowsheet(game, [untangled(game, request, section) for section in sections], circuits=request.circuits)
     if not request.filters:
         _refuse_mixed_products(sheet)
+    _require_one_pad(Sizing(sheet, carriers, Style()))
     if caution and request.circuits:
         vent_fluids(sheet, request.surplus)
     order_fluids(sheet, circuits=request.circuits)
@@ -62,6 +63,24 @@ def _refuse_mixed_products(sheet: Flowsheet) -> None:
                 "Allow `filters`, or supply those items as inputs.",
                 items,
             )
+
+
+def _require_one_pad(sizing: Sizing) -> None:
+    """A surface can have only one landing pad, and only so many inserters fit round it."""
+    pads = [stage for stage in sizing.sheet.stages if stage.is_landing_pad]
+    items = tuple(dict.fromkeys(channel.item for pad in pads for channel in pad.gives))
+    if len(pads) > 1:
+        raise InfeasibleError(
+            f"Several targets need {' and '.join(items)} from the landing pad, and a surface has only one. "
+            "Plan one of them, or supply that as an input.",
+            items,
+        )
+    if pads and sizing.connections(pads[0], pads[0].load) > sizing.room(pads[0]):
+        raise InfeasibleError(
+            f"The inserters that fit round the one landing pad cannot take out so much {' and '.join(items)}. "
+            "Allow faster `inserters`, raise `capacity_level`, or lower the rate.",
+            items,
+        )
 
 
 def _scheme(request: Request, sizing: Sizing) -> Scheme:

@@ -51,7 +51,7 @@ class Sizing:
         return _BATCH_CROWDING if max(maker.gives.values()) >= _BATCH * maker.step.crafts_per_minute else 1
 
     def machines(self, stage: Stage, load: float) -> int:
-        return whole(load / self.most_share(stage))
+        return 1 if stage.is_landing_pad else whole(load / self.most_share(stage))
 
     def connections(self, stage: Stage, share: float) -> int:
         """The inserters and pipes of one machine that works this share of its time, if no belt holds two items."""

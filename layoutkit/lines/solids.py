@@ -56,6 +56,8 @@ class Staffing:
         sole = {}
         for channel in solids:
             makers = self._sheet.makers(channel)
+            if any(maker.is_landing_pad for maker in makers):
+                continue  # there is only one, so it serves every line
             if len(makers) == 1 and len(makers[0].gives) == 1 and channel not in self._sheet.surplus:
                 sole[channel] = makers[0]
         graph = nx.DiGraph()

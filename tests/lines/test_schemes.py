@@ -132,7 +132,7 @@ def test_eight_ingredients_leave_a_machine_room_to_be_reached():
     inputs = [amount.item for amount in game.recipes["spidertron"].ingredients]
     scheme = first("spidertron", 1, inputs=inputs)
     assert len(inputs) == 8
-    assert sum(len(line.stops) for line in scheme.lines) <= 6
+    assert sum(len(line.stops) for line in scheme.lines) <= 7
 
 
 def test_more_caution_never_gives_fewer_machines_for_a_tight_ratio():
@@ -239,3 +239,36 @@ def test_without_circuits_a_cautious_scheme_gives_lubricant_a_refinery_apart():
     assert nets_of(scheme, "advanced-oil-processing", "petroleum-gas").isdisjoint(
         nets_of(scheme, "plastic-bar", "petroleum-gas")
     )
+
+
+def test_the_second_fluid_of_a_cryogenic_plant_opens_only_at_the_last_port():
+    scheme = first("sulfur", 120, game="space-age-2.0", machines=["cryogenic-plant"], inputs=["petroleum-gas", "water"])
+    ports = {(o.x, o.y): scheme.nets[o.net].fluid for o in scheme.blocks[0].openings if o.net is not None}
+
+    assert ports == {(0, 4): "water", (2, 4): "water", (4, 4): "petroleum-gas"}
+
+
+@pytest.mark.parametrize("filters", [True, False])
+def test_an_inserter_that_brings_two_items_is_the_only_one_for_both(filters):
+    options = {"inputs": ["iron-plate", "copper-cable"], "inserters": ["inserter"], "filters": filters}
+    scheme = first("green circuit", 40, **options)
+    shared = [stop.filters for line in scheme.lines if len(line.items) == 2 for stop in line.stops]
+
+    assert set(shared) == ({("iron-plate",), ("copper-cable",)} if filters else set())
+    assert filters or not any(stop.filters for line in scheme.lines for stop in line.stops)
+
+
+ROCKET_INPUTS = ["processing-unit", "low-density-structure", "rocket-fuel", "satellite"]
+
+
+def test_one_landing_pad_fills_every_belt_and_satellites_ride_alone():
+    scheme = first("space science", 1200, inputs=ROCKET_INPUTS, belt="yellow", capacity_level=7)
+
+    assert groups(scheme) == {"satellite-launch": 6, "satellite-landing": 1}
+    assert [line.leaves[0].per_minute for line in lines_of(scheme, "space-science-pack")] == [600, 600]
+    assert {line.items for line in lines_of(scheme, "satellite")} == {("satellite",)}
+
+
+def test_more_than_one_landing_pad_can_unload_is_refused():
+    with pytest.raises(InfeasibleError, match="round the one landing pad"):
+        first("space science", 5000, inputs=ROCKET_INPUTS)
