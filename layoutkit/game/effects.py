@@ -61,10 +61,22 @@ def _beacon_shares(game: Game, beacons: Sequence[tuple[str, Sequence[str]]]) -> 
 
 def crafts_per_minute(machine: Machine, recipe: Recipe, effects: Effects) -> Fraction:
     """How often a machine at full speed uses up one set of ingredients. A silo builds no faster than it launches."""
-    crafts = 60 * exact(machine.speed) * effects.speed / exact(recipe.seconds)
+    crafts = _unhindered_crafts(machine, recipe, effects)
     if machine.launch_seconds:
         return min(crafts, 60 / exact(machine.launch_seconds) / rockets_per_craft(machine, effects))
     return crafts
+
+
+def _unhindered_crafts(machine: Machine, recipe: Recipe, effects: Effects) -> Fraction:
+    return 60 * exact(machine.speed) * effects.speed / exact(recipe.seconds)
+
+
+def working_watts(machine: Machine, recipe: Recipe, effects: Effects) -> Fraction:
+    """The mean draw at full speed. A silo draws more for each launch, and nothing while it waits for one."""
+    crafts = crafts_per_minute(machine, recipe, effects)
+    busy = crafts / _unhindered_crafts(machine, recipe, effects)
+    launches = crafts * rockets_per_craft(machine, effects) if machine.parts_per_rocket else 0
+    return exact(machine.energy.watts) * effects.consumption * busy + exact(machine.launch_joules) * launches / 60
 
 
 def rockets_per_craft(silo: Machine, effects: Effects) -> Fraction:

@@ -37,6 +37,7 @@ class Research(Value):
 
     packs: tuple[str, ...] = Field(min_length=1)
     seconds: float = Field(default=30, gt=0, allow_inf_nan=False)
+    pack_drain: float = Field(default=1, gt=0, le=1)  # the share of a pack that a unit uses up, in the labs planned for
 
 
 class Factory(Value):

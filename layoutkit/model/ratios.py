@@ -1,6 +1,7 @@
 """How many machines a request needs and what flows between them. Rates are exact, and per minute."""
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 
 from pydantic import ConfigDict, computed_field
@@ -81,12 +82,7 @@ class Ratios(Value):
             (step.recipe, step.machine, figure(step.count), str(step.whole_count), _equipment(step))
             for step in self.machines.values()
         ]
-        flows = [("Item", "", "Per minute", "Belts", "Lanes")] + [
-            (item, self._role(item), figure(flow.per_minute), figure(flow.belts or 0), str(flow.lanes))
-            if flow.lanes
-            else (item, self._role(item), figure(flow.per_minute), "", "")
-            for item, flow in self.flows.items()
-        ]
+        flows = [("Item", "", "Per minute", "Belts", "Lanes"), *(r for item in self.flows for r in self._rows(item))]
         summary = [
             f"{title}: {', '.join(f'{item} {figure(rate)}/min' for item, rate in rates.items())}"
             for title, rates in (("Makes", self.targets), ("Needs", self.inputs), ("Surplus", self.surplus))
@@ -95,9 +91,16 @@ class Ratios(Value):
         summary.append(f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {self.belt}.")
         return "\n\n".join(["\n".join([*summary, *self.notes]), _table(machines, (2, 3)), _table(flows, (2, 3, 4))])
 
-    def _role(self, item: str) -> str:
+    def _rows(self, item: str) -> Iterator[tuple[str, str, str, str, str]]:
+        """What enters or leaves, under its label. Where more of the item moves inside, the whole flow follows."""
+        flow = self.flows[item]
         roles = (("input", self.inputs), ("target", self.targets), ("surplus", self.surplus))
-        return ", ".join(role for role, items in roles if item in items)
+        rates = {role: items[item] for role, items in roles if item in items}
+        if flow.per_minute not in rates.values():
+            rates["in all" if rates else ""] = flow.per_minute
+        for label, rate in rates.items():
+            belts = (flow.belts or 0) * rate / flow.per_minute
+            yield item, label, figure(rate), figure(belts) if belts else "", str(math.ceil(2 * belts) or "")
 
 
 def _equipment(step: Step) -> str:

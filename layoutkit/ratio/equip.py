@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from layoutkit.game.cost import build_costs
-from layoutkit.game.effects import crafts_per_minute, expected_use, expected_yield, machine_effects, takes_module
+from layoutkit.game.effects import (
+    crafts_per_minute,
+    expected_use,
+    expected_yield,
+    machine_effects,
+    takes_module,
+    working_watts,
+)
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Machine, Planet, Prototype, Recipe, SurfaceCondition
 from layoutkit.model.errors import InputError
@@ -107,7 +114,7 @@ def one_machine(game: Game, request: Request, recipe: Recipe, machine: Machine, 
     in_reach = [(beacons.name, beacons.modules)] * beacons.count if beacons else []
     effects = machine_effects(game, machine, recipe, modules, in_reach, request.recipe_productivity.get(recipe.name, 0))
     crafts = crafts_per_minute(machine, recipe, effects)
-    watts = exact(machine.energy.watts) * effects.consumption
+    watts = working_watts(machine, recipe, effects)
     products = [(product.item, crafts * expected_yield(product, effects)) for product in recipe.products]
     burnt = {}
     if fuel:

@@ -10,6 +10,9 @@ from layoutkit.model.errors import InputError
 from layoutkit.model.ratios import Step
 from layoutkit.model.request import Request
 from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine, suits
+from layoutkit.ratio.imports import additives, importable, mined_items
+
+HOME = "nauvis"  # the planet that every game starts on
 
 # Prices are in ores, and far enough apart that each class is used only where the cheaper ones will not do.
 _PUMPED = 1e-5  # from a lake or sea, which never runs out
@@ -30,20 +33,22 @@ class Menu:
     planet: Planet
     prices: Mapping[str, float]  # of each item that may enter
     foreign: frozenset[str]
+    goods: frozenset[str]  # those of `foreign` that are made, on another planet
     steps: Mapping[str, Step]  # one machine of each recipe that could help
     barred: Mapping[str, Bar]  # the recipes that would help, but cannot run
 
 
 def menu_for(game: Game, request: Request, planet: Planet) -> Menu:
     at_hand = _prices_at_hand(game, request, planet)
-    foreign = _raw_items(game, request) - at_hand.keys()
+    raw, goods = importable(game, request, at_hand)
+    foreign = raw | goods
     makers = _makers(game, request, planet)
     steps: dict[str, Step] = {}
     barred: dict[str, Bar] = {}
     wanted = [*request.targets, *(request.surplus or ())]
     ingredients = _chain(wanted, makers, at_hand)
     for item in wanted:  # grows as recipes are found
-        for recipe in makers.get(item, ()) if item not in at_hand else ():
+        for recipe in makers.get(item, ()) if item not in at_hand and item not in goods else ():
             if recipe.name in steps or recipe.name in barred:
                 continue
             machine = _machine_or_bar(game, request, planet, recipe)
@@ -54,36 +59,16 @@ def menu_for(game: Game, request: Request, planet: Planet) -> Menu:
             step = steps[recipe.name] = one_machine(game, request, recipe, machine, fuel)
             wanted += [name for name in (*step.ingredients, *step.fuel) if name not in wanted]
     prices = {item: at_hand.get(item, _FOREIGN) for item in wanted if item in at_hand or item in foreign}
-    return Menu(planet, prices, frozenset(foreign), steps, barred)
+    return Menu(planet, prices, frozenset(foreign), frozenset(goods), steps, barred)
 
 
 def _prices_at_hand(game: Game, request: Request, planet: Planet) -> dict[str, float]:
     costs = build_costs(game)
-    mined = {product.item for resource in game.resources.values() for product in resource.products}
-    # Whoever chooses foundries on a planet without calcite means to bring it.
-    brought = {
-        amount.item
-        for name in request.machines
-        for recipe in game.recipes.values()
-        if not recipe.hidden and can_craft(game, game.machines[name], recipe)
-        for amount in recipe.ingredients
-        if amount.item in mined and not game.items[amount.item].fluid
-        if not any(can_craft(game, other, recipe) for other in game.machines.values() if other.name != name)
-    }
-    prices = {item: costs[item] if item in mined else _PUMPED for item in (*planet.resources, *brought)}
+    mined = mined_items(game)
+    local = (*planet.resources, *additives(game, request, planet))
+    prices = {item: costs[item] if item in mined else _PUMPED for item in local}
     supplied = {item: _SUPPLIED_SHARE * prices.get(item, min(costs[item], _FOREIGN)) for item in request.inputs}
     return prices | supplied
-
-
-def _raw_items(game: Game, request: Request) -> set[str]:
-    """What is mined, pumped or boiled anywhere, or made by no recipe. A target is not brought in from elsewhere."""
-    made = {product.item for recipe in game.recipes.values() if not recipe.hidden for product in recipe.products}
-    # A fluid can travel only if some recipe gives it back, as from a barrel.
-    found = {item for planet in game.planets.values() for item in planet.resources}
-    stranded = {item for item in found - made if game.items[item].fluid}
-    boiled = {box.filter for kind in game.boilers.values() for box in kind.fluid_boxes if box.filter}
-    raw = ((game.items.keys() - made) | found | boiled) - stranded
-    return {item for item in raw if not game.items[item].spoils} - request.targets.keys()
 
 
 def _makers(game: Game, request: Request, planet: Planet) -> dict[str, list[Recipe]]:
@@ -159,7 +144,7 @@ def _fuel(
             raise InputError(f"A {machine.name} cannot burn {request.fuel}. Choose one of {', '.join(fuels)}.")
         return request.fuel
     costs = build_costs(game)
-    mined = {product.item for resource in game.resources.values() for product in resource.products}
+    mined = mined_items(game)
     return min(
         fuels,
         key=lambda item: (

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from layoutkit.game import names
 from layoutkit.game.load import load_game
@@ -17,38 +17,12 @@ from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
 from layoutkit.model.site import Site
 from layoutkit.ratio.equip import beacons_for, can_craft, fitted_modules, machines_for, modules_for
 from layoutkit.ratio.solve import most_from_supply, solve
+from layoutkit.ratio.tiers import with_presets
 
 T = TypeVar("T")
 Resolver = Callable[[Game, str], str]
 
 
-class _Tier(NamedTuple):
-    machines: tuple[str, ...]
-    belt: str
-    inserters: tuple[str, ...]
-    pole: str
-
-
-_TIERS = {
-    "early": _Tier(
-        machines=("assembling-machine-1", "stone-furnace"),
-        belt="transport-belt",
-        inserters=("inserter", "long-handed-inserter"),
-        pole="small-electric-pole",
-    ),
-    "mid": _Tier(
-        machines=("assembling-machine-2", "electric-furnace"),
-        belt="fast-transport-belt",
-        inserters=("inserter", "long-handed-inserter", "fast-inserter"),
-        pole="medium-electric-pole",
-    ),
-    "late": _Tier(
-        machines=("assembling-machine-3", "electric-furnace"),
-        belt="express-transport-belt",
-        inserters=("inserter", "long-handed-inserter", "fast-inserter", "bulk-inserter"),
-        pole="substation",
-    ),
-}
 _BELTS = re.compile(r"(?P<count>[\d.,/]+)?\s*(?:x\s+)?(?:full\s+)?(?P<tier>.*?)[\s_-]*(?P<unit>belt|lane)s?")
 _IN_SPACE = {"space", "platform", "orbit"}
 
@@ -59,9 +33,9 @@ def resolve_request(request: Request) -> tuple[Game, Request]:
     if request.research:
         packs = _each(game, request.research.packs, names.resolve_item)
         request = request.changed(research=request.research.model_copy(update={"packs": packs}))
-    request = _with_labs(with_research(game, request.research), request)
+    request = _with_labs(game, request)
     game = with_research(game, request.research)
-    request = _with_names(game, _with_presets(game, request))
+    request = _with_names(game, with_presets(game, request))
     _refuse_unplanned(game, request)
     _check_equipment(game, request)
     if request.maximize:
@@ -71,29 +45,31 @@ def resolve_request(request: Request) -> tuple[Game, Request]:
 
 
 def _with_labs(game: Game, request: Request) -> Request:
-    """Science packs that go into labs become one target, research."""
+    """Science packs that go into labs become one target: the research that they make in the chosen lab."""
     if not request.labs:
-        return request
-    targets = _keyed(game, request.targets, names.resolve_item, "targets")
+        return (
+            request.changed(research=_in_chosen_lab(game, request, request.research)) if request.research else request
+        )
+    targets = _keyed(with_research(game, request.research), request.targets, names.resolve_item, "targets")
     packs = tuple(item for item in targets if any(item in lab.inputs for lab in game.labs.values()))
     rates = {targets.pop(pack) for pack in packs}
     if len(rates) != 1:
         raise InputError("Labs take one of each science pack. Give at least one pack as a target, and all at one rate.")
-    research = Research(packs=packs, seconds=request.research_seconds)
-    return request.changed(targets=targets | {RESEARCH: rates.pop()}, research=research, labs=False)
-
-
-def _with_presets(game: Game, request: Request) -> Request:
-    preset = _TIERS[request.tier]
-    machines = [name for name in preset.machines if name in game.machines]
-    # A tier that was chosen still stands behind the machines named, or `late` with foundries would mean assembler 1.
-    behind = machines if request.tier != Request.model_fields["tier"].default else []
+    research = _in_chosen_lab(game, request, Research(packs=packs, seconds=request.research_seconds))
     return request.changed(
-        machines=(*request.machines, *behind) if request.machines else tuple(machines),
-        belt=request.belt or preset.belt,
-        inserters=request.inserters or preset.inserters,
-        pole=request.pole or preset.pole,
+        targets=targets | {RESEARCH: rates.pop() / research.pack_drain}, research=research, labs=False
     )
+
+
+def _in_chosen_lab(game: Game, request: Request, research: Research) -> Research:
+    """With the drain of the first lab named, or else of the plainest."""
+    extended = with_research(game, research)
+    choice = _keyed(extended, request.recipes, names.resolve_recipe, "recipes").get(RESEARCH)
+    texts = [choice.machine] if choice and choice.machine else request.machines
+    labs = {name: lab for name, lab in game.labs.items() if name in extended.machines}
+    named = [labs[name].pack_drain for name in _each(extended, texts, names.resolve_machine) if name in labs]
+    drain = named[0] if named else max(lab.pack_drain for lab in labs.values())
+    return research.model_copy(update={"pack_drain": drain})
 
 
 def _with_names(game: Game, request: Request) -> Request:

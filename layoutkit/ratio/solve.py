@@ -1,7 +1,7 @@
 """From a resolved request to its ratios."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from layoutkit.game.pack import Game
@@ -12,9 +12,8 @@ from layoutkit.model.ratios import ItemFlow, Ratios, Step
 from layoutkit.model.request import MAX_MACHINES, Request
 from layoutkit.ratio.balance import Balance, best_balance, greatest_scale
 from layoutkit.ratio.explain import why_infeasible
-from layoutkit.ratio.menu import Menu, menu_for
-
-_HOME = "nauvis"  # the planet that every game starts on
+from layoutkit.ratio.menu import HOME, Menu, menu_for
+from layoutkit.ratio.notes import notes_for
 
 
 def solve(game: Game, request: Request) -> Ratios:
@@ -34,7 +33,7 @@ def solve(game: Game, request: Request) -> Ratios:
         surplus=dict(balance.surplus),
         belt=request.belt,
         flows=_flows(game, request, balance, steps.values()),
-        notes=tuple(_notes(game, menu, balance, steps.values())),
+        notes=tuple(notes_for(game, request, menu, balance.inputs, steps)),
     )
     _refuse_too_large(ratios)
     return ratios
@@ -54,7 +53,7 @@ def _balanced(game: Game, request: Request) -> tuple[Menu, Balance]:
         menu = menu_for(game, request, planet)
         menus.append(menu)
         if balance := best_balance(menu, request):
-            if planet.name == _HOME and not minable & menu.foreign & balance.inputs.keys():
+            if planet.name == HOME and not (minable | menu.goods) & menu.foreign & balance.inputs.keys():
                 return menu, balance
             found.append((menu, balance))
     if found:
@@ -62,17 +61,20 @@ def _balanced(game: Game, request: Request) -> tuple[Menu, Balance]:
     raise why_infeasible(game, request, menus)
 
 
-def _trouble(menu: Menu, balance: Balance) -> tuple[bool, int]:
-    """A planet on which machines freeze comes last, since heating is not planned."""
+def _trouble(menu: Menu, balance: Balance) -> tuple[bool, bool, int]:
+    """A planet on which machines freeze comes last, since heating is not planned. Before it comes one that
+    needs a second factory elsewhere.
+    """
     shipped = menu.foreign & balance.inputs.keys()
-    abroad = menu.planet.name != _HOME
-    return menu.planet.freezes, len(balance.counts) + len(balance.surplus) + 3 * len(shipped) + 5 * abroad
+    abroad = menu.planet.name != HOME
+    effort = len(balance.counts) + len(balance.surplus) + 3 * len(shipped) + 5 * abroad
+    return menu.planet.freezes, bool(shipped & menu.goods), effort
 
 
 def _planets(game: Game, request: Request) -> list[Planet]:
     if request.planet:
         return [game.planets[request.planet]]
-    return sorted(game.planets.values(), key=lambda planet: (planet.name != _HOME, planet.freezes, planet.name))
+    return sorted(game.planets.values(), key=lambda planet: (planet.name != HOME, planet.freezes, planet.name))
 
 
 def _producers_first(steps: Mapping[str, Step], wanted: Iterable[str]) -> dict[str, Step]:
@@ -104,18 +106,6 @@ def _flows(game: Game, request: Request, balance: Balance, steps: Iterable[Step]
         else ItemFlow(per_minute=rate, belts=rate / lane / 2, lanes=math.ceil(rate / lane))
         for item, rate in totals.items()
     }
-
-
-def _notes(game: Game, menu: Menu, balance: Balance, steps: Iterable[Step]) -> Iterator[str]:
-    planet = menu.planet
-    if planet.name != _HOME:
-        yield f"For {planet.name}."
-    if planet.freezes:
-        yield f"Machines, belts and pipes freeze on {planet.name}. Heating is not planned: they stop until you add it."
-    if foreign := [item for item in balance.inputs if item in menu.foreign]:
-        yield f"Not mined or pumped on {planet.name}, so you must bring: {', '.join(foreign)}."
-    if any(game.machines[step.machine].parts_per_rocket for step in steps):
-        yield "A silo keeps its rate only while its rockets are launched as soon as they are ready."
 
 
 def _refuse_too_large(ratios: Ratios) -> None:

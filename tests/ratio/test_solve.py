@@ -263,3 +263,102 @@ def test_a_resolved_request_survives_storage_and_a_second_resolving():
     _, resolved = resolve_request(request)
 
     assert resolve_request(Request.model_validate_json(resolved.model_dump_json()))[1] == resolved
+
+
+LATE = {"game": SPACE_AGE, "tier": "late"}
+ROCKET_PARTS = ["processing-unit", "low-density-structure", "rocket-fuel"]
+
+
+def test_a_silo_builds_no_faster_than_it_launches():
+    beacons = {"count": 12, "modules": "speed 3"}
+    ratios = solve_ratios("rocket-part", 140, inputs=ROCKET_PARTS, modules="prod 3", beacons=beacons, **LATE)
+
+    assert ratios.machine_count == 2
+    assert float(ratios.machines["rocket-part"].products["rocket-part"]) == pytest.approx(111, abs=1)
+
+
+@pytest.mark.parametrize(("modules", "parts"), [((), 6), ("prod 3", Fraction(30, 7))])
+def test_each_thousand_space_science_takes_one_satellite_whatever_the_modules(modules, parts):
+    ratios = solve_ratios("space science", 60, inputs=[*ROCKET_PARTS, "satellite"], modules=modules)
+
+    assert ratios.inputs == dict.fromkeys(ROCKET_PARTS, 10 * parts) | {"satellite": Fraction(3, 50)}
+    assert ratios.flows["rocket-with-satellite"].per_minute == Fraction(3, 50)
+
+
+def test_launches_add_to_the_power_of_a_silo():
+    silo = load_game().machines["rocket-silo"]
+    step = solve_ratios("rocket-part", 20, inputs=ROCKET_PARTS).machines["rocket-part"]
+
+    assert step.working_watts == pytest.approx(silo.energy.watts + silo.launch_joules / 300)
+
+
+@pytest.mark.parametrize("item", ["iron-plate", "copper-cable", "low-density-structure"])
+def test_naming_foundries_on_vulcanus_brings_in_no_ore(item):
+    named = solve_ratios(item, 600, planet="vulcanus", machines=["foundry"], **LATE)
+
+    assert "lava" in named.inputs
+    assert set(named.inputs) <= set(load_game(SPACE_AGE).planets["vulcanus"].resources)
+
+
+def test_calcite_for_foundries_on_nauvis_is_named_as_brought():
+    ratios = solve_ratios("iron plate", 600, machines=["foundry"], **LATE)
+
+    assert set(ratios.inputs) == {"iron-ore", "calcite"}
+    assert ratios.notes == ("Not mined or pumped on nauvis, so you must bring: calcite.",)
+
+
+@pytest.mark.parametrize(
+    ("item", "planet", "supplied", "imported"),
+    [
+        ("cryogenic science", "aquilo", [], ["holmium-plate"]),
+        ("cryogenic science", "aquilo", ["holmium-ore"], []),
+        ("cryogenic-plant", "aquilo", [], ["superconductor", "holmium-plate"]),
+        ("holmium-plate", "nauvis", [], ["holmium-ore"]),
+    ],
+)
+def test_what_only_scrap_gives_is_imported_ready_made(item, planet, supplied, imported):
+    ratios = solve_ratios(item, 30, planet=planet, inputs=supplied, **LATE)
+    said = [note.partition("import: ")[2].rstrip(".") for note in ratios.notes if "import: " in note]
+
+    assert "scrap" not in ratios.inputs
+    assert {*imported, *supplied} <= set(ratios.inputs)
+    assert sorted(name for names in said for name in names.split(", ")) == sorted(imported)
+
+
+def test_scrap_is_recycled_where_it_is_mined_or_supplied():
+    assert solve_ratios("superconductor", 10, **LATE).planet == "fulgora"
+    assert "scrap" in solve_ratios("cryogenic science", 30, planet="aquilo", inputs=["scrap"], **LATE).inputs
+
+
+@pytest.mark.parametrize("choice", [{"machines": ["biolab"]}, {"recipes": {"research": {"machine": "biolab"}}}])
+def test_biolabs_make_twice_the_research_of_their_packs(choice):
+    ratios = solve_ratios("red science", 60, labs=True, game=SPACE_AGE, **choice)
+
+    assert ratios.targets == {"research": 120}
+    assert (ratios.machines["research"].machine, ratios.machines["research"].count) == ("biolab", 30)
+    assert ratios.flows["automation-science-pack"].per_minute == 60
+    assert solve_ratios("red science", 60, labs=True, game=SPACE_AGE).machines["research"].machine == "lab"
+
+
+@pytest.mark.parametrize(
+    ("item", "machines", "reason"),
+    [
+        ("petroleum-gas", ["biochamber"], "No biochamber is used: its fuel spoils"),
+        ("iron-plate", ["centrifuge"], "No centrifuge is used: it crafts none of the recipes"),
+        ("iron-plate", ["steel-furnace", "electric-furnace"], "No electric-furnace is used: the steel-furnace comes"),
+        ("iron-plate", ["crusher"], "No crusher is used: it cannot stand on nauvis"),
+    ],
+)
+def test_a_named_machine_that_is_not_used_is_explained(item, machines, reason):
+    (note,) = solve_ratios(item, 600, game=SPACE_AGE, machines=machines).notes
+
+    assert note.startswith(reason)
+
+
+def test_the_table_labels_only_what_enters_and_leaves():
+    rows = [line.split() for line in str(solve_ratios("uranium-235", 10)).splitlines()]
+
+    assert [row[1:4] for row in rows if row[:1] == ["uranium-235"]] == [
+        ["target", "10", "0.00556"],
+        ["in", "all", "401.72"],
+    ]

@@ -1,0 +1,62 @@
+"""What the user of some ratios must know or see to."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Machine, Planet
+from layoutkit.game.rockets import LANDING_PAD
+from layoutkit.model.quantity import figure
+from layoutkit.model.ratios import Step
+from layoutkit.model.request import Request
+from layoutkit.ratio.equip import can_craft, fuels_of, suits
+from layoutkit.ratio.menu import HOME, Menu
+from layoutkit.ratio.tiers import named_machines
+
+
+def notes_for(
+    game: Game, request: Request, menu: Menu, inputs: Collection[str], steps: Mapping[str, Step]
+) -> Iterator[str]:
+    planet = menu.planet
+    if planet.name != HOME:
+        yield f"For {planet.name}."
+    if planet.freezes:
+        yield f"Machines, belts and pipes freeze on {planet.name}. Heating is not planned: they stop until you add it."
+    lacking = [item for item in inputs if item not in planet.resources and item not in request.inputs]
+    if raw := [item for item in lacking if item not in menu.goods]:
+        yield f"Not mined or pumped on {planet.name}, so you must bring: {', '.join(raw)}."
+    if goods := [item for item in lacking if item in menu.goods]:
+        yield f"Not made from what {planet.name} has, so you must import: {', '.join(goods)}."
+    yield from _rocket_notes(game, steps)
+    used = {step.machine for step in steps.values()}
+    for name in named_machines(game, request):
+        if name not in used:
+            yield f"No {name} is used: {_why_unused(game, game.machines[name], planet, steps)}."
+    for recipe, choice in request.recipes.items():
+        if choice.machine and recipe not in steps:
+            yield f"No {choice.machine} runs {recipe}: that recipe is not among those chosen."
+
+
+def _rocket_notes(game: Game, steps: Mapping[str, Step]) -> Iterator[str]:
+    silos = {name: silo for name, step in steps.items() if (silo := game.machines[step.machine]).parts_per_rocket}
+    for silo in {silo.name: silo for name, silo in silos.items() if not game.recipes[name].set_as}.values():
+        yield (
+            f"A silo launches at most once in {figure(round(silo.launch_seconds))} s, "
+            "and keeps its rate only while its rockets are launched as soon as they are ready."
+        )
+    if any(game.machines[step.machine].type == LANDING_PAD for step in steps.values()):
+        yield "The silos launch by themselves. A surface can have only one landing pad, so take down any other."
+    elif any(game.recipes[name].set_as for name in silos):
+        yield "The silos launch by themselves. Build a landing pad for what they give, and keep it unloaded."
+
+
+def _why_unused(game: Game, machine: Machine, planet: Planet, steps: Mapping[str, Step]) -> str:
+    able = [step for name, step in steps.items() if can_craft(game, machine, game.recipes[name])]
+    if machine.energy.source == "other":
+        return "it runs on neither electricity nor solid fuel"
+    if machine.energy.source == "burner" and not fuels_of(game, machine):
+        return "its fuel spoils, and spoilage is not planned"
+    if not suits(planet, machine.surface_conditions):
+        return f"it cannot stand on {planet.name}"
+    if able:
+        return f"the {able[0].machine} comes before it for {able[0].recipe}"
+    return "it crafts none of the recipes chosen. To force others, list them in `only_recipes`"
