@@ -7,7 +7,7 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Prototype
 from layoutkit.model.factory import Charge, Draft, Port
 from layoutkit.model.geometry import Direction, Tile
-from layoutkit.model.layout import Entity
+from layoutkit.model.layout import Entity, Layout
 
 
 def part(kind: Prototype, tile: Tile, direction: Direction = Direction.NORTH, carries: str | None = None) -> Entity:
@@ -18,6 +18,16 @@ def part(kind: Prototype, tile: Tile, direction: Direction = Direction.NORTH, ca
 def at_origin(draft: Draft) -> Draft:
     left, top, _, _ = draft.layout.bounds
     return draft.shifted(-left, -top)
+
+
+def grid_shift(layout: Layout, game: Game) -> tuple[int, int, int]:
+    """How far east and south a layout must move, and the step by which it may move on.
+
+    The game builds some entities, such as a landing pad, only on every second tile.
+    """
+    entity = max(layout.entities, key=lambda entity: game.entities[entity.name].build_grid)
+    step = game.entities[entity.name].build_grid
+    return -entity.x % step, -entity.y % step, step
 
 
 def turned(draft: Draft, game: Game) -> Draft:

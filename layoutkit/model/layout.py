@@ -73,6 +73,7 @@ class Layout:
     label: str = ""
     description: str = ""
     icons: tuple[str, ...] = ()
+    on_map: bool = False  # its coordinates are the map's, and its blueprint snaps to them
 
     @property
     def bounds(self) -> Rect:

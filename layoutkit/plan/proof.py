@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
+from layoutkit.game.entities import grid_shift
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
@@ -33,6 +34,7 @@ class Proven:
 
 def prove(game: Game, request: Request, ratios: Ratios, draft: Draft, control: Control) -> Proven:
     control.report("Proving the rate of a {} x {} layout".format(*draft.layout.size))
+    draft = draft if request.site else draft.shifted(*grid_shift(draft.layout, game)[:2])
     draft = replace(draft, layout=labelled(draft, request, ratios.notes))
     factory = _factory(game, request, draft)
     verdict = check_factory(factory)

@@ -27,12 +27,17 @@ def paginate(layout: Layout, most: int = MOST_ON_A_PAGE) -> tuple[int, list[Layo
     A wire between two squares comes with both its ends, so a few poles are pasted twice.
     """
     left, top, _, _ = layout.bounds
-    layout = layout.shifted(-left, -top)
+    if not layout.on_map:
+        layout = layout.shifted(-(left // 2) * 2, -(top // 2) * 2)  # by even steps, which a landing pad needs
     for grid in range(_WIDEST_GRID, 0, -4):
         members, wires = _squares(layout, grid)
         if all(len(held) <= most for held in members.values()):
             break
-    return grid, [_page(layout, square, members[square], wires[square]) for square in sorted(members)]
+    first_row, first_column = map(min, zip(*members, strict=True))
+    return grid, [
+        _page(layout, (row - first_row, column - first_column), members[row, column], wires[row, column])
+        for row, column in sorted(members)
+    ]
 
 
 def _squares(layout: Layout, grid: int) -> tuple[dict[Tile, set[int]], dict[Tile, list[Wire]]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from layoutkit.game.pack import Game
+from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.errors import LayoutkitError
 from layoutkit.model.ratios import Ratios, Step
@@ -70,6 +71,8 @@ def _only(request: Request, items: Sequence[str]) -> Request:
 def _divided(game: Game, request: Request, largest: float) -> Part:
     """The number of copies that wastes the least on rounding up to whole machines."""
     ratios = solve(game, request)
+    if any(game.machines[step.machine].type == LANDING_PAD for step in ratios.machines.values()):
+        return Part(request, ratios, 1)  # a surface can have only one
     copies = _fewest_copies(ratios, largest)
     trial = _share(game, request, copies)
     fewest = _fewest_copies(ratios, largest / _swelling(game, trial.request, trial.ratios))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from layoutkit.game.entities import at_origin, turned
+from layoutkit.game.entities import at_origin, grid_shift, turned
 from layoutkit.game.pack import Game
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction, Tile
@@ -40,7 +40,10 @@ def settle(
         if size not in prices:
             prices[size] = _ground_price(ground, size, mined, margin)
         price = prices[size].astype(np.int64) + _port_price(ground, game, pose, distances)
-        x, y = divmod(int(price.argmin()), ground.shape[1])
+        east, south, step = grid_shift(pose.layout.shifted(*ground.origin), game)
+        allowed = price[east::step, south::step]
+        column, row = divmod(int(allowed.argmin()), allowed.shape[1])
+        x, y = east + step * column, south + step * row
         if price[x, y] < (best[0] if best else FAR):
             best = int(price[x, y]), pose, (x, y)
         pose = turned(pose, game)
