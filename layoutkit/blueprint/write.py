@@ -4,6 +4,7 @@ draftsman's own data is that of one game with its expansions, so it only gives e
 kinds and the version come from our pack, which is also how modded entities get through.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
@@ -33,6 +34,7 @@ from layoutkit.model.layout import Entity, Layout
 _MAX_LABEL_BYTES = 200
 _MAX_DESCRIPTION_BYTES = 500
 _MAX_ICONS = 4
+_CHUNK = 32
 _CONNECTORS = {"red": 1, "green": 2, "copper": 5}
 _MODULE_INVENTORIES = {"beacon": 1, "mining-drill": 2, "lab": 3}
 _MACHINE_MODULE_INVENTORY = 4
@@ -44,7 +46,12 @@ _validation = Lock()  # draftsman's validation mode is one global
 def write_blueprint(layout: Layout, game: Game) -> str:
     """The string to paste into the game. Positions and the order of the entities are kept."""
     with _validation, validators.set_mode(ValidationMode.DISABLED):
-        return str(JSON_to_string(_blueprint(layout, game)))
+        document = _blueprint(layout, game)
+    if layout.on_map and layout.entities:
+        # The square under the cursor becomes the blueprint's own from (0, 0), so that square is made to be a large one.
+        sides = (max(side, last + 1) for side, last in zip(layout.size, layout.bounds[2:], strict=True))
+        _snap(document, *(math.ceil(side / _CHUNK) * _CHUNK for side in sides))
+    return str(JSON_to_string(document))
 
 
 def write_book(pages: Sequence[Layout], game: Game, label: str = "", description: str = "", grid: int = 0) -> str:
@@ -66,8 +73,12 @@ def write_book(pages: Sequence[Layout], game: Game, label: str = "", description
 def _snapping(page: Layout, game: Game, grid: int) -> Json:
     left, top, _, _ = page.bounds
     document = _blueprint(page.shifted(-(left // grid) * grid, -(top // grid) * grid), game)
-    document["blueprint"] |= {"snap-to-grid": {"x": grid, "y": grid}, "absolute-snapping": True}
+    _snap(document, grid, grid)
     return document
+
+
+def _snap(document: Json, width: int, height: int) -> None:
+    document["blueprint"] |= {"snap-to-grid": {"x": width, "y": height}, "absolute-snapping": True}
 
 
 def _blueprint(layout: Layout, game: Game) -> Json:
@@ -91,7 +102,8 @@ def _blueprint(layout: Layout, game: Game) -> Json:
 
 
 def _heading(layout: Layout, game: Game) -> Json:
-    icons = layout.icons[:_MAX_ICONS] or tuple(_default_icon(layout, game))
+    shown = (icon for name in layout.icons for icon in (name in game.items and game.items[name].shown_as) or (name,))
+    icons = list(shown)[:_MAX_ICONS] or _default_icon(layout, game)
     return {
         "label": _clipped(layout.label, _MAX_LABEL_BYTES),
         "description": _clipped(layout.description, _MAX_DESCRIPTION_BYTES),

@@ -47,6 +47,7 @@ class Item(Value):
     spoils: bool = False
     stays: bool = False  # never rides a belt, and counts where it is made: a rocket part, a rocket, or research
     launch_products: tuple[Amount, ...] = ()  # what the landing pad gets for one, where a silo launches it by itself
+    shown_as: tuple[str, ...] = ()  # for one that the game does not have, such as research: the icons that stand for it
 
 
 class Quality(Value):

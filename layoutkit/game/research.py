@@ -33,7 +33,7 @@ def with_research(game: Game, research: Research | None) -> Game:
         for lab in labs
     }
     return game.changed(
-        items=game.items | {RESEARCH: Item(name=RESEARCH, stays=True)},
+        items=game.items | {RESEARCH: Item(name=RESEARCH, stays=True, shown_as=research.packs)},
         recipes=game.recipes | {recipe.name: recipe for recipe in recipes.values()},
         machines=game.machines | machines,
         labs={name: lab for name, lab in game.labs.items() if name not in machines},

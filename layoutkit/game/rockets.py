@@ -26,7 +26,7 @@ def with_launches(game: Game) -> Game:
         return game
     launches = [_launch(game, silo, cargo, named=len(silos) > 1) for cargo in cargoes for silo in silos]
     return game.changed(
-        items=game.items | {_rocket(cargo): Item(name=_rocket(cargo), stays=True) for cargo in cargoes},
+        items=game.items | {_rocket(c): Item(name=_rocket(c), stays=True, shown_as=(c.name,)) for c in cargoes},
         recipes=game.recipes | {recipe.name: recipe for recipe in (*launches, *map(_landing, cargoes))},
         machines=game.machines | {pad.name: _as_machine(pad) for pad in pads},
         others={name: kind for name, kind in game.others.items() if kind.type != LANDING_PAD},

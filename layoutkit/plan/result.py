@@ -14,7 +14,7 @@ from layoutkit.model.layout import Layout
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
 from layoutkit.model.simulation import Simulation
-from layoutkit.plan.wording import charge_lines, counted, port_lines, rates
+from layoutkit.plan.wording import HOW_TO_PASTE, charge_lines, counted, port_lines, rates, research_lines
 from layoutkit.render.picture import draw_png
 from layoutkit.render.report import write_report
 from layoutkit.verify.carried import annotate
@@ -84,12 +84,13 @@ class Plan(Factory):
         sections = {
             "Size": [f"{self.width} x {self.height} = {self.area:,} tiles"],
             "Machines": [counted(machines)] if machines else [],
+            "Needs": research_lines(self.request, self.ratios.machines),
             "Feed": port_lines(self.inputs),
             "Start with": charge_lines(self.starter),
             "Take": port_lines(self.outputs),
             "To craft": [counted(self.to_craft)] if self.to_craft else [],
             "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {round(self.simulation.warmup_seconds):,} s"],
-            "Note": list(self.ratios.notes),
+            "Note": [*self.ratios.notes, *([HOW_TO_PASTE] if self.site else [])],
         }
         rows = (
             f"  {'' if place else title + ':':<12}{line}"

@@ -1,7 +1,7 @@
 """What a plan tells its user: in the blueprint, and in the summary."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
 from layoutkit.model.factory import Charge, Draft, Port
@@ -9,24 +9,44 @@ from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure
 from layoutkit.model.request import Request
 
+HOW_TO_PASTE = "The whole blueprint snaps into place with the cursor just south-east of map position (0, 0)."
 _MOST_LISTED = 6  # places of one item
 
 
 def labelled(draft: Draft, request: Request, notes: Iterable[str]) -> Layout:
-    """The game cuts a description short, so what matters most comes first."""
+    """The game cuts a description short. The ports come last, since their markers also show them."""
     lines = [
-        *(f"Feed {line}" for line in port_lines(draft.inputs)),
+        *(f"Needs {line}." for line in research_lines(request, {e.recipe for e in draft.layout.entities})),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
+        *([HOW_TO_PASTE] if request.site else []),
+        *notes,
+        "Tiles are map coordinates." if request.site else _corner(draft.layout),
+        *(f"Feed {line}" for line in port_lines(draft.inputs)),
         *(f"Take {line}" for line in port_lines(draft.outputs)),
-        "Tiles are map coordinates." if request.site else "Tiles count from the north-west corner.",
     ]
-    if request.capacity_level:
-        lines.append(f"Needs inserter capacity bonus {request.capacity_level}.")
     return replace(
         draft.layout,
         label=rates(request.targets),
-        description="\n".join([*lines, *notes]),
+        description="\n".join(lines),
         icons=tuple(request.targets),
+        on_map=request.site is not None,
+    )
+
+
+def research_lines(request: Request, crafted: Container[str | None]) -> list[str]:
+    """The research without which the factory falls short of its rate."""
+    bonuses = {recipe: bonus for recipe, bonus in request.recipe_productivity.items() if recipe in crafted}
+    bonuses |= {"mining": request.mining_productivity} if request.site else {}
+    return [
+        *([f"inserter capacity bonus {request.capacity_level}"] if request.capacity_level else []),
+        *(f"{name} productivity +{figure(100 * bonus)}%" for name, bonus in bonuses.items() if bonus),
+    ]
+
+
+def _corner(layout: Layout) -> str:
+    left, top, _, _ = layout.bounds
+    return (
+        f"The north-west corner is tile ({left}, {top})." if left or top else "Tiles count from the north-west corner."
     )
 
 

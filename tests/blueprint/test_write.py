@@ -5,7 +5,8 @@ from layoutkit.blueprint.read import read_blueprint, read_book
 from layoutkit.blueprint.strings import blueprints_in
 from layoutkit.blueprint.write import write_blueprint, write_book
 from layoutkit.game.load import load_game
-from layoutkit.model.factory import Port
+from layoutkit.game.research import with_research
+from layoutkit.model.factory import Port, Research
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Condition, Entity, Layout, Wire
 
@@ -111,3 +112,32 @@ def test_pages_on_a_grid_keep_their_place_within_a_cell():
     (page,) = blueprints_in(write_book([Layout((Entity("pipe", 35, -2),))], GAME, grid=32))
     assert page["entities"][0]["position"] == {"x": 3.5, "y": 30.5}
     assert (page["snap-to-grid"], page["absolute-snapping"]) == ({"x": 32, "y": 32}, True)
+
+
+def test_a_silo_that_gets_cargo_is_set_to_rocket_parts_and_launches_by_itself():
+    silos = (Entity("rocket-silo", 9 * i, 0, 9, 9, recipe=r) for i, r in enumerate(("satellite-launch", "rocket-part")))
+    pad = Entity("cargo-landing-pad", 0, 10, 8, 8, recipe="satellite-landing")
+
+    (page,) = blueprints_in(write_blueprint(Layout((*silos, pad)), GAME))
+
+    settings = [(e.get("recipe"), e.get("launch_to_orbit_automatically")) for e in page["entities"]]
+    assert settings == [("rocket-part", True), ("rocket-part", None), (None, None)]
+
+
+def test_what_the_game_has_no_icon_for_is_shown_by_its_ingredients():
+    game = with_research(GAME, Research(packs=("automation-science-pack", "logistic-science-pack")))
+    layout = Layout((Entity("lab", 0, 0, 3, 3),), icons=("research", "rocket-with-satellite", "water", "coal"))
+
+    icons = read_blueprint(write_blueprint(layout, game), GAME).icons
+
+    assert icons == ("automation-science-pack", "logistic-science-pack", "satellite", "water")
+
+
+def test_a_layout_on_the_map_snaps_to_its_own_coordinates():
+    layout = Layout((Entity("pipe", -7, 70), Entity("pipe", 40, 75)), on_map=True)
+
+    (page,) = blueprints_in(write_blueprint(layout, GAME))
+
+    assert (page["snap-to-grid"], page["absolute-snapping"]) == ({"x": 64, "y": 96}, True)
+    assert "position-relative-to-grid" not in page
+    assert page["entities"][0]["position"] == {"x": -6.5, "y": 70.5}

@@ -8,6 +8,7 @@ import pytest
 
 from layoutkit import plan_factory
 from layoutkit.bench.site_maps import seeded_request
+from layoutkit.blueprint.strings import blueprints_in
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError, InputError, NoSolutionError
 from layoutkit.verify.simulate import simulate_factory
@@ -281,3 +282,12 @@ def test_a_core_too_tall_for_a_corridor_is_planned_again_to_fit():
     result = plan("electronic-circuit", 120, {"area": (0, 0, 150, 11), "resources": ends, "power": "external"})
 
     assert min(plan_factory("electronic-circuit", 120, effort="quick").layout.size) > 12 >= result.height
+
+
+def test_the_blueprint_snaps_to_the_map(circuits):
+    (page,) = blueprints_in(circuits.blueprint)
+
+    assert page["absolute-snapping"]
+    assert all(
+        side > last for side, last in zip(page["snap-to-grid"].values(), circuits.layout.bounds[2:], strict=True)
+    )
