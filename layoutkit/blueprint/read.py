@@ -3,22 +3,22 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from layoutkit.blueprint import legacy
+from layoutkit.blueprint import legacy, unmodelled
 from layoutkit.blueprint.schema import RawBlueprint, RawEntity, Slot, validated, version_of
 from layoutkit.blueprint.strings import Json, blueprints_in
 from layoutkit.game.pack import Game
+from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Condition, Entity, Layout, Wire
-
-EMPTY_FILTER = "a filter list with nothing on it"
 
 _DIRECTIONS = tuple(Direction)
 _COLOURS: dict[int, Literal["red", "green"]] = {1: "red", 2: "green", 3: "red", 4: "green"}
 _COMPARATORS = {">=": "≥", "<=": "≤", "!=": "≠", "==": "="}
+_FILTER_SETTERS = {"circuit_set_filters", "set_filter", "set_input_side", "set_output_side"}
 _BARE_KEYS = {"entity_number", "name", "position", "direction", "neighbours"}
 
 
@@ -32,15 +32,17 @@ def read_book(text: str, game: Game) -> tuple[Layout, ...]:
     return tuple(read_page(page, game) for page in blueprints_in(text))
 
 
-def read_page(page: Json, game: Game) -> Layout:
-    blueprint = validated(page)
+def read_page(page: Json, game: Game, control: Control = UNWATCHED) -> Layout:
+    blueprint = validated(page, control)
     version = version_of(blueprint)
     old = version < (2, 0)
     links = list(_links(blueprint))
     wired = {end for link in links if link.colour != "copper" for end in (link.a, link.b)}
     reader = _Reader(game, old, cache(legacy.modern_name) if old else str)
+    reader = replace(reader, mixes_qualities=any(map(reader.raises_quality, blueprint["entities"])))
     shift = reader.grid_shift(blueprint["entities"])
-    entities = tuple(reader.entity(raw, shift, i in wired) for i, raw in enumerate(blueprint["entities"]))
+    raws = control.watching(blueprint["entities"])
+    entities = tuple(reader.entity(raw, shift, i in wired) for i, raw in enumerate(raws))
     if version < (1, 1):
         links += legacy.automatic_wires(entities, game)
     return Layout(
@@ -49,6 +51,7 @@ def read_page(page: Json, game: Game) -> Layout:
         label=_printable(blueprint.get("label")),
         description=_printable(blueprint.get("description")),
         icons=reader.names(blueprint.get("icons", [])),
+        floor=tuple(sorted({_printable(tile["name"]) for tile in blueprint.get("tiles", ())})),
     )
 
 
@@ -80,6 +83,7 @@ class _Reader:
     game: Game
     old: bool  # from before 2.0
     rename: Callable[[str], str]
+    mixes_qualities: bool = False  # some machine has quality modules
 
     def footprint(self, raw: RawEntity) -> tuple[str, Direction, int, int]:
         name = self.rename(raw["name"])
@@ -90,6 +94,11 @@ class _Reader:
         if direction % 2:
             return name, direction, kind.height, kind.width
         return name, direction, kind.width, kind.height
+
+    def middle_size(self, raw: RawEntity, shift: tuple[float, float]) -> tuple[int, int]:
+        """An unknown entity's position tells only whether its sides are odd or even."""
+        x, y = raw["position"]["x"] + shift[0], raw["position"]["y"] + shift[1]
+        return 1 + (x % 1 == 0), 1 + (y % 1 == 0)
 
     def grid_shift(self, raws: Sequence[RawEntity]) -> tuple[float, float]:
         """Old blueprints are centred on their middle, which can put the whole grid half a tile out."""
@@ -102,11 +111,13 @@ class _Reader:
 
     def entity(self, raw: RawEntity, shift: tuple[float, float], wired: bool) -> Entity:
         name, direction, width, height = self.footprint(raw)
+        if name not in self.game.entities:
+            width, height = self.middle_size(raw, shift)
         x = math.floor(raw["position"]["x"] + shift[0] - width / 2 + 0.5)
         y = math.floor(raw["position"]["y"] + shift[1] - height / 2 + 0.5)
         kind = self.game.entities.get(name)
         if kind is None:
-            return Entity(name, x, y, direction=direction, unmodelled=(f"an entity that {self.game.name} lacks",))
+            return Entity(name, x, y, width, height, direction, unmodelled=(f"an entity that {self.game.name} lacks",))
         if kind.type in ("transport-belt", "pipe", "pipe-to-ground", "electric-pole") and raw.keys() <= _BARE_KEYS:
             return Entity(name, x, y, width, height, direction)
         settings = self.settings(raw, kind.type, wired)
@@ -125,13 +136,14 @@ class _Reader:
 
     def settings(self, raw: RawEntity, kind: str, wired: bool) -> dict[str, Any]:
         found: dict[str, Any] = {"mirror": raw.get("mirror", False)}
-        unmodelled = list(self.unmodelled(raw, wired))
+        left_out = list(self.left_out(raw, kind, wired))
         if raw.get("recipe") and kind != "furnace":
             found["recipe"] = _printable(self.rename(raw["recipe"]))
         if kind == "underground-belt":
             found["tunnel"] = "output" if raw.get("type") == "output" else "input"
         elif kind == "splitter":
             found |= self.splitter(raw)
+            left_out += self.open_filters([self.splitter_filter(raw)])
         elif kind == "constant-combinator":
             found |= self.constants(raw)
         elif kind == "inserter":
@@ -139,13 +151,14 @@ class _Reader:
             if raw.get("use_filters") or (self.old and raw["name"] in legacy.FILTER_INSERTERS):
                 found["filters"] = self.names(raw.get("filters", []))
                 found["blacklist"] = raw.get("filter_mode") == "blacklist"
-                if not (found["filters"] or found["blacklist"] or wired):
-                    unmodelled.append(EMPTY_FILTER)
+                left_out += self.open_filters(raw.get("filters", []))
+                if not (found["filters"] or found["blacklist"] or wired or left_out):
+                    left_out.append(unmodelled.EMPTY_FILTER)
         if wired and self.is_switched(raw, kind):
             found["condition"] = self.condition(raw) if kind == "pump" else None
             if found["condition"] is None:
-                unmodelled.append("a circuit condition")
-        return found | {"unmodelled": tuple(unmodelled)}
+                left_out.append(unmodelled.CIRCUIT_CONDITION)
+        return found | {"unmodelled": tuple(left_out)}
 
     def names(self, slots: Sequence[Slot]) -> tuple[str, ...]:
         names = (slot.get("signal", slot).get("name") for slot in slots)
@@ -175,9 +188,16 @@ class _Reader:
             for stack in plan.get("items", {}).get("in_inventory", [])
         ]
 
-    def splitter(self, raw: RawEntity) -> dict[str, Any]:
+    def raises_quality(self, raw: RawEntity) -> bool:
+        modules = self.game.modules
+        return "items" in raw and any(modules[n].effect.quality > 0 for n, _, _ in self.requested(raw) if n in modules)
+
+    def splitter_filter(self, raw: RawEntity) -> Slot:
         wanted = raw.get("filter", "")
-        filters = self.names([{"name": wanted if isinstance(wanted, str) else wanted.get("name", "")}])
+        return Slot(name=wanted) if isinstance(wanted, str) else cast(Slot, wanted)
+
+    def splitter(self, raw: RawEntity) -> dict[str, Any]:
+        filters = self.names([self.splitter_filter(raw)])
         sides = {"input_priority": raw.get("input_priority"), "output_priority": raw.get("output_priority")}
         chosen = {key: side for key, side in sides.items() if side in ("left", "right")}
         return {"filters": filters, "output_priority": "left" if filters else None, **chosen}
@@ -207,16 +227,33 @@ class _Reader:
             return None
         return Condition(signal, comparator, comparison.get("constant", 0))
 
-    def unmodelled(self, raw: RawEntity, wired: bool) -> Iterator[str]:
-        items = raw.get("items", {})
-        qualities = [plan["id"].get("quality") for plan in items] if isinstance(items, list) else []
-        if any(q not in (None, "normal") for q in (raw.get("quality"), raw.get("recipe_quality"), *qualities)):
-            yield "quality"
-        if "pickup_position" in raw or "drop_position" in raw:
-            yield "an adjusted inserter arm"
-        behaviour = raw.get("control_behavior", {})
-        if behaviour.get("connect_to_logistic_network"):
-            yield "a logistic condition"
-        setters = ("circuit_set_filters", "circuit_set_stack_size", "set_recipe")
-        if wired and (any(behaviour.get(key) for key in setters) or behaviour.get("circuit_mode_of_operation") == 1):
-            yield "a setting made by circuit"
+    def open_filters(self, slots: Sequence[Slot]) -> Iterator[str]:
+        if any(name not in self.game.items for name in self.names(slots)):
+            yield unmodelled.FOREIGN_FILTER
+        tests = {(slot.get("comparator", "="), slot["quality"]) for slot in slots if "quality" in slot}
+        harmless = {("≥", "normal"), (">=", "normal")} | (set() if self.mixes_qualities else {("=", "normal")})
+        if tests - harmless:
+            yield unmodelled.QUALITY_FILTER
+
+    def left_out(self, raw: RawEntity, kind: str, wired: bool) -> Iterator[str]:
+        game, behaviour = self.game, raw.get("control_behavior", {})
+        by_circuit = {key for key, value in behaviour.items() if value and wired}
+        old_mode = behaviour.get("circuit_mode_of_operation") if wired and kind == "inserter" else None
+        recipe = self.rename(raw.get("recipe", "")) if kind == "assembling-machine" else ""
+        requested = self.requested(raw) if "items" in raw else []
+        qualities = {raw.get("quality", "normal"), *(quality for _, quality, _ in requested)} - {"normal"}
+        settings = {
+            unmodelled.FOREIGN_QUALITY: qualities - game.qualities.keys(),
+            unmodelled.QUALITY_MODULES: self.raises_quality(raw),
+            unmodelled.QUALITY_RECIPE: self.mixes_qualities and raw.get("recipe_quality", "normal") != "normal",
+            unmodelled.ADJUSTED_INSERTER: "pickup_position" in raw or "drop_position" in raw,
+            unmodelled.LOGISTIC_CONDITION: behaviour.get("connect_to_logistic_network"),
+            unmodelled.CIRCUIT_HAND_SIZE: "circuit_set_stack_size" in by_circuit,
+            unmodelled.CIRCUIT_FILTER: old_mode == 1 or by_circuit & _FILTER_SETTERS,
+            unmodelled.FLUID_FILTER: raw.get("fluid_filter"),
+            unmodelled.CIRCUIT_RECIPE: "set_recipe" in by_circuit,
+            unmodelled.PARAMETER_RECIPE: recipe in game.parameters,
+            unmodelled.FOREIGN_RECIPE: recipe and recipe not in game.recipes and recipe not in game.parameters,
+            unmodelled.FOREIGN_MODULE: any(name not in game.items for name, _, _ in requested),
+        }
+        return (setting for setting, present in settings.items() if present)

@@ -1,11 +1,13 @@
 """The parts of a blueprint's JSON that we read, in every form that they took from 0.17 to 2.1."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NotRequired, TypeVar
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from layoutkit.blueprint.strings import Json
+from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.errors import InputError
 from layoutkit.model.layout import Side
 
@@ -24,6 +26,7 @@ class Position(TypedDict):
 class Signal(TypedDict, total=False):
     name: str
     quality: str
+    comparator: str
 
 
 class Slot(Signal, total=False):
@@ -56,6 +59,9 @@ class Behaviour(TypedDict, total=False):
     circuit_set_filters: bool
     circuit_set_stack_size: bool
     set_recipe: bool
+    set_filter: bool
+    set_input_side: bool
+    set_output_side: bool
     connect_to_logistic_network: bool
     filters: Listed[Slot]
     sections: Sections
@@ -93,6 +99,7 @@ class Settings(TypedDict, total=False):
     auto_launch: bool
     launch_to_orbit_automatically: bool
     filter_mode: str
+    fluid_filter: Any
     input_priority: Side | Literal["none"]
     output_priority: Side | Literal["none"]
     override_stack_size: Count
@@ -108,27 +115,57 @@ class RawEntity(Settings):
     position: Position
 
 
+class RawTile(TypedDict):
+    name: str
+
+
 class RawBlueprint(TypedDict):
     entities: Annotated[list[RawEntity], Field(fail_fast=True)]
     version: NotRequired[Annotated[int, Field(ge=0)]]
     wires: NotRequired[Listed[tuple[int, int, int, int]]]
+    tiles: NotRequired[Listed[RawTile]]
     label: NotRequired[str | None]
     description: NotRequired[str | None]
     icons: NotRequired[Listed[Slot]]
 
 
 _BLUEPRINT = TypeAdapter(RawBlueprint)
+_BATCH = 20_000  # entities between two looks at the control
 
 
-def validated(blueprint: Json) -> RawBlueprint:
+def validated(blueprint: Json, control: Control = UNWATCHED) -> RawBlueprint:
+    entities = blueprint.get("entities")
+    if not isinstance(entities, list):
+        return _validated(blueprint, 0)
+    whole = _validated(blueprint | {"entities": []}, 0)
+    for start in control.watching(range(0, len(entities), _BATCH)):
+        whole["entities"] += _validated({"entities": entities[start : start + _BATCH]}, start)["entities"]
+    return whole
+
+
+def _validated(blueprint: Json, first_entity: int) -> RawBlueprint:
     try:
         return _BLUEPRINT.validate_python(blueprint)
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
+        steps = (
+            step + first_entity if n == 1 and isinstance(step, int) else step for n, step in enumerate(first["loc"])
+        )
+        where = ".".join(map(str, steps))
         raise InputError(
             f"The blueprint is malformed at {where[:80]!r}: {first['msg']}. Export it from the game again."
         ) from None
+
+
+def names_in(blueprint: RawBlueprint) -> Iterator[str]:
+    """Of its tiles, entities, recipes, modules and qualities."""
+    yield from (tile["name"] for tile in blueprint.get("tiles", ()))
+    for raw in blueprint["entities"]:
+        yield raw["name"]
+        yield from filter(None, (raw.get("recipe"), raw.get("quality"), raw.get("recipe_quality")))
+        plans = raw.get("items", {})
+        for plan in plans if isinstance(plans, list) else ():
+            yield from filter(None, (plan["id"].get("name"), plan["id"].get("quality")))
 
 
 def version_of(blueprint: RawBlueprint) -> tuple[int, int]:

@@ -1,9 +1,14 @@
 """`layoutkit check`."""
 
+from typing import TYPE_CHECKING
+
 import typer
 
-from layoutkit.cli.output import JsonFlag, print_json
+from layoutkit.cli.output import JsonFlag, print_json, progress
 from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag
+
+if TYPE_CHECKING:
+    from layoutkit.model.verdict import Verdict
 
 
 def check(
@@ -16,10 +21,16 @@ def check(
     """Find a blueprint's faults, and the most that it can deliver."""
     from layoutkit.verify.check import check as check_source
 
-    verdict = check_source(file, game=game, capacity_level=capacity_level, page=page)
+    def show(number: int, verdict: "Verdict") -> None:
+        if as_json:
+            progress(f"Checked page {number}")
+        else:
+            print(verdict.as_page(number), end="\n\n", flush=True)
+
+    verdict = check_source(file, game=game, capacity_level=capacity_level, page=page, on_page=show)
     if as_json:
         print_json(verdict)
     else:
-        print(verdict)
+        print(verdict.tally() if verdict.pages else verdict)
     if not verdict.ok:
         raise typer.Exit(1)

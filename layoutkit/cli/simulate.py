@@ -36,5 +36,5 @@ def simulate(
         print_json(simulation)
     else:
         print(simulation)
-    if simulation.short:
+    if simulation.failure:
         raise typer.Exit(1)

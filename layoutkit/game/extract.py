@@ -136,6 +136,7 @@ def _item(raw: Raw, built_in_silos: set[str]) -> Item:
         burnt_result=raw.get("burnt_result") or None,
         places=raw.get("place_result") or None,
         spoils=bool(raw.get("spoil_ticks")),
+        spoils_into=raw.get("spoil_result"),
         stays=raw["name"] in built_in_silos,
         launch_products=tuple(map(_amount, listed(raw.get("rocket_launch_products")))) if automated else (),
     )

@@ -45,6 +45,7 @@ class Item(Value):
     burnt_result: str | None = None
     places: str | None = None  # the entity that it builds
     spoils: bool = False
+    spoils_into: str | None = None  # an egg hatches, and leaves nothing
     stays: bool = False  # never rides a belt, and counts where it is made: a rocket part, a rocket, or research
     launch_products: tuple[Amount, ...] = ()  # what the landing pad gets for one, where a silo launches it by itself
     shown_as: tuple[str, ...] = ()  # for one that the game does not have, such as research: the icons that stand for it

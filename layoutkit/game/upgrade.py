@@ -10,7 +10,7 @@ _LAUNCH = ("launch_seconds", "launch_joules", "launches_to_platforms")
 _CONNECTIONS = {"fluid_boxes": {"__all__": {"connections": {"__all__": {"categories"}}}}}
 _ENTITY = ("heat", "build_grid", "effectivity_per_level", "logistic_mode", *_LAUNCH)
 _NEW_FIELDS = {
-    "items": ("launch_products",),
+    "items": ("launch_products", "spoils_into"),
     "machines": _ENTITY,
     "beacons": _ENTITY,
     "boilers": _ENTITY,

@@ -74,6 +74,7 @@ class Layout:
     description: str = ""
     icons: tuple[str, ...] = ()
     on_map: bool = False  # its coordinates are the map's, and its blueprint snaps to them
+    floor: tuple[str, ...] = ()  # the kinds of tile in a blueprint that was read
 
     @property
     def bounds(self) -> Rect:

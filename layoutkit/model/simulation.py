@@ -47,20 +47,30 @@ class Simulation(Value):
     short: tuple[str, ...] = ()  # the outputs that miss their stated rate by more than the reading's tolerance
     notes: tuple[str, ...] = ()  # what was assumed, and what is not modelled
 
+    @property
+    def failure(self) -> str | None:
+        """Why the factory does not work, if it does not."""
+        if self.short:
+            return f"It falls short of its stated rate of {', '.join(self.short)} in the simulator."
+        if self.delivered_per_minute and not any(self.delivered_per_minute.values()):
+            return f"It delivers no {', '.join(self.delivered_per_minute)} in the simulator."
+        return None
+
     def __str__(self) -> str:
         timing = f"Warm-up {duration(self.warmup_seconds)}" if self.settled else "Not yet steady"
         lines = [f"{timing}; {duration(self.simulated_seconds)} simulated. Rates are per minute."]
         taken: dict[str, float] = defaultdict(float)
         for port in self.inputs:
-            taken[port.item] += port.per_minute or 0
+            if port.per_minute is not None:
+                taken[port.item] += port.per_minute
         for title, rates in (
             ("Delivers", self.delivered_per_minute),
             ("Makes", self.produced_per_minute),
             ("Takes", taken),
         ):
-            if rates or title == "Delivers":
+            if rates or (title == "Delivers" and not (self.outputs or self.generated_watts)):
                 listed = ", ".join(f"{figure(rate)} {item}" for item, rate in rates.items())
-                lines.append(f"{title}: {listed or 'nothing'}")
+                lines.append(f"{title}: {listed or 'nothing that is simulated'}")
         if self.short:
             lines.append(f"Short of its stated rate: {', '.join(self.short)}")
         if self.generated_watts or self.power_satisfaction < 1:

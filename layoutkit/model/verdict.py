@@ -42,11 +42,17 @@ class Verdict(Value):
     def ok(self) -> bool:
         return not self.faults
 
+    def as_page(self, number: int) -> str:
+        return f"Page {number}. {self}"
+
+    def tally(self) -> str:
+        """The last line of a book's report."""
+        return f"Pages with faults: {sum(not page.ok for page in self.pages)} of {len(self.pages)}."
+
     def __str__(self) -> str:
         if self.pages:
-            reports = (f"Page {number}. {page}" for number, page in enumerate(self.pages, 1))
-            faulty = sum(not page.ok for page in self.pages)
-            return "\n\n".join([*reports, f"Pages with faults: {faulty} of {len(self.pages)}."])
+            reports = (page.as_page(number) for number, page in enumerate(self.pages, 1))
+            return "\n\n".join([*reports, self.tally()])
         count = len(self.faults)
         lines = [f"{self.label or 'Blueprint'} ({self.game}): {count or 'no'} fault{'' if count == 1 else 's'}"]
         lines += [f"  {fault}" for fault in self.faults]
@@ -64,4 +70,6 @@ def _port_lines(heading: str, ports: tuple[Port, ...]) -> Iterator[str]:
         own = [port for port in ports if port.item == item]
         places = [f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in own[:_PORTS_SHOWN]]
         places += [f"{len(own) - _PORTS_SHOWN} more"] if len(own) > _PORTS_SHOWN else []
-        yield f"{heading}: {figure(sum(port.per_minute or 0 for port in own))} {item} at {', '.join(places)}"
+        rates = [port.per_minute for port in own if port.per_minute is not None]
+        total = f"{figure(sum(rates))} " if len(rates) == len(own) else ""
+        yield f"{heading}: {total}{item} at {', '.join(places)}"

@@ -16,8 +16,8 @@ from layoutkit.render.picture import draw_png, draw_svg
 from layoutkit.render.report import write_report
 from layoutkit.render.sheet import MAX_PIXELS
 from layoutkit.verify.carried import annotate
-from layoutkit.verify.check import check_factory
-from layoutkit.verify.source import Source, open_source, pick_page, stated_factories
+from layoutkit.verify.check import verdict_of
+from layoutkit.verify.source import Source, examine, pick_page, stated_factories
 
 Kind = Literal["png", "svg", "html"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -45,27 +45,27 @@ def draw(
     if kind not in KINDS:
         raise InputError(f"Cannot draw a {kind!r}. Choose png, svg or html.")
     stated = pick_page(stated_factories(source, game=game), 1 if page is None else page)
-    opened = open_source(stated)
-    verdict = check_factory(stated) if check else Verdict()
-    layout, faults = annotate(opened), verdict.faults
+    opened = examine(stated, control)
+    verdict = verdict_of(opened) if check else Verdict()
+    layout, faults, pack = annotate(opened), verdict.faults, opened.topology.game
     inputs = stated.inputs or verdict.inputs or opened.factory.inputs
     outputs = stated.outputs or verdict.outputs or opened.factory.outputs
     if region:
         layout, faults = _cropped(layout, region), _inside(faults, region)
         inputs, outputs = _inside(inputs, region), _inside(outputs, region)
     if kind == "png":
-        return draw_png(layout, opened.game, inputs, outputs, faults=faults, site=stated.site, max_pixels=max_pixels)
+        return draw_png(layout, pack, inputs, outputs, faults=faults, site=stated.site, max_pixels=max_pixels)
     if kind == "svg":
-        return draw_svg(layout, opened.game, inputs, outputs, faults=faults, site=stated.site).encode()
+        return draw_svg(layout, pack, inputs, outputs, faults=faults, site=stated.site).encode()
     plan = stated if isinstance(stated, Plan) else None
     simulation = plan.simulation if plan else None
     if simulate:
-        from layoutkit.verify.simulate import simulate_factory  # loads the compiler, which takes a second
+        from layoutkit.verify.simulate import simulate as run  # loads the compiler, which takes a second
 
-        simulation = simulate_factory(opened.factory, control)
+        simulation = run(stated, control=control)
     return write_report(
         layout,
-        opened.game,
+        pack,
         opened.factory.model_copy(update={"inputs": inputs, "outputs": outputs, "site": stated.site}),
         faults=faults,
         notes=verdict.notes,

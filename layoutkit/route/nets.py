@@ -7,12 +7,12 @@ from numba.core import event
 
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError
+from layoutkit.model.routing_input import ProblemSource, read_problem
 from layoutkit.route.answer import answer
 from layoutkit.route.combined import solve_by_search
 from layoutkit.route.exact import solve_exactly
 from layoutkit.route.first_run import Announcer
 from layoutkit.route.prepare import prepare
-from layoutkit.route.read import ProblemSource, read_problem
 from layoutkit.route.result import RoutingResult
 from layoutkit.route.router import Router
 from layoutkit.route.sat import Budget

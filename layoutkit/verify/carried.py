@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from layoutkit.model.layout import Entity, Layout
+from layoutkit.verify.examination import Examination
 from layoutkit.verify.flow.spread import Spread
-from layoutkit.verify.source import Opened
 
 
-def annotate(opened: Opened) -> Layout:
+def annotate(opened: Examination) -> Layout:
     """The layout with `carries` filled in, the left lane's items first, and a `recipe` on each furnace."""
     entities = (_annotated(opened.spread, index, entity) for index, entity in enumerate(opened.layout.entities))
     return replace(opened.layout, entities=tuple(entities))
@@ -17,7 +17,7 @@ def _annotated(spread: Spread, index: int, entity: Entity) -> Entity:
     network = spread.network
     if worker := network.workers.get(index):
         jobs = spread.jobs(worker)
-        return replace(entity, recipe=jobs[0].name) if worker.duties.chooses and jobs else entity
+        return replace(entity, recipe=jobs[0].name) if worker.duties.chooses and len(jobs) == 1 else entity
     nodes = network.nodes_at((entity.x, entity.y), leaving=True)
     items = dict.fromkeys(item for node in nodes for item in sorted(spread.present[node]))
     return replace(entity, carries=tuple(items)) if items else entity

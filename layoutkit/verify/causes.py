@@ -60,7 +60,7 @@ class _Search:
 def _harm(seen: Examination) -> Harm:
     troubles, doubts = len(seen.troubles), len(seen.completed.doubtful)
     stated = any(port.per_minute for port in seen.stated.outputs) or seen.stated.made_in_place
-    short = stated and not troubles and is_short(seen.flow_if_running, seen.factory)
+    short = stated and not troubles and is_short(seen.flow_if_running, seen.rated)
     return troubles, doubts, round(1 - seen.flow_if_running.share, 4) or 1e-4 if short else 0
 
 
@@ -69,9 +69,15 @@ def _is_better(mended: Examination, seen: Examination, suspect: Suspect) -> bool
     before, after = _harm(seen), _harm(mended)
     if after[0] > before[0] or not _complaints(mended) <= _complaints(seen):
         return False
+    if not _stopped(mended) <= _stopped(seen):
+        return False  # it has only moved the trouble to where we cannot judge it
     if after[:2] == before[:2]:
         return bool(before[2]) and not after[2]
     return after[0] < before[0] or (after[1] < before[1] and suspect.oddness == GLARING)
+
+
+def _stopped(seen: Examination) -> set[object]:
+    return {(doubt.kind, doubt.items, doubt.tile) for doubt in seen.doubts if doubt.kind in ("starved", "stuck")}
 
 
 def _complaints(seen: Examination) -> set[object]:
@@ -102,6 +108,9 @@ def _suspects(seen: Examination) -> Iterator[Suspect]:
     unsure = bool(seen.completed.doubtful) and not seen.troubles
     inferred = set() if seen.stated.inputs else {(port.x, port.y) for port in seen.factory.inputs}
     for suspect in chain(inserter_suspects(seen.spread), belt_suspects(seen.topology), pipe_suspects(seen.topology)):
+        place = suspect.entity.x, suspect.entity.y
+        if place in seen.completed.unknowns.tiles or suspect.tile in seen.completed.unknowns.tiles:
+            continue
         if suspect.oddness == GLARING or not (unsure or suspect.tile in inferred):
             yield suspect
 

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from layoutkit.game.pack import Game
+from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Layout
 from layoutkit.model.verdict import Finding
+from layoutkit.verify.faults.doubts import Unrated, find_unrated, sift
+from layoutkit.verify.faults.notes import piles_items
 from layoutkit.verify.faults.power import unpowered
 from layoutkit.verify.faults.troubles import CLOSING, Trouble, find_troubles
 from layoutkit.verify.faults.valves import shut_valves
 from layoutkit.verify.flow.loops import Loops, find_loops
-from layoutkit.verify.flow.program import Flow, solve_flow
+from layoutkit.verify.flow.program import Exceptions, Flow, solve_flow
 from layoutkit.verify.flow.spread import Spread
 from layoutkit.verify.infer.complete import Completed, complete
 from layoutkit.verify.topology.read import Topology
@@ -22,10 +25,11 @@ class Examination:
     layout: Layout
     game: Game
     stated: Factory
+    control: Control = UNWATCHED
 
     @cached_property
     def completed(self) -> Completed:
-        return complete(self.layout, self.game, self.stated)
+        return complete(self.layout, self.game, self.stated, self.control)
 
     @property
     def factory(self) -> Factory:
@@ -40,13 +44,35 @@ class Examination:
         return self.spread.network.topology
 
     @cached_property
-    def troubles(self) -> list[Trouble]:
+    def _sifted(self) -> tuple[list[Trouble], list[Trouble]]:
         # Only a declared output can get the wrong item.
-        return [t for t in find_troubles(self.spread, self.factory) if t.kind != "stray" or self.stated.outputs]
+        found = (t for t in find_troubles(self.spread, self.factory) if t.kind != "stray" or self.stated.outputs)
+        return sift(self.spread, self.completed.unknowns, found)
+
+    @property
+    def troubles(self) -> list[Trouble]:
+        """Those that are sure."""
+        return self._sifted[0]
+
+    @property
+    def doubts(self) -> list[Trouble]:
+        return self._sifted[1]
+
+    @cached_property
+    def unrated(self) -> Unrated:
+        return find_unrated(self.spread, self.factory, self.completed.unknowns, self.doubts)
+
+    @cached_property
+    def rated(self) -> Factory:
+        """The factory without the outputs whose rate cannot be known."""
+        factory, unknown = self.factory, self.unrated.items
+        outputs = tuple(port for port in factory.outputs if port.item not in unknown)
+        in_place = {item: rate for item, rate in factory.made_in_place.items() if item not in unknown}
+        return factory.model_copy(update={"outputs": outputs, "made_in_place": in_place})
 
     @cached_property
     def valves(self) -> dict[int, Finding]:
-        return dict(shut_valves(self.spread))
+        return dict(shut_valves(self.spread, self.completed.unknowns))
 
     @cached_property
     def loops(self) -> Loops:
@@ -61,6 +87,17 @@ class Examination:
         """The flow once the faults of power, valves and starters are mended."""
         return self._solve(set()) if unpowered(self.topology) or self.valves or self.loops.stalled else self.flow
 
+    @cached_property
+    def piled(self) -> bool:
+        """Whether belts hold the rate down that may carry several times as much in the game."""
+        topology = self.topology
+        if not any(piles_items(topology, index) for index in topology.arms):
+            return False
+        arms = (topology.arms.get(topology.at[limit.tile], ()) for limit in self.flow.limits if limit.kind == "mover")
+        lanes = any(limit.kind == "lane" for limit in self.flow.limits)
+        return lanes or any(end.lane is not None for arm in arms for end in arm)
+
     def _solve(self, halted: set[int]) -> Flow:
         closed = {trouble.node for trouble in self.troubles if trouble.kind in CLOSING}
-        return solve_flow(self.spread, self.factory, closed, halted)
+        exceptions = Exceptions(closed, halted, self.unrated.nodes, self.unrated.items)
+        return solve_flow(self.spread, self.rated, exceptions, self.control)

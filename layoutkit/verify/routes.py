@@ -7,14 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, Protocol, runtime_checkable
 
 from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.game.names import match_name, resolve_belt
 from layoutkit.game.pack import Game
+from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.model.routing import CLEARABLE, WALL, End, Net, RoutingProblem
+from layoutkit.model.routing_input import ProblemSource, read_problem
 from layoutkit.model.value import Value
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.topology.grid import ahead
@@ -22,6 +25,14 @@ from layoutkit.verify.topology.read import Topology, read_topology
 
 _PIECES = ("transport-belt", "underground-belt", "pipe", "pipe-to-ground")
 _Member = tuple[int, int | None]  # a pipe or tank, or one fluid box of something else
+
+
+@runtime_checkable
+class _Built(Protocol):
+    """A routing result or a layout."""
+
+    @property
+    def entities(self) -> Sequence[Entity]: ...
 
 
 class RouteVerdict(Value):
@@ -33,13 +44,28 @@ class RouteVerdict(Value):
         return not self.faults
 
 
-def check_routes(problem: RoutingProblem, pieces: str | Iterable[Entity]) -> RouteVerdict:
-    """Judge the new pieces, given as a blueprint string in map coordinates or as entities in any order."""
+def check_routes(problem: ProblemSource, pieces: _Built | str | Iterable[Entity], **changes: Any) -> RouteVerdict:
+    """Judge new pieces: a router's result, a blueprint string in map coordinates, or entities in any order.
+
+    The problem and the keywords that override its fields are as for `route_nets`.
+    """
+    problem = read_problem(problem, **changes)
     game = load_game(problem.game)
-    new = read_blueprint(pieces, game).entities if isinstance(pieces, str) else tuple(pieces)
+    new = _entities_of(pieces, game)
     judge = _Judge(problem, game, new)
     faults = tuple(judge.misplaced()) or (*judge.broken_nets(), *judge.disturbances(), *judge.tunnel_faults())
     return RouteVerdict(faults=faults, cost=None if faults else judge.cost())
+
+
+def _entities_of(pieces: object, game: Game) -> tuple[Entity, ...]:
+    if isinstance(pieces, str):
+        return read_blueprint(pieces, game).entities
+    if isinstance(pieces, _Built):
+        return tuple(pieces.entities)
+    found = tuple(pieces) if isinstance(pieces, Iterable) else (pieces,)
+    if not all(isinstance(piece, Entity) for piece in found):
+        raise InputError("The routes cannot be read. Give a routing result, a blueprint string or a list of entities.")
+    return found
 
 
 def _fault(kind: str, tile: Tile, message: str) -> Finding:

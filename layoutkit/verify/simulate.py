@@ -1,19 +1,19 @@
 """Running a factory tick by tick until it is steady."""
 
-from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
-from layoutkit.game.research import with_research
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Layout
 from layoutkit.model.simulation import Simulation
+from layoutkit.verify.caveats import with_caveats
 from layoutkit.verify.sim.report import summarise
 from layoutkit.verify.sim.running import Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
 from layoutkit.verify.sim.steady import Settler
-from layoutkit.verify.source import Source, open_source
+from layoutkit.verify.source import Source, examine, pick_page, read_layout, stated_factories
+from layoutkit.verify.stand_in import game_of
 
 _LONGEST_BLOCK = 7 * 24 * 3600  # seconds
 
@@ -32,31 +32,35 @@ def simulate(
 
     `source`, `game`, `capacity_level` and `page` are as for `check`; a book opens at its first page. With
     `block_seconds`, the outputs of the steady factory take nothing for so long, and the result is what follows.
-    After `time_limit` seconds the rates so far are given, and the result is not `settled`.
+    After `time_limit` seconds the rates so far are given, and the result is not `settled`. Raises `TimedOutError`
+    if there are none yet.
     """
     if not 0 <= block_seconds <= _LONGEST_BLOCK:
         raise InputError(f"The outputs cannot be blocked for {block_seconds:g} s. Give from 0 to {_LONGEST_BLOCK:,}.")
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"The time limit is {time_limit:g}. Give a number of seconds above 0.")
+    if time_limit is not None:
+        load_kernels()  # compiling is no part of the limit
     control = (control or Control()).within(time_limit)
-    opened = open_source(source, game=game, capacity_level=capacity_level, page=page)
-    result = simulate_layout(
-        opened.factory, opened.layout, opened.game, control, block_seconds=block_seconds, patient=True
-    )
-    notes = [*opened.assumed, *result.notes]
-    if not opened.factory.hand_sizes and any(e.name in opened.game.inserters for e in opened.layout.entities):
-        notes.append("Inserters have no capacity research. Set the capacity level if you have some.")
-    return result.model_copy(update={"notes": tuple(notes)})
+    factories = stated_factories(source, game=game, capacity_level=capacity_level, control=control)
+    seen = examine(pick_page(factories, 1 if page is None else page), control)
+    run = Running(seen.factory, seen.layout, seen.topology.game, control)
+    result = with_caveats(_settle(run, control, block_seconds, patient=True), seen)
+    if page is not None or len(factories) == 1:
+        return result
+    book = f"This is page 1 of a book of {len(factories)}. Choose another with the page option."
+    return result.model_copy(update={"notes": (book, *result.notes)})
 
 
 def simulate_factory(factory: Factory, control: Control | None = None, *, block_seconds: float = 0) -> Simulation:
     """The steady state of a factory that starts empty but for its starter charge, read from its blueprint string.
 
     With `block_seconds`, its outputs then take nothing for so long. The rates are those that it settles at after
-    the release, and the warm-up is counted from the release. A run that `control` stops is not `settled`.
+    the release, and the warm-up is counted from the release. A run that `control` stops is not `settled`; if it
+    has no rates yet, `TimedOutError` is raised.
     """
-    game = with_research(load_game(factory.game), factory.research)
-    return simulate_layout(factory, read_blueprint(factory.blueprint, game), game, control, block_seconds=block_seconds)
+    game, control = game_of(factory), control or Control()
+    return simulate_layout(factory, read_layout(factory, game, control), game, control, block_seconds=block_seconds)
 
 
 def simulate_layout(
@@ -72,9 +76,24 @@ def simulate_layout(
 
     A `patient` run goes on until surplus has backed up too, which shows which of several machines is the blocked one.
     """
-    run = Running(factory, layout, game)
-    settler = Settler(run, control or Control(), patient=patient)
+    control = control or Control()
+    return _settle(Running(factory, layout, game, control), control, block_seconds, patient=patient)
+
+
+def load_kernels() -> None:
+    """Compiles the simulator, or loads it from the cache."""
+    Running(Factory(blueprint=""), Layout(()), load_game()).advance(0)
+
+
+def _settle(run: Running, control: Control, block_seconds: float, *, patient: bool) -> Simulation:
+    settler = Settler(run, control, patient=patient)
     outcome = settler.settle()
+    if (
+        not outcome.settled
+        and not outcome.reading.rates[run.delivers].any()
+        and not run.rows["grids"]["generated"].any()
+    ):
+        control.check()  # a factory that has delivered nothing yet may well work
     if block_seconds <= 0:
         return summarise(run, outcome)
     ticks = round(block_seconds * TICKS_PER_SECOND)

@@ -1,22 +1,23 @@
 """Whatever a user hands to `check`, `simulate` or `render`, as factories."""
 
 import os
-from dataclasses import dataclass
 
-from layoutkit.blueprint.read import read_blueprint
+from layoutkit.blueprint.read import read_page
+from layoutkit.blueprint.schema import names_in, version_of
 from layoutkit.blueprint.schema import validated as validated_blueprint
-from layoutkit.blueprint.schema import version_of
 from layoutkit.blueprint.strings import Json, blueprints_in, encode_page, trimmed
 from layoutkit.game.load import GAMES, load_game
 from layoutkit.game.names import resolve_inserter, resolve_item
 from layoutkit.game.pack import Game
-from layoutkit.game.research import with_research
+from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory, Port
 from layoutkit.model.files import parse_json, read_text, validated
 from layoutkit.model.layout import Layout
-from layoutkit.verify.flow.spread import Spread
-from layoutkit.verify.infer.complete import complete
+from layoutkit.verify.examination import Examination
+from layoutkit.verify.limits import refuse_oversize
+from layoutkit.verify.stand_in import game_of
+from layoutkit.verify.topology.power import PLATFORM_FLOOR
 
 Source = str | os.PathLike[str] | Factory
 """A blueprint string, a plan's JSON, the path of either, "-" for standard input, or a factory or plan."""
@@ -24,29 +25,21 @@ Source = str | os.PathLike[str] | Factory
 _LONGEST_PATH = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class Opened:
-    factory: Factory  # with whatever was not declared inferred
-    game: Game
-    layout: Layout
-    pages: int
-    assumed: tuple[str, ...]
-    spread: Spread
+def open_source(source: Source, *, game: str | None = None, page: int | None = None) -> Examination:
+    """One factory, with what it does not declare inferred. A book opens at `page`, counted from 1, or at its first."""
+    return examine(pick_page(stated_factories(source, game=game), 1 if page is None else page))
 
 
-def open_source(
-    source: Source, *, game: str | None = None, capacity_level: int | None = None, page: int | None = None
-) -> Opened:
-    """One factory, ready to run. A book opens at `page`, counted from 1, or at its first."""
-    factories = stated_factories(source, game=game, capacity_level=capacity_level)
-    stated = pick_page(factories, 1 if page is None else page)
-    pack = load_game(stated.game)
-    layout = read_blueprint(stated.blueprint, pack)
-    done = complete(layout, pack, stated)
-    assumed = done.assumed
-    if page is None and len(factories) > 1:
-        assumed = (f"This is page 1 of a book of {len(factories)}. Choose another with the page option.", *assumed)
-    return Opened(done.factory, done.spread.network.topology.game, layout, len(factories), assumed, done.spread)
+def examine(factory: Factory, control: Control | None = None) -> Examination:
+    game, control = load_game(factory.game), control or UNWATCHED
+    return Examination(read_layout(factory, game, control), game, factory, control)
+
+
+def read_layout(factory: Factory, game: Game, control: Control) -> Layout:
+    """Raises `InputError`, before the work, for one that is too large."""
+    page = blueprints_in(factory.blueprint)[0]
+    refuse_oversize(page)
+    return read_page(page, game, control)
 
 
 def pick_page(factories: list[Factory], page: int) -> Factory:
@@ -55,7 +48,9 @@ def pick_page(factories: list[Factory], page: int) -> Factory:
     return factories[page - 1]
 
 
-def stated_factories(source: Source, *, game: str | None = None, capacity_level: int | None = None) -> list[Factory]:
+def stated_factories(
+    source: Source, *, game: str | None = None, capacity_level: int | None = None, control: Control | None = None
+) -> list[Factory]:
     """A factory for each page, with only what was declared. `game` and `capacity_level` override a plan's own."""
     if capacity_level is not None and capacity_level < 0:
         raise InputError(f"The capacity level is {capacity_level}. Give 0 for no inserter research, or more.")
@@ -63,8 +58,10 @@ def stated_factories(source: Source, *, game: str | None = None, capacity_level:
     pages = blueprints_in(given.blueprint)
     if len(pages) > 1 and (given.inputs or given.outputs):
         raise InputError("Inputs and outputs belong to one blueprint, but this is a book. Give one of its pages.")
-    pack = load_game(game or (given.game if "game" in given.model_fields_set else _likeliest_game(pages)))
-    changes = {"game": pack.name, **_in_game_names(given, with_research(pack, given.research))}
+    pack = load_game(
+        game or (given.game if "game" in given.model_fields_set else _likeliest_game(pages, control or UNWATCHED))
+    )
+    changes = {"game": pack.name, **_in_game_names(given, game_of(given, pack))}
     if capacity_level is not None:
         changes["hand_sizes"] = {name: pack.hand_size(name, capacity_level) for name in pack.inserters}
     strings = [given.blueprint] if len(pages) == 1 else map(encode_page, pages)
@@ -90,17 +87,22 @@ def _parse(text: str) -> Factory:
     return validated(Factory, data, "The plan")
 
 
-def _likeliest_game(pages: list[Json]) -> str:
+def _likeliest_game(pages: list[Json], control: Control) -> str:
     """The base game of the string's version, unless it uses something that only the expansion has."""
-    blueprints = [validated_blueprint(page) for page in pages]
-    newest = max(map(version_of, blueprints))
+    newest, used = (0, 0), set[str]()
+    for page in pages:
+        refuse_oversize(page)
+        blueprint = validated_blueprint(page, control)
+        newest = max(newest, version_of(blueprint))
+        used.update(names_in(blueprint))
     base, expanded = (name for name in GAMES if name.endswith("2.1" if newest >= (2, 1) else "2.0"))
     if newest < (2, 0):
         return base
-    used = {name for page in blueprints for raw in page["entities"] for name in (raw["name"], raw.get("recipe"))}
 
-    def unknown(pack: str) -> int:
-        return len(used - {None} - load_game(pack).entities.keys() - load_game(pack).recipes.keys())
+    def unknown(name: str) -> int:
+        pack = load_game(name)
+        floors = [PLATFORM_FLOOR] if pack.platform else []
+        return len(used.difference(pack.entities, pack.recipes, pack.items, pack.qualities, floors))
 
     return expanded if unknown(base) and unknown(expanded) < unknown(base) else base
 

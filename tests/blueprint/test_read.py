@@ -118,7 +118,7 @@ def test_what_is_not_modelled_is_named():
     assert [e.unmodelled for e in layout.entities] == [
         ("an entity that base-2.0 lacks",),
         ("a circuit condition",),
-        ("quality",),
+        ("a quality that this game lacks",),
     ]
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from layoutkit.blueprint.marker import port_marker
@@ -93,7 +95,8 @@ def test_modded_entities_take_their_size_and_kind_from_the_pack():
         Entity("mod-arm", 2, 0, direction=Direction.WEST, filters=("mod-item",)),
         Entity("mod-tunnel", 3, 0, direction=Direction.SOUTH, tunnel="output"),
     )
-    assert read_blueprint(write_blueprint(Layout(entities), game), game).entities == entities
+    read = read_blueprint(write_blueprint(Layout(entities), game), game).entities
+    assert tuple(replace(entity, unmodelled=()) for entity in read) == entities
 
 
 def test_text_is_clipped_to_what_the_game_takes():

@@ -176,6 +176,34 @@ async def test_a_faulty_blueprint_is_diagnosed_and_drawn(client):
     assert (255, 59, 71) in {colour for _, colour in colours}
 
 
+async def test_a_failed_simulation_is_a_fault(client):
+    """The splitter sends all the iron past the machine, which no balance of flows can see."""
+    east, south = Direction.EAST, Direction.SOUTH
+    entities = (
+        Entity("transport-belt", 0, 0, direction=east),
+        Entity("splitter", 1, 0, 1, 2, east, output_priority="left"),
+        *(Entity("transport-belt", 2, y, direction=east) for y in (0, 1)),
+        Entity("inserter", 2, 2),
+        Entity("assembling-machine-2", 1, 3, 3, 3, recipe="iron-gear-wheel"),
+        Entity("inserter", 2, 6),
+        Entity("transport-belt", 2, 7, direction=south),
+        Entity("substation", 4, 3, 2, 2),
+    )
+    given = {
+        "blueprint": layoutkit.write_blueprint(Layout(entities), GAME),
+        "inputs": [{"item": "iron-plate", "x": 0, "y": 0}],
+        "outputs": [
+            {"item": "iron-plate", "x": 2, "y": 0},
+            {"item": "iron-gear-wheel", "x": 2, "y": 7, "per_minute": 9},
+        ],
+    }
+    assert (await answer(client, "check_blueprint", **given))["ok"]
+    verdict = await answer(client, "check_blueprint", **given, simulate=True)
+
+    assert not verdict["ok"]
+    assert [fault["kind"] for fault in verdict["faults"]] == ["simulation"]
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "remedy"),
     [

@@ -1,8 +1,10 @@
 """The judge of routes finds each way in which one can be wrong."""
 
+import json
+
 import pytest
 
-from layoutkit import RoutingProblem
+from layoutkit import InputError, RoutingProblem, route_nets
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity
 from layoutkit.verify.routes import check_routes
@@ -90,3 +92,13 @@ def test_a_join_must_be_of_the_kind_asked_for_and_leave_a_curve_curved():
     assert joined("....>", join="extend").ok
     assert not joined("....v", join="extend").ok
     assert not joined("....>/....^").ok
+
+
+def test_it_takes_what_the_router_takes_and_gives():
+    problem = {"grid": ["..#.."], "nets": [IRON]}
+    result = route_nets(problem)
+
+    assert check_routes(problem, result).cost == check_routes(json.dumps(problem), result.blueprint).cost == result.cost
+    assert not check_routes(problem, result, max_undergrounds=0).ok
+    with pytest.raises(InputError, match="routes cannot be read"):
+        check_routes(problem, problem)

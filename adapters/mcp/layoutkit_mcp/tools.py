@@ -114,12 +114,13 @@ def check_blueprint(given: arguments.CheckArguments, call: Call) -> answers.Chec
     factory, pages = _stated(given, call)
     ports = {side: ports for side in ("inputs", "outputs") if (ports := getattr(given, side))}
     factory = factory.model_copy(update=ports)
-    verdict = layoutkit.check(factory)
+    verdict = layoutkit.check(factory, control=call.control)
     simulation = layoutkit.simulate(factory, control=call.control.within(DEFAULT_SECONDS)) if given.simulate else None
+    faults = [*verdict.faults, *(_simulation_faults(simulation) if simulation and verdict.ok else ())]
     return answers.CheckAnswer(
         id=call.store.put("blueprint", Entry(factory)) if ports or not given.id else given.id,
-        ok=verdict.ok,
-        faults=list(verdict.faults),
+        ok=not faults,
+        faults=faults,
         max_per_minute=_rounded(verdict.max_per_minute),
         simulated_per_minute=_rounded(simulation.delivered_per_minute) if simulation else None,
         settled=simulation.settled if simulation else None,
@@ -129,6 +130,17 @@ def check_blueprint(given: arguments.CheckArguments, call: Call) -> answers.Chec
         notes=list(verdict.notes),
         pages=pages if pages > 1 else None,
     )
+
+
+def _simulation_faults(simulation: "layoutkit.Simulation") -> list["layoutkit.Finding"]:
+    """On the machine that waits most, or else on an output. A run that was cut short proves nothing."""
+    if not (simulation.failure and simulation.settled):
+        return []
+    machine = max(simulation.machines, key=lambda share: (bool(share.lacks), share.starved), default=None)
+    place = machine or simulation.outputs[0]
+    cause = f" This {machine.name} waits for {machine.lacks}." if machine and machine.lacks else ""
+    message = f"{simulation.failure}{cause} Check what is fed to which lane, and that every product can leave."
+    return [layoutkit.Finding(kind="simulation", x=place.x, y=place.y, message=message)]
 
 
 def render(given: arguments.RenderArguments, call: Call) -> answers.PictureAnswer:

@@ -2,41 +2,64 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 from layoutkit.model.factory import Factory
+from layoutkit.model.geometry import Tile
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.words import finding
 from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.topology.grid import Groups
 
 _MOST_STEPS = 2_000_000
 _TRACE = 1e-9
 
 
-def balance_notes(spread: Spread, factory: Factory) -> Iterator[Finding]:
-    """Lightly loaded, a balancer gives all outputs the same, however unequal its inputs."""
+def judge_balance(spread: Spread, factory: Factory) -> tuple[list[Finding], list[Finding]]:
+    """A fault or a note. Lightly loaded, a balancer gives all outputs the same, however unequal its inputs."""
     network = spread.network
     splitters = [network.topology.layout.entities[index] for index in network.topology.belts.splitters]
     if (
         network.workers
         or network.movers
+        or not factory.inputs
+        or network.topology.outside.movers
         or len(factory.outputs) < 2
         or not splitters
         or any(s.filters for s in splitters)
     ):
-        return
+        return [], []
     loads = {node: 1 / math.sqrt(n + 1) for n, port in enumerate(factory.inputs) for node in network.port_nodes(port)}
     arrived = _run_out(spread, loads)
     if arrived is None:
-        return
+        return [], []
     shares = {(p.x, p.y): sum(arrived[node] for node in network.port_nodes(p, leaving=True)) for p in factory.outputs}
     least, most = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
     if math.isclose(shares[least], shares[most], rel_tol=1e-5):
         message = f"It spreads each input evenly over its {len(shares)} outputs, so long as none backs up."
-        yield finding("balanced", least, message)
-    else:
-        message = f"It does not balance: this output can get less than the one at {most}. Check the splitters."
-        yield finding("unbalanced", least, message)
+        return [], [finding("balanced", least, message)]
+    belts = network.topology.belts
+    lone = [tile for tile, piece in belts.pieces.items() if piece.kind == "entrance" and tile not in belts.partners]
+    remedy = f"The underground belt at {lone[0]} reaches no exit." if lone else "Check the splitters."
+    message = f"It does not balance: this output can get less than the one at {most}. {remedy}"
+    found = [finding("unbalanced", least, message)]
+    return (found, []) if _is_meant_to_balance(spread, shares) else ([], found)
+
+
+def _is_meant_to_balance(spread: Spread, shares: Mapping[Tile, float]) -> bool:
+    """One web of splitters whose outputs leave side by side. A tap turns aside, and an overflow is left dry."""
+    network, belts = spread.network, spread.network.topology.belts
+    groups = Groups(len(network.tiles))
+    for arc in network.arcs:
+        groups.join(arc.tail, arc.head)
+    for left, right in network.runs.out_of.values():
+        groups.join(left, right)
+    if not shares.keys() <= belts.pieces.keys() or len({groups.find(network.runs.out_of[t][0]) for t in shares}) > 1:
+        return False
+    if "balanc" in network.topology.layout.label.lower():
+        return True
+    rows = {(belts.pieces[tile].direction, tile[1 - belts.pieces[tile].direction % 2]) for tile in shares}
+    return len(rows) == 1 and len(belts.splitters) > 1 and min(shares.values()) > _TRACE
 
 
 def _run_out(spread: Spread, loads: dict[int, float]) -> dict[int, float] | None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from layoutkit.blueprint.read import EMPTY_FILTER
+from layoutkit.blueprint.unmodelled import CIRCUIT_CONDITION, EMPTY_FILTER, OPEN_RECIPES, QUALITY_MODULES, SWITCHES
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.standing import Complaint, grouped
-from layoutkit.verify.faults.valves import reads_only_tanks
 from layoutkit.verify.faults.words import finding, listed
 from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.flow.unknowns import Unknowns
 from layoutkit.verify.topology.grid import ahead
+from layoutkit.verify.topology.power import has_unknown_poles, is_platform
 from layoutkit.verify.topology.read import Topology
 
 _SCENERY = ("lamp", "wall", "gate", "display-panel", "constant-combinator")  # they move nothing
@@ -34,6 +35,10 @@ def unmodelled_notes(topology: Topology) -> list[Finding]:
     for family, members in families.items():
         names = listed(entities[index].name for index in members)
         notes.append(finding("not-modelled", entities[members[0]], f"{family} are not modelled: {names}."))
+    if is_platform(topology.layout, game):
+        notes.append(finding("assumed", entities[0], "It is taken to be on a space platform, which needs no poles."))
+    elif has_unknown_poles(topology.layout, game):
+        notes.append(finding("assumed", entities[0], "Some of its poles are unknown, so all is taken to have power."))
     return notes + grouped(_unmodelled_settings(topology))
 
 
@@ -43,28 +48,46 @@ def _unmodelled_settings(topology: Topology) -> Iterator[Complaint]:
         if entity.name not in game.entities:
             continue
         settings = [setting for setting in entity.unmodelled if setting != EMPTY_FILTER]
-        if entity.condition and not reads_only_tanks(topology, index):
-            settings.append("a circuit condition")
+        if entity.condition and not topology.reads_only_tanks(index):
+            settings.append(CIRCUIT_CONDITION)
         if game.entities[entity.name].energy.source == "other" and entity.name not in game.others:
-            settings.append("a need for heat")
+            yield "not-modelled", entity, "This needs heat, which is not modelled. It is taken to get enough."
         for setting in settings:
-            yield "not-modelled", entity, f"This has {setting}, which is not modelled: it is checked as if it had none."
+            stance = " It is taken to run freely." * (setting in SWITCHES)
+            stance += " Items of all qualities are counted together." * (setting == QUALITY_MODULES)
+            yield "not-modelled", entity, f"This has {setting}, which is not modelled.{stance}"
+        if piles_items(topology, index):
+            yield (
+                "not-modelled",
+                entity,
+                "This works on belts whose items may lie in piles, which is not modelled.",
+            )
 
 
-def oddities(spread: Spread, ports: set[tuple[int, int]]) -> list[Finding]:
-    return grouped(_oddities(spread, ports))
+def piles_items(topology: Topology, index: int) -> bool:
+    """Whether it is a stack inserter at a belt."""
+    inserter = topology.game.inserters.get(topology.layout.entities[index].name)
+    return bool(inserter and inserter.waits_for_full_hand and any(end.lane is not None for end in topology.arms[index]))
 
 
-def _oddities(spread: Spread, ports: set[tuple[int, int]]) -> Iterator[Complaint]:
+def oddities(spread: Spread, unknowns: Unknowns, ports: set[tuple[int, int]]) -> list[Finding]:
+    return grouped(_oddities(spread, unknowns, ports))
+
+
+def _oddities(spread: Spread, unknowns: Unknowns, ports: set[tuple[int, int]]) -> Iterator[Complaint]:
     network, topology = spread.network, spread.network.topology
     entities, belts = topology.layout.entities, topology.belts
-    for index in sorted(spread.idle_inserters()):
+    unseen = unknowns.fed[False] | unknowns.emptied[False] | unknowns.served | unknowns.cleared
+    open_ended = {arc.mover for arc in network.arcs if arc.tail in unseen and arc.head in unseen}
+    yield from _deadlocks(spread)
+    for index in sorted(spread.idle_inserters() - open_ended):
         yield "idle-inserter", entities[index], "This inserter has nothing to move."
     for tile, piece in belts.pieces.items():
         if tile in belts.links and piece.kind != "exit":
             continue
         facing = belts.pieces.get(ahead(tile, piece.direction))
-        if piece.kind in ("entrance", "exit") and tile not in belts.partners and tile not in ports:
+        filters_a_lane = piece.kind == "exit" and tile in belts.feeders
+        if piece.kind in ("entrance", "exit") and not (tile in belts.partners or tile in ports or filters_a_lane):
             yield "unpaired-tunnel", entities[piece.entity], "This underground belt has no other end."
         elif piece.kind == "belt" and facing and facing.kind == "belt" and tile < facing.tile:
             yield "head-to-head", entities[piece.entity], "This belt ends head to head with another."
@@ -73,5 +96,23 @@ def _oddities(spread: Spread, ports: set[tuple[int, int]]) -> Iterator[Complaint
         if topology.game.pipes[entity.name].max_distance and (entity.x, entity.y) not in ports:
             yield "unpaired-pipe", entity, "This pipe-to-ground has no other end."
     for index, entity in enumerate(entities):
-        if entity.name in topology.game.machines and index not in network.workers and not entity.recipe:
+        idle = index in topology.outside.sealed and not OPEN_RECIPES.intersection(entity.unmodelled)
+        if entity.name in topology.game.machines and idle and not entity.recipe:
             yield "recipe", entity, f"This {entity.name} has no recipe."
+
+
+def _deadlocks(spread: Spread) -> Iterator[Complaint]:
+    """The simulator cannot show this one, since the room in a machine's slots is not published."""
+    network, entities = spread.network, spread.network.topology.layout.entities
+    for index, worker in network.workers.items():
+        loads: dict[int, set[str]] = {}
+        for number in () if worker.duties.chooses else network.entering[worker.intake]:
+            if (mover := network.arcs[number].mover) is not None:
+                loads.setdefault(mover, set()).update(spread.carried(number))
+        if any(len(load) > 1 and load & other for a, load in loads.items() for b, other in loads.items() if a != b):
+            cause = "One inserter brings this machine several items, and another brings one of the same."
+            yield (
+                "shared-ingredient",
+                entities[index],
+                f"{cause} That has been seen to jam in the game; filters prevent it.",
+            )

@@ -97,7 +97,7 @@ class _Poles:
 
     def join_networks(self, factory: Factory) -> Iterator[Finding]:
         """One fault for all the wires that could be there, and one for each gap that no wire spans."""
-        needed = self.needed_networks()
+        needed = self.needed_networks() - (set() if factory.site else self.self_sufficient())
         if len({self.joined.find(number) for number in needed}) < 2:
             return
         if missing := self.add_wires():
@@ -126,6 +126,16 @@ class _Poles:
             if self.entities[index].name not in self.topology.game.others
         )
         return {max(networks, key=sizes.__getitem__) for networks in modelled}
+
+    def self_sufficient(self) -> set[int]:
+        """The lesser networks that have both generators and consumers. Players keep these apart on purpose."""
+        power = self.topology.power
+        generators = set(power.generators)
+        supplied = {number for index in generators for number in power.networks_of.get(index, ())}
+        drawn = {
+            number for index, numbers in power.networks_of.items() if index not in generators for number in numbers
+        }
+        return supplied & drawn - {max(range(len(power.networks)), key=lambda n: len(power.networks[n]), default=0)}
 
     def add_wires(self) -> list[tuple[int, int]]:
         cell = max(self.kind(pole).wire_reach for pole in self.network_of)

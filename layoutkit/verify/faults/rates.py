@@ -33,9 +33,12 @@ def bottleneck(flow: Flow, topology: Topology) -> Finding | None:
     return finding("bottleneck", entity, f"The limit is {cause}. For more, {remedy}.")
 
 
+def states_rates(factory: Factory) -> bool:
+    return any(port.per_minute for port in factory.outputs) or any(factory.made_in_place.values())
+
+
 def is_short(flow: Flow, factory: Factory) -> bool:
-    stated = any(port.per_minute for port in factory.outputs) or any(factory.made_in_place.values())
-    return stated and flow.share < ENOUGH
+    return states_rates(factory) and flow.share < ENOUGH
 
 
 def rate_faults(flow: Flow, factory: Factory, topology: Topology) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from layoutkit.blueprint.read import EMPTY_FILTER
+from layoutkit.blueprint.unmodelled import EMPTY_FILTER, OPEN_RECIPES
 from layoutkit.game.effects import takes_module
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.factory import Factory
@@ -13,11 +13,9 @@ from layoutkit.model.site import Site
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.words import described, finding, listed, others
 from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.topology.grid import loose_entities
 from layoutkit.verify.topology.ground import faces_water
 from layoutkit.verify.topology.read import Topology
-
-# These lie across each other by design, or off the grid.
-_LOOSE_TYPES = ("rail", "wagon", "locomotive", "car", "vehicle", "robot", "gate", "mine")
 
 Complaint = tuple[str, Entity, str]
 
@@ -39,8 +37,7 @@ def _overlaps(topology: Topology) -> Iterator[Complaint]:
     game, entities = topology.game, topology.layout.entities
     if len(topology.at) == sum(entity.width * entity.height for entity in entities):
         return
-    loose = {name for name, kind in game.others.items() if any(word in kind.type for word in _LOOSE_TYPES)}
-    solid = game.entities.keys() - loose
+    solid = game.entities.keys() - loose_entities(game)
     for index, entity in enumerate(entities):
         above = (entities[topology.at[tile]] for tile in entity.tiles() if topology.at[tile] != index)
         if entity.name in solid and (other := next((e for e in above if e.name in solid), None)):
@@ -57,13 +54,11 @@ def _settings(topology: Topology) -> Iterator[Complaint]:
     served = {end.entity for arm in topology.arms.values() for end in arm}
     for index, entity in enumerate(topology.layout.entities):
         machine = game.machines.get(entity.name)
-        if machine and machine.type not in ("furnace", LANDING_PAD) and index not in topology.recipes:
+        unset = index not in topology.recipes and not OPEN_RECIPES.intersection(entity.unmodelled)
+        if machine and machine.type not in ("furnace", LANDING_PAD) and unset:
             if entity.recipe in game.recipes:
                 yield "recipe", entity, f"A {entity.name} cannot make {entity.recipe}. Use a machine that can."
-            elif entity.recipe:
-                remedy = "Check it against the game that it was made for."
-                yield "recipe", entity, f"{game.name} has no recipe {entity.recipe}. {remedy}"
-            elif index in served and not entity.unmodelled:
+            elif index in served:
                 yield "recipe", entity, f"This {entity.name} has no recipe. Set one."
         for module in dict.fromkeys(entity.modules):
             if not takes_module(game.entities[entity.name], game.modules[module], topology.recipes.get(index)):

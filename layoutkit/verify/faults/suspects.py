@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from layoutkit.model.geometry import Direction, Tile
+from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.verify.flow.spread import Spread
 from layoutkit.verify.topology.belts import Piece
@@ -38,12 +38,12 @@ def way(direction: int) -> str:
 
 
 def belt_suspects(topology: Topology) -> Iterator[Suspect]:
-    belts = topology.belts
+    belts, bounds = topology.belts, topology.layout.bounds
     bare = {end.tile: None for end in chain(topology.chutes.values(), *topology.arms.values()) if end.entity is None}
     for tile, piece in belts.pieces.items():
         link = belts.links.get(tile)
         if piece.kind in ("entrance", "exit") and tile not in belts.partners:
-            yield from _lone_tunnel_end(topology, piece, bare)
+            yield from _lone_tunnel_end(topology, piece, bare, bounds)
         if piece.kind == "belt":
             yield from _turned_belt(topology, piece)
         if piece.kind != "entrance" and link is None:
@@ -117,7 +117,7 @@ def _missing_first_belt(topology: Topology, tile: Tile) -> Iterator[Suspect]:
             yield from (_new_belt(topology, ODD, tile, direction.turned(turn), before) for turn in (0, 1, 3))
 
 
-def _lone_tunnel_end(topology: Topology, piece: Piece, bare: Container[Tile]) -> Iterator[Suspect]:
+def _lone_tunnel_end(topology: Topology, piece: Piece, bare: Container[Tile], bounds: Rect) -> Iterator[Suspect]:
     """`bare` are the empty tiles that inserters and drills reach for."""
     entity = topology.layout.entities[piece.entity]
     is_entrance = piece.kind == "entrance"
@@ -125,17 +125,35 @@ def _lone_tunnel_end(topology: Topology, piece: Piece, bare: Container[Tile]) ->
     missing = "exit" if is_entrance else "entrance"
     lone = f"This underground {piece.kind} has no {missing}."
     partner = replace(entity, tunnel="output" if is_entrance else "input")
-    for distance in range(1, topology.game.belts[entity.name].max_distance + 1):
+    reach = topology.game.belts[entity.name].max_distance
+    (left, top, right, bottom), (x, y) = bounds, ahead(piece.tile, along, reach)
+    # Its other end may lie in the next blueprint, and an exit that is fed from the side filters a lane.
+    may_be_meant = not (left <= x <= right and top <= y <= bottom) or (
+        not is_entrance and piece.tile in topology.belts.feeders
+    )
+    for distance in range(1, reach + 1):
         tile = ahead(piece.tile, along, distance)
         other = topology.belts.pieces.get(tile)
         fitted = replace(partner, x=tile[0], y=tile[1])
         if tile not in topology.at:
-            oddness = GLARING if tile in bare or ahead(tile, along) in topology.belts.pieces else ODD
+            near = tile in bare or ahead(tile, along) in topology.belts.pieces
+            oddness = GLARING if near and (not may_be_meant or _continues(topology, fitted)) else ODD
             yield Suspect(oddness, "unpaired-tunnel", piece.tile, f"{lone} Add one at {tile}.", None, fitted)
         elif other and other.kind in ("entrance", "exit") and tile not in topology.belts.partners:
             remedy = f"Make it the {missing} of a {entity.name} that runs {way(piece.direction)}."
             message = f"This end does not pair with the one at {piece.tile}. {remedy}"
-            yield Suspect(GLARING, "unpaired-tunnel", tile, message, other.entity, fitted, piece.tile)
+            oddness = GLARING if not may_be_meant or _continues(topology, fitted) else ODD
+            yield Suspect(oddness, "unpaired-tunnel", tile, message, other.entity, fitted, piece.tile)
+
+
+def _continues(topology: Topology, end: Entity) -> bool:
+    """Whether a tunnel end would join a line of belts that is broken off there."""
+    belts, tile = topology.belts, (end.x, end.y)
+    if end.tunnel == "output":
+        target = _takes_from(topology, tile, end.direction)
+        return target is not None and target.kind == "belt" and _is_unfed(topology, target)
+    before = belts.pieces.get(ahead(tile, end.direction.opposite))
+    return before is not None and before.direction == end.direction and before.kind != "entrance"
 
 
 def inserter_suspects(spread: Spread) -> Iterator[Suspect]:
@@ -145,6 +163,8 @@ def inserter_suspects(spread: Spread) -> Iterator[Suspect]:
     offered = {arc.mover for arc in spread.network.arcs if spread.present[arc.tail]}
     for index in topology.arms:
         entity = topology.layout.entities[index]
+        if entity.unmodelled:
+            continue  # a circuit or a filter that we cannot follow may give it its purpose
         kind = topology.game.inserters[entity.name]
         for turn in (2, 1, 3) if index in idle else (2,):
             turned = replace(entity, direction=entity.direction.turned(turn))

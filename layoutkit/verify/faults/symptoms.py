@@ -124,8 +124,9 @@ class _Teller:
         network, topology = self.spread.network, self.spread.network.topology
         if network.is_lane(node):
             piece = topology.belts.pieces[network.tiles[node]]
+            # One that is fed from the side filters a lane.
             return (
-                [self.entity(piece.tile)] if piece.kind == "exit" and piece.tile not in topology.belts.partners else []
+                [self.entity(piece.tile)] if piece.kind == "exit" and piece.tile not in topology.belts.feeders else []
             )
         number = node - network.segment_node(0)
         segments = topology.fluids.segments[number : number + 1]  # none for a chest or a machine

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
+from layoutkit.verify.flow.jobs import Job
 from layoutkit.verify.flow.network import Worker
-from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.flow.spread import Spread, reached
 
 FUEL = "fuel"
 ORE = "anything to smelt"
@@ -28,22 +29,35 @@ def find_troubles(spread: Spread, factory: Factory) -> list[Trouble]:
     idle = spread.idle_inserters() if network.workers.keys() & network.movers.keys() else ()
     for index, worker in network.workers.items():
         if index not in idle:  # a burner inserter with nothing to move needs no fuel
-            troubles += _worker_troubles(spread, worker)
+            troubles += _worker_troubles(spread, index, worker)
     return troubles
 
 
-def _worker_troubles(spread: Spread, worker: Worker) -> Iterator[Trouble]:
+def _worker_troubles(spread: Spread, index: int, worker: Worker) -> Iterator[Trouble]:
     tile = spread.network.tiles[worker.intake]
     arriving, jobs = spread.present[worker.intake], spread.jobs(worker)
     missing = [item for job in jobs for item in job.needs if item not in arriving] if jobs else [ORE]
+    missing += [
+        item for job in jobs[:1] for item in job.needs if item in arriving and _runs_out(spread, worker, job, item)
+    ]
     if worker.duties.fuels and arriving.isdisjoint(worker.duties.fuels):
         missing.append(FUEL)
     yield from (Trouble("starved", worker.intake, tile, (item,)) for item in missing)
-    if len(jobs) > 1:
+    if len(jobs) > 1 and index not in spread.network.topology.chutes:  # a recycler takes one thing after another
         yield Trouble("two-ores", worker.intake, tile, tuple(item for job in jobs for item in job.needs))
     for item in sorted(spread.present[worker.outlet] - spread.useful[worker.outlet]):
         if item not in spread.network.counted_in_place:
             yield Trouble("stuck", worker.outlet, tile, (item,))
+
+
+def _runs_out(spread: Spread, worker: Worker, job: Job, item: str) -> bool:
+    """Whether all that comes of an ingredient is the lesser part that such machines give back."""
+    if worker.duties.chooses or not 0 < job.gives.get(item, 0) < job.needs[item]:
+        return False
+    upstream = reached(spread.network, [worker.intake], backwards=True)
+    makers = (other for other in spread.network.workers.values() if other.outlet in upstream)
+    fed = any(item == brought for node in upstream for brought, _ in spread.inlets.get(node, ()))
+    return not fed and not any(job.gains(item) for maker in makers for job in spread.jobs(maker))
 
 
 def _fluid_troubles(spread: Spread) -> Iterator[Trouble]:

@@ -7,25 +7,23 @@ from layoutkit.model.layout import Condition
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.words import finding
 from layoutkit.verify.flow.spread import Spread
-from layoutkit.verify.topology.read import Topology
+from layoutkit.verify.flow.unknowns import Unknowns
 
 _COMPARISONS = {
     "<": operator.lt, ">": operator.gt, "=": operator.eq, "≤": operator.le, "≥": operator.ge, "≠": operator.ne,
 }  # fmt: skip
 
 
-def reads_only_tanks(topology: Topology, pump: int) -> bool:
-    """Other circuits are not modelled."""
-    game, entities = topology.game, topology.layout.entities
-    return {entities[index].name for index in _wired_to(topology, pump)} <= {*game.pipes, *game.pumps, *game.poles}
-
-
-def shut_valves(spread: Spread) -> Iterator[tuple[int, Finding]]:
+def shut_valves(spread: Spread, unknowns: Unknowns) -> Iterator[tuple[int, Finding]]:
     """The pumps whose condition can never come true."""
     topology = spread.network.topology
     for index in topology.circuits:
         pump = topology.layout.entities[index]
-        if (test := pump.condition) and reads_only_tanks(topology, index) and not _can_hold(spread, index, test):
+        if (
+            (test := pump.condition)
+            and topology.reads_only_tanks(index)
+            and not _can_hold(spread, unknowns, index, test)
+        ):
             cause = f"This pump waits for {test.signal} {test.comparator} {test.constant}, which its wire never shows."
             yield (
                 index,
@@ -33,18 +31,14 @@ def shut_valves(spread: Spread) -> Iterator[tuple[int, Finding]]:
             )
 
 
-def _wired_to(topology: Topology, pump: int) -> set[int]:
-    return {member for circuit in topology.circuits.get(pump, ()) for member in circuit}
-
-
-def _can_hold(spread: Spread, pump: int, test: Condition) -> bool:
+def _can_hold(spread: Spread, unknowns: Unknowns, pump: int, test: Condition) -> bool:
     """Whether it holds at some level up to what the tanks can reach while the pump stands still."""
     network, topology = spread.network, spread.network.topology
     full = 0.0
-    for tank in _wired_to(topology, pump) & topology.fluids.segment_of.keys():
+    for tank in topology.wired_to(pump) & topology.fluids.segment_of.keys():
         node = network.segment_node(topology.fluids.segment_of[tank])
         fills = node in spread.inlets or any(network.arcs[number].mover != pump for number in network.entering[node])
-        if fills and test.signal in spread.present[node]:
+        if (fills and test.signal in spread.present[node]) or node in unknowns.fed[True]:
             full += topology.game.pipes[topology.layout.entities[tank].name].fluid_boxes[0].volume
     levels = (0, full, min(full, max(0, test.constant)))
     return any(_COMPARISONS[test.comparator](level, test.constant) for level in levels)

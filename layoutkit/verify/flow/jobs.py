@@ -13,7 +13,7 @@ from layoutkit.verify.flow.lanes import TICKS_A_MINUTE
 from layoutkit.verify.topology.ground import faces_water
 from layoutkit.verify.topology.read import Topology
 from layoutkit.verify.topology.recipes import furnace_recipes
-from layoutkit.verify.topology.work import craft_of
+from layoutkit.verify.topology.work import craft_of, engine_watts
 
 WATER = "water"  # what a site's water gives
 
@@ -22,6 +22,10 @@ class Job(NamedTuple):
     name: str
     needs: Mapping[str, float]
     gives: Mapping[str, float]
+
+    def gains(self, item: str) -> bool:
+        """Whether it gives more of an item than it needs."""
+        return self.gives.get(item, 0) > self.needs.get(item, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,7 @@ def duties_of(index: int, topology: Topology, factory: Factory) -> Duties | None
         return _powered(game, boiler, (job,))
     if name in game.generators and (steam := game.generators[name].fluid_boxes[0].filter):
         generator = topology.kind(index, game.generators)
-        return Duties((Job("power", {steam: generator.per_tick * TICKS_A_MINUTE}, {}),), -generator.max_watts)
+        return Duties((Job("power", {steam: generator.per_tick * TICKS_A_MINUTE}, {}),), -engine_watts(topology, index))
     pump = topology.kind(index, game.pumps) if name in game.pumps else None
     if pump and pump.type == "offshore-pump" and (factory.site is None or faces_water(entity, factory.site)):
         fluid = pump.fluid_boxes[0].filter or WATER

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.factory import Factory, Port
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity
@@ -53,10 +54,14 @@ class Network:
     workers: dict[int, Worker] = field(default_factory=dict)  # by entity
     movers: dict[int, Mover] = field(default_factory=dict)  # by entity
     stores: dict[Tile, int] = field(default_factory=dict)  # chests and bare ground, by their first tile
+    sealed_outlets: dict[int, int] = field(default_factory=dict)  # by entity; what it gives is not what it got
     counted_in_place: Set[str] = _NOTHING  # what needs no way out: rocket parts, research, and rockets with no pad
 
     def is_lane(self, node: int) -> bool:
         return node < len(self.runs.starts)
+
+    def is_pipeline(self, node: int) -> bool:
+        return 0 <= node - len(self.runs.starts) < len(self.topology.fluids.segments)
 
     def segment_node(self, segment: int) -> int:
         return len(self.runs.starts) + segment
@@ -79,8 +84,17 @@ class Network:
             return ()
         if index in self.topology.fluids.segment_of:
             return (self.segment_node(self.topology.fluids.segment_of[index]),)
-        entity = self.topology.layout.entities[index]
-        return (self.stores[entity.x, entity.y],) if (entity.x, entity.y) in self.stores else ()
+        return self.store_of(index)
+
+    def store_of(self, entity: int) -> tuple[int, ...]:
+        """Its node, if inserters use it as a chest."""
+        tile = self.first_tile(entity)
+        return (self.stores[tile],) if tile in self.stores else ()
+
+    def first_tile(self, entity: int) -> Tile:
+        """Rails and wagons may lie partly under something else."""
+        built = self.topology.layout.entities[entity]
+        return next((tile for tile in built.tiles() if self.topology.at[tile] == entity), _corner(built))
 
     def port_nodes(self, port: Port, *, leaving: bool = False) -> tuple[int, ...]:
         tile = port.x, port.y
@@ -95,17 +109,20 @@ class Network:
         return len(self.tiles) - 1
 
 
-def build_network(topology: Topology, factory: Factory) -> Network:
+def build_network(topology: Topology, factory: Factory, control: Control = UNWATCHED) -> Network:
     runs = cut_runs(topology)
+    control.check()
     entities = topology.layout.entities
     pipes = [_corner(entities[s.entities[0]]) if s.entities else s.ports[0].tile for s in topology.fluids.segments]
     network = Network(topology, runs, [*runs.starts, *pipes])
     _add_workers(network, factory)
+    control.check()
     _link_belts(network)
     _link_splitters(network)
     immovable = frozenset(name for name, item in topology.game.items.items() if item.fluid or item.stays)
     for index, arm in topology.arms.items():
         _link_inserter(network, index, arm, factory.hand_sizes, immovable)
+    control.check()
     _link_chutes(network)
     _link_fluids(network)
     _link_rockets(network)
@@ -190,6 +207,10 @@ def _pickup_nodes(network: Network, end: End) -> tuple[int, ...]:
         kind = network.topology.game.entities[network.topology.layout.entities[end.entity].name]
         # Labs and boilers hand on what they were given.
         return (worker.intake if kind.type in ("lab", "boiler") else worker.outlet,)
+    if end.entity is not None and end.entity in network.topology.outside.sealed:
+        if end.entity not in network.sealed_outlets:
+            network.sealed_outlets[end.entity] = network.add_node(_corner(network.topology.layout.entities[end.entity]))
+        return (network.sealed_outlets[end.entity],)
     store = _store_node(network, end)
     return () if store is None else (store,)
 
@@ -203,15 +224,13 @@ def _drop_node(network: Network, end: End) -> int | None:
 
 
 def _store_node(network: Network, end: End) -> int | None:
-    """Bare ground holds an item too. Large things that we do not model, such as wagons, count as chests."""
+    """Bare ground holds an item too. Wagons, hubs and whatever else takes items unseen count as chests."""
     game, tile = network.topology.game, end.tile
     if end.entity is not None:
         entity = network.topology.layout.entities[end.entity]
-        other = game.others.get(entity.name)
-        holds = other and (other.width > 1 or "container" in other.type)
-        if not (holds or entity.name in game.chests or entity.name not in game.entities):
+        if not (entity.name in game.chests or network.topology.outside.holds_items(end.entity)):
             return None
-        tile = _corner(entity)
+        tile = network.first_tile(end.entity)
     if tile not in network.stores:
         network.stores[tile] = network.add_node(tile)
     return network.stores[tile]

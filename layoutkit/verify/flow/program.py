@@ -8,14 +8,17 @@ from typing import Literal, NamedTuple
 
 from ortools.linear_solver import pywraplp
 
+from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.verify.flow.grids import Grid, steam_grids
 from layoutkit.verify.flow.network import Worker
+from layoutkit.verify.flow.solving import solve
 from layoutkit.verify.flow.spread import Spread
 
 _NOISE = 1e-9
-_ENDLESS = 1e9  # a minute; keeps an input that is piped straight to an output finite
+_SLACK = 1e-8  # of a rate that a later solve must keep
+ENDLESS = 1e9  # a minute; keeps an input that is piped straight to an output finite
 Term = tuple[pywraplp.Variable, float]
 
 
@@ -49,9 +52,18 @@ class _Goal(NamedTuple):
         return [(variable, weight / self.per_minute) for variable, weight in self.terms]
 
 
-def solve_flow(spread: Spread, factory: Factory, closed: Set[int], halted: Set[int]) -> Flow:
-    """Raises all outputs in step, then adds what else can flow. `closed` nodes and `halted` entities stand still."""
-    program = _Program(spread, factory, closed, halted)
+class Exceptions(NamedTuple):
+    """The parts of a network that do not simply run."""
+
+    closed: Set[int]  # nodes that nothing passes
+    halted: Set[int]  # entities that stand still
+    open_ended: Set[int]  # nodes whose flow is not known, and which are taken to swallow whatever comes
+    unrated: Set[str]  # items that are no goal
+
+
+def solve_flow(spread: Spread, factory: Factory, exceptions: Exceptions, control: Control) -> Flow:
+    """Raises all outputs in step, then adds what else can flow."""
+    program = _Program(spread, factory, exceptions, control)
     share = program.variable()
     goals = program.goals()
     for goal in [goal for goal in goals if not goal.spare] or goals:
@@ -68,13 +80,15 @@ def solve_flow(spread: Spread, factory: Factory, closed: Set[int], halted: Set[i
         limits = limits if least > _NOISE else program.limits()
     if goals and goals[0].terms is program.exported:
         limits = [limit for limit in limits if limit.kind != "power"]
+    program.spare_the_inputs(goals)
     return program.flow(least, limits)
 
 
 class _Program:
-    def __init__(self, spread: Spread, factory: Factory, closed: Set[int], halted: Set[int]) -> None:
+    def __init__(self, spread: Spread, factory: Factory, exceptions: Exceptions, control: Control) -> None:
         self.spread, self.network, self.factory = spread, spread.network, factory
-        self.closed, self.halted = closed, halted
+        self.closed, self.halted, self.open_ended, self.unrated = exceptions
+        self.control = control
         self.solver = pywraplp.Solver.CreateSolver("GLOP")
         self.balances: defaultdict[tuple[int, str], list[Term]] = defaultdict(list)
         self.moved: defaultdict[int, list[Term]] = defaultdict(list)  # by inserter or pump
@@ -82,6 +96,7 @@ class _Program:
         self.made: defaultdict[str, list[Term]] = defaultdict(list)
         self.bounds: list[tuple[pywraplp.Constraint, Limit]] = []
         self.exported: list[Term] = []  # megawatts
+        self.discarded: list[Term] = []
 
         self.supplies = [self._attach(self.network.port_nodes(p), p.item, 1) for p in factory.inputs]
         self.deliveries = [self._attach(self.network.port_nodes(p, leaving=True), p.item, -1) for p in factory.outputs]
@@ -97,9 +112,11 @@ class _Program:
             self.row(terms, 0, 0)
 
     def variable(self, most: float = math.inf) -> pywraplp.Variable:
+        self.control.check()
         return self.solver.NumVar(0, most, "")
 
     def row(self, terms: Iterable[Term], least: float, most: float, limit: Limit | None = None) -> None:
+        self.control.check()
         constraint = self.solver.RowConstraint(least, most, "")
         for variable, weight in terms:
             constraint.SetCoefficient(variable, weight)
@@ -117,8 +134,14 @@ class _Program:
                 pooled.setdefault(port.item, []).extend(terms)
         if goals:
             return goals
-        pooled |= {item: terms for item, terms in self.made.items() if item in self.network.counted_in_place}
-        used = {item for worker in self.network.workers.values() for item in self.spread.present[worker.intake]}
+        counted = self.network.counted_in_place - self.unrated
+        pooled |= {item: terms for item, terms in self.made.items() if item in counted}
+        used = {
+            item
+            for worker in self.network.workers.values()
+            for item in self.spread.present[worker.intake]
+            if not any(item in job.needs and job.gains(item) for job in worker.duties.jobs[:1])
+        }
         goals = [_Goal(terms, sum(r for _, r in self.made[item]) or 1, item in used) for item, terms in pooled.items()]
         return goals or ([_Goal(self.exported, 1)] if self.exported else [])
 
@@ -128,7 +151,14 @@ class _Program:
         for variable, weight in terms:
             objective.SetCoefficient(variable, objective.GetCoefficient(variable) + weight)
         objective.SetMaximization()
-        return bool(self.solver.Solve() == pywraplp.Solver.OPTIMAL)
+        return solve(self.solver, self.control)
+
+    def spare_the_inputs(self, goals: Iterable[_Goal]) -> None:
+        """Keeps what the goals get, and draws nothing from an input only to throw it away."""
+        if _value(self.discarded) > _NOISE:
+            for terms, got in [(goal.shares, _value(goal.shares)) for goal in goals]:
+                self.row(terms, got * (1 - _SLACK), math.inf)
+            self.maximise((variable, -weight) for variable, weight in self.discarded)
 
     def limits(self) -> list[Limit]:
         worths = ((abs(row.dual_value()) * (abs(row.ub()) or 1), limit) for row, limit in self.bounds)
@@ -149,7 +179,7 @@ class _Program:
         terms = []
         for node in nodes:
             if node not in self.closed:
-                terms.append((self.variable(_ENDLESS if sign < 0 else math.inf), 1.0))
+                terms.append((self.variable(ENDLESS if sign < 0 else math.inf), 1.0))
                 self.balances[node, item].append((terms[-1][0], sign))
         return terms
 
@@ -170,10 +200,10 @@ class _Program:
         """An output takes away whatever reaches it, though only its own item counts."""
         network = self.network
         counted = {(node, p.item) for p in self.factory.outputs for node in network.port_nodes(p, leaving=True)}
-        for node in sorted(self.spread.drains):
+        for node in sorted(self.spread.drains | self.open_ended):
             for item in sorted(self.spread.present[node]):
                 if (node, item) not in counted:
-                    self._attach([node], item, -1)
+                    self.discarded += self._attach([node], item, -1)
 
     def _work(self, index: int, worker: Worker) -> None:
         jobs = [] if index in self.halted else self.spread.jobs(worker)

@@ -71,9 +71,12 @@ def products_of(workers: Iterable[Worker], present: Sequence[Set[str]] | Mapping
     return [(w.outlet, job.gives.keys()) for w in workers for job in taken_up(w, present[w.intake])]
 
 
-def spread_backwards(network: Network, present: Sequence[Set[str]], takers: Iterable[int]) -> list[Set[str]]:
+def spread_backwards(
+    network: Network, present: Sequence[Set[str]], takers: Iterable[int], choosy: Seeds = ()
+) -> list[Set[str]]:
+    """`takers` take whatever reaches them, and the `choosy` only some of it."""
     useful: list[Set[str]] = [_NOTHING] * len(present)
-    pending = [(node, present[node]) for node in takers]
+    pending = [(node, present[node]) for node in takers] + list(choosy)
     while pending:
         node, items = pending.pop()
         if new := items - useful[node]:

@@ -1,11 +1,11 @@
 """Fills in whatever a factory leaves unsaid: inputs, outputs, the ground under drills, research and a starter."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, replace
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Resource
-from layoutkit.game.research import with_research
+from layoutkit.model.control import Control
 from layoutkit.model.factory import Charge, Factory, Port, Research
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
@@ -14,9 +14,11 @@ from layoutkit.verify.faults.words import listed, middle
 from layoutkit.verify.flow.loops import find_loops
 from layoutkit.verify.flow.network import Network, build_network
 from layoutkit.verify.flow.spread import Spread, spread_items
+from layoutkit.verify.flow.unknowns import ByPhase, Unknowns, find_unknowns
 from layoutkit.verify.infer.clues import Clues, commonest
 from layoutkit.verify.infer.ends import fluid_inputs, outputs
-from layoutkit.verify.infer.solids import infer_solids, minable
+from layoutkit.verify.infer.solids import infer_solids, minable, only_carries
+from layoutkit.verify.stand_in import ANYTHING, game_of
 from layoutkit.verify.topology.grid import ahead
 from layoutkit.verify.topology.read import read_topology
 
@@ -25,50 +27,73 @@ from layoutkit.verify.topology.read import read_topology
 class Completed:
     factory: Factory
     spread: Spread
+    unknowns: Unknowns
     assumed: tuple[str, ...] = ()
     inside: tuple[Port, ...] = ()  # inferred ports that are not open to the outside
     doubtful: frozenset[Port] = frozenset()  # those, and others that may be a break in a line
 
 
-def complete(layout: Layout, game: Game, stated: Factory) -> Completed:
+def complete(layout: Layout, game: Game, stated: Factory, control: Control) -> Completed:
     """A factory that names an input or a site is taken at its word about what comes in; likewise for outputs."""
     guess_inputs = not stated.inputs and stated.site is None
     if guess_inputs:
-        factory, network, inside = _with_inputs(layout, game, stated)
+        factory, network, inside = _with_inputs(layout, game, stated, control)
     else:
-        factory, network, inside = stated, _network(layout, game, stated), []
-        if stated.outputs or stated.made_in_place:
-            return Completed(stated, spread_items(network, stated))
+        factory, network, inside = stated, _network(layout, game, stated, control), []
+    unknowns = find_unknowns(network, loose_cargo=not (stated.outputs or stated.made_in_place))
+    control.check()
+    if not guess_inputs and (stated.outputs or stated.made_in_place):
+        return Completed(stated, spread_items(network, stated), unknowns)
+    if guess_inputs:
+        kept = _unexplained(network, factory.inputs, set(inside), unknowns.fed)
+        factory = factory.model_copy(update={"inputs": kept})
     clues = Clues(network.topology)
+    control.check()
     if not stated.outputs:
-        ends = outputs(spread_items(network, factory), clues, everything=not network.workers)
+        ends = outputs(spread_items(network, factory), clues, everything=only_carries(network))
         inside += [end.port for end in ends if end.inside]
-        factory = factory.model_copy(update={"outputs": tuple(end.port for end in ends)})
+        kept = _unexplained(network, [end.port for end in ends], set(inside), unknowns.emptied)
+        factory = factory.model_copy(update={"outputs": kept})
+    control.check()
     spread = spread_items(network, factory)
     if guess_inputs and not stated.starter:
         factory = factory.model_copy(update={"starter": _starter(spread, factory)})
-    unexpected = _unexpected(spread, clues, {*factory.inputs, *factory.outputs} - {*stated.inputs, *stated.outputs})
-    assumed = _assumptions(stated, factory, belts_only=bool(factory.inputs) and not network.workers)
-    return Completed(factory, spread, assumed, tuple(inside), frozenset((*inside, *unexpected)))
+    inferred = {*factory.inputs, *factory.outputs} - {*stated.inputs, *stated.outputs}
+    inside = [port for port in inside if port in inferred]
+    doubtful = frozenset((*inside, *_unexpected(spread, clues, inferred)))
+    return Completed(factory, spread, unknowns, _assumptions(stated, factory), tuple(inside), doubtful)
 
 
-def _with_inputs(layout: Layout, game: Game, stated: Factory) -> tuple[Factory, Network, list[Port]]:
+def _unexplained(network: Network, ports: Iterable[Port], inside: Set[Port], reach: ByPhase) -> tuple[Port, ...]:
+    """Without the mere guesses, on pipes and away from the edge, where an unknown part may serve the line."""
+
+    def explained(port: Port) -> bool:
+        fluid = network.topology.game.items[port.item].fluid
+        return (fluid or port in inside) and not reach[fluid].isdisjoint(network.port_nodes(port))
+
+    return tuple(port for port in ports if not explained(port))
+
+
+def _with_inputs(layout: Layout, game: Game, stated: Factory, control: Control) -> tuple[Factory, Network, list[Port]]:
     """The factory with its inputs, ore and research; its network; and the inputs that are not at the edge."""
-    piped = _piped_drills(layout, game)
+    piped = _piped_drills(layout, game, control)
     research = stated.research or _research(layout, game)
     factory = stated.model_copy(update={"research": research, "site": _site(layout, game, piped)})
-    network = _network(layout, game, factory)
+    network = _network(layout, game, factory, control)
     clues = Clues(network.topology)
+    control.check()
     drills = network.topology.chutes.keys() & network.topology.deposits.keys()
-    solids = infer_solids(network, clues, drills - piped.keys())
+    solids = infer_solids(network, clues, drills - piped.keys(), control)
     fluids = list(fluid_inputs(network, clues))
     inputs = (*solids.inputs, *(end.port for end in fluids))
     factory = factory.model_copy(update={"inputs": inputs, "site": _site(layout, game, piped | solids.mined)})
     inside = [*solids.inside, *(end.port for end in fluids if end.inside)]
-    return factory, _network(layout, game, factory) if solids.mined else network, inside
+    if solids.mined:
+        return factory, _network(layout, game, factory, control), inside
+    return factory, replace(network, topology=replace(network.topology, game=game_of(factory, game))), inside
 
 
-def _piped_drills(layout: Layout, game: Game) -> dict[int, Resource]:
+def _piped_drills(layout: Layout, game: Game, control: Control) -> dict[int, Resource]:
     """Drills on a pipeline that may hold what an ore needs are taken to mine that ore."""
     ore = next((resource for resource in game.resources.values() if resource.fluid), None)
     if ore is None or ore.fluid is None:
@@ -77,7 +102,8 @@ def _piped_drills(layout: Layout, game: Game) -> dict[int, Resource]:
     trial = {index: ore for index, entity in enumerate(layout.entities) if entity.name in able}
     if not trial:
         return {}
-    segments = read_topology(layout, game, Factory(blueprint="", site=_site(layout, game, trial))).fluids.segments
+    on_ore = Factory(blueprint="", site=_site(layout, game, trial))
+    segments = read_topology(layout, game, on_ore, control).fluids.segments
     return {
         port.entity: ore
         for segment in segments
@@ -96,8 +122,8 @@ def _unexpected(spread: Spread, clues: Clues, inferred: set[Port]) -> Iterator[P
     return (port for port in inferred if port.item in odd and port.item not in clues.signed((port.x, port.y)))
 
 
-def _network(layout: Layout, game: Game, factory: Factory) -> Network:
-    return build_network(read_topology(layout, with_research(game, factory.research), factory), factory)
+def _network(layout: Layout, game: Game, factory: Factory, control: Control) -> Network:
+    return build_network(read_topology(layout, game_of(factory, game), factory, control), factory, control)
 
 
 def _research(layout: Layout, game: Game) -> Research | None:
@@ -141,10 +167,10 @@ def _starter(spread: Spread, factory: Factory) -> tuple[Charge, ...]:
     return tuple(charges)
 
 
-def _assumptions(stated: Factory, factory: Factory, *, belts_only: bool) -> tuple[str, ...]:
+def _assumptions(stated: Factory, factory: Factory) -> tuple[str, ...]:
     assumed = []
-    if belts_only and not stated.inputs:
-        assumed.append(f"These belts carry anything: {listed(p.item for p in factory.inputs)} stands in for it.")
+    if any(port.item == ANYTHING for port in factory.inputs):
+        assumed.append("It makes nothing, so its rates are those of any item, with the inputs full.")
     elif factory.inputs != stated.inputs:
         assumed.append(f"The inputs were inferred, and are taken to be full: {listed(p.item for p in factory.inputs)}.")
     if factory.site and not stated.site:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from layoutkit.model.factory import Port
 from layoutkit.model.geometry import Tile
-from layoutkit.verify.flow.network import Network
+from layoutkit.verify.flow.network import Network, Worker
 from layoutkit.verify.flow.spread import Spread, reached, spread_backwards, spread_forwards
 from layoutkit.verify.infer.clues import Clues
 
@@ -14,6 +14,7 @@ class End(NamedTuple):
     port: Port
     inside: bool  # not open to the outside
     meant: bool = False  # at the edge and signed, so an output even where machines take the item too
+    midway: bool = False  # a chest that inserters also take from
 
 
 def fluid_inputs(network: Network, clues: Clues) -> Iterator[End]:
@@ -59,7 +60,7 @@ def _pipe_end(network: Network, clues: Clues, node: int, fluid: str) -> Iterator
 def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
     """The ends that products reach when no machine takes them. With `everything`, what is fed in may leave too."""
     network, present = spread.network, spread.present
-    takers = [worker.intake for worker in network.workers.values()]
+    takers = [(worker.intake, _used_up(spread, worker)) for worker in network.workers.values()]
     origins = list(spread.inlets) if everything else [worker.outlet for worker in network.workers.values()]
     made = set[str]().union(*(present[node] for node in origins))
     ends = list(_possible_ends(spread, clues, made))
@@ -67,20 +68,27 @@ def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
     # To make an item, send it out and bring it in too is a broken line, unless robots carry it between chests.
     fed = {item for inlets in spread.inlets.values() for item, _ in inlets}
     ends = [end for end in ends if everything or end.port.item not in fed or (end.port.x, end.port.y) in network.stores]
-    for inside in (False, True):
-        useful = spread_backwards(network, present, takers + [n for end in found for n in _nodes(network, end)])
+    passes = [[end for end in ends if end.inside == inside and not end.midway] for inside in (False, True)]
+    for candidates in (*passes, [end for end in ends if end.midway]):
+        useful = spread_backwards(network, present, [n for end in found for n in _nodes(network, end)], takers)
         stuck = {node: present[node] - useful[node] for node in origins if present[node] - useful[node]}
         items, behind = set[str]().union(*stuck.values()), reached(network, stuck)
         found += [
             end
-            for end in ends
-            if end.inside == inside
-            and end.port.item in items
+            for end in candidates
+            if end.port.item in items
             and any(node in behind and end.port.item not in useful[node] for node in _nodes(network, end))
         ]
     # If machines take everything, as where coal drills fuel themselves, the chests get what is left over.
-    chests = [end for end in ends if (end.port.x, end.port.y) in network.stores]
+    chests = [end for end in ends if (end.port.x, end.port.y) in network.stores and not end.midway]
     return found or ([] if made & network.counted_in_place else chests)
+
+
+def _used_up(spread: Spread, worker: Worker) -> Set[str]:
+    """A machine that breeds an item is no way out for it."""
+    items, jobs = spread.network.topology.game.items, () if worker.duties.chooses else worker.duties.jobs
+    bred = {item for job in jobs for item in job.needs if job.gains(item) and not items[item].fluid}
+    return spread.present[worker.intake] - bred
 
 
 def _nodes(network: Network, end: End) -> tuple[int, ...]:
@@ -98,8 +106,10 @@ def _possible_ends(spread: Spread, clues: Clues, made: Set[str]) -> Iterator[End
                 port = _belt_port(item, tile, item in left, item in right)
                 yield End(port, not (edge or signed), edge and item in signed)
     for (x, y), node in network.stores.items():
-        if (x, y) in topology.at and not network.leaving[node]:
-            yield from (End(Port(item=item, x=x, y=y), False) for item in sorted(present[node] & made))
+        index, outside = topology.at.get((x, y)), topology.outside
+        if index is not None and (index in outside.takers or index not in outside.sealed):
+            for item in sorted(present[node] & made - {item for item, _ in spread.inlets.get(node, ())}):
+                yield End(Port(item=item, x=x, y=y), False, midway=bool(network.leaving[node]))
     for number in range(len(topology.fluids.segments)):
         node = network.segment_node(number)
         if all(network.arcs[arc].mover is None for arc in network.leaving[node]):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from ortools.linear_solver import pywraplp
 
+from layoutkit.model.control import Control
+from layoutkit.verify.flow.solving import solve
+
 # By falling weight: meet every need, stay at the edge, use what is made, obey signs, bring enough, fill whole belts.
 _MET, _INSIDE, _WANTED, _SIGNED, _ENOUGH, _WHOLE_BELT, _USED = 1000, -200, 100, 40, 10, 0.6, -0.25
 
@@ -30,13 +33,15 @@ class Offer(NamedTuple):
     single: bool  # it can carry only one item
 
 
-def match(offers: Mapping[int, Offer], demands: Mapping[Need, Demand], belts: Iterable[tuple[int, int]]) -> list[Pick]:
+def match(
+    offers: Mapping[int, Offer], demands: Mapping[Need, Demand], belts: Iterable[tuple[int, int]], control: Control
+) -> list[Pick]:
     """`belts` holds the pairs of offers that are the two lanes of one belt."""
     program = _Program(offers)
     program.meet_needs(demands)
     for left, right in belts:
         program.prefer_whole_belt(left, right)
-    return program.solve()
+    return program.solve(control)
 
 
 class _Program:
@@ -88,12 +93,12 @@ class _Program:
             for number in (left, right):
                 self.at_most(0, [(both, 1), (self.picks[number][item], -1)])
 
-    def solve(self) -> list[Pick]:
+    def solve(self, control: Control) -> list[Pick]:
         self.solver.Objective().SetMaximization()
         self.solver.SetSolverSpecificParametersAsString("limits/nodes = 200\nseparating/maxroundsroot = 3")
         exact = pywraplp.MPSolverParameters()
         exact.SetDoubleParam(exact.RELATIVE_MIP_GAP, 0)
-        self.solver.Solve(exact)
+        solve(self.solver, control, exact)
         return [(n, item) for n, picks in self.picks.items() for item in picks if picks[item].solution_value() > 0.5]
 
 

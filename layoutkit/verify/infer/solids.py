@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Resource
+from layoutkit.model.control import Control
 from layoutkit.model.factory import Port
 from layoutkit.verify.flow.jobs import Job
 from layoutkit.verify.flow.network import Network, Worker
@@ -13,6 +14,7 @@ from layoutkit.verify.flow.spread import Tide, taken_up
 from layoutkit.verify.infer.clues import Clues, commonest
 from layoutkit.verify.infer.matching import Demand, Need, Offer, match
 from layoutkit.verify.infer.sources import Pool, Start, full_chests, open_starts, pooled
+from layoutkit.verify.stand_in import ANYTHING
 
 
 class Solids(NamedTuple):
@@ -27,13 +29,22 @@ def minable(game: Game, drill: str) -> dict[str, Resource]:
     return {r.products[0].item: r for r in [r for r in fitting if not r.fluid] or fitting}
 
 
-def infer_solids(network: Network, clues: Clues, drills: Set[int]) -> Solids:
+def only_carries(network: Network) -> bool:
+    """Whether it is all belts, inserters and stores, with nothing that could want one item more than another."""
+    outside = network.topology.outside
+    return not (
+        network.workers or network.sealed_outlets or outside.movers or any(map(network.store_of, outside.sealed))
+    )
+
+
+def infer_solids(network: Network, clues: Clues, drills: Set[int], control: Control) -> Solids:
     """`drills` are those whose ore is unknown."""
     guess = _Guess(network, clues, drills)
-    chosen = guess.choose()
+    if only_carries(network):
+        starts = [start for start in guess.starts if not (start.inside or start.spare)] or guess.starts
+        return Solids(_ports([(s, ANYTHING) for s in starts]), _ports([(s, ANYTHING) for s in starts if s.inside]), {})
+    chosen = guess.choose(control)
     fed = [(start, item) for pool, item in chosen if not pool.makers for start in pool.best_starts]
-    if not network.workers:
-        fed = list(guess.stand_in())
     game, entities = network.topology.game, network.topology.layout.entities
     made = ((index, item) for pool, item in chosen for index in pool.makers if index in drills)
     mined = {index: ores[item] for index, item in made if item in (ores := minable(game, entities[index].name))}
@@ -58,19 +69,22 @@ class _Guess:
         self.starts = [*open_starts(network, clues), *full_chests(network)]
         makers = drills | {index for index, worker in network.workers.items() if worker.duties.chooses}
         tide = Tide(network)
-        tide.pour((w.outlet, w.duties.jobs[0].gives.keys()) for i, w in network.workers.items() if i not in makers)
+        jobs = [(w.outlet, w.duties.jobs[0]) for index, w in network.workers.items() if index not in makers]
+        tide.pour((outlet, set(filter(job.gains, job.gives))) for outlet, job in jobs)
         self.present = tide.present  # from the machines whose recipe is set
         self.pools = pooled(network, self.starts, makers)
 
-    def choose(self) -> list[tuple[Pool, str]]:
+    def choose(self, control: Control) -> list[tuple[Pool, str]]:
         """An item for each pool that is of use."""
         demands = dict([*self.set_demands(), *self.furnace_demands()])
         wanted = frozenset(item for _, item in demands)
-        offers = {number: self.offer(pool, wanted, demands) for number, pool in enumerate(self.pools)}
+        offers = {n: self.offer(pool, wanted, demands) for n, pool in enumerate(control.watching(self.pools))}
         offers = {number: offer for number, offer in offers.items() if offer.meets or offer.liking}
         lanes = {(start.tile, start.lane): number for number in offers for start in self.pools[number].best_starts}
         belts = {(number, lanes.get((tile, 1), number)) for (tile, lane), number in lanes.items() if lane == 0}
-        matched = match(offers, demands, sorted(pair for pair in belts if pair[0] != pair[1])) if offers else []
+        matched = (
+            match(offers, demands, sorted(pair for pair in belts if pair[0] != pair[1]), control) if offers else []
+        )
         return [(self.pools[number], item) for number, item in matched]
 
     def set_demands(self) -> Iterator[tuple[Need, Demand]]:
@@ -133,9 +147,3 @@ class _Guess:
         for node in dict.fromkeys(tide.pour((node, items) for node in nodes)):
             if node in self.network.accepts:
                 yield from ((node, item) for item in sorted(tide.present[node]))
-
-    def stand_in(self) -> Iterator[tuple[Start, str]]:
-        """Belts with no machines carry anything, so any item will do."""
-        item = commonest(self.game, (name for name in self.ores if not self.game.items[name].fluid))
-        for start in [s for s in self.starts if not (s.inside or s.spare)] or self.starts:
-            yield start, item

@@ -57,10 +57,14 @@ def open_starts(network: Network, clues: Clues) -> Iterator[Start]:
 
 
 def full_chests(network: Network) -> list[Start]:
-    """Robots, trains or the player fill these."""
-    stores = network.stores.items()
+    """Robots, trains or the player fill these. Where only items are moved, what inserters fill is a way out."""
+    topology = network.topology
+    holders = ((tile, node, topology.at[tile]) for tile, node in network.stores.items() if tile in topology.at)
     return [
-        Start(n, tile, None, False) for tile, n in stores if tile in network.topology.at and not network.entering[n]
+        Start(node, tile, None, False)
+        for tile, node, index in holders
+        if network.leaving[node]
+        and (not network.entering[node] or (index in topology.outside.givers and network.workers))
     ]
 
 

@@ -28,7 +28,9 @@ def _slot_sizes(run: Running) -> Floats:
     slots = run.rows["slots"]
     holders = run.rows["holders"][slots["holder"]]
     stacks = np.array([item.stack_size for item in run.topology.game.items.values()])[slots["item"]]
-    stacks_used = np.bincount(slots["holder"], np.ceil(slots["count"] / stacks))[slots["holder"]]
+    stacks_used = np.bincount(slots["holder"], np.ceil(slots["count"] / stacks) * (1 - slots["endless"]))[
+        slots["holder"]
+    ]
     in_chest = slots["count"] + (holders["stacks"] - stacks_used) * stacks
     return np.select(
         [(slots["endless"] == 1) | (slots["role"] == FUEL), holders["kind"] == CHEST, slots["role"] == PRODUCT],

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layoutkit.game.pack import Game
+from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
@@ -39,9 +40,12 @@ Load = list[tuple[int, int]]
 class Running:
     """`rows` has a view of the used part of each table."""
 
-    def __init__(self, factory: Factory, layout: Layout, game: Game, *, by_hand: bool = False) -> None:
-        self.topology = read_topology(layout, game, factory)
-        self.tables = assemble(self.topology, factory, by_hand=by_hand)
+    def __init__(
+        self, factory: Factory, layout: Layout, game: Game, control: Control = UNWATCHED, *, by_hand: bool = False
+    ) -> None:
+        self.topology = read_topology(layout, game, factory, control)
+        self.tables = assemble(self.topology, factory, control, by_hand=by_hand)
+        control.check()
         self.names = list(game.items)
         self._world = self.tables.to_world()
         self.rows: dict[str, Any] = {name: self._world[name][: len(getattr(self.tables, name))] for name in TABLES}
@@ -50,8 +54,10 @@ class Running:
         self.consumes = (slots["role"] == INGREDIENT) | (slots["role"] == FUEL)
         self.crafts = (kinds == CRAFTER) & (slots["role"] != FUEL)
         self.is_fluid = np.array([item.fluid for item in game.items.values()])
-        self.delivers = (kinds == SINK) | (self.produces & (kinds == CRAFTER) & (slots["endless"] == 1))
-        self.supplies = (slots["role"] == STOCK) & (slots["endless"] == 1) & (kinds != SINK)
+        endless = slots["endless"] == 1
+        outlets = (kinds == SINK) | ((kinds == CHEST) & endless & (slots["takeable"] == 0))
+        self.delivers = outlets | (self.produces & (kinds == CRAFTER) & endless)
+        self.supplies = (slots["role"] == STOCK) & endless & ~outlets
         self.catalysts = [
             (ingredient, product)
             for job in self.tables.jobs
@@ -177,7 +183,7 @@ class Running:
         stacks = self._world["stack_sizes"]
         own = (slots["item"] == item) & (slots["role"] != PRODUCT) & (slots["endless"] == 0)
         if holder["kind"] == CHEST and not own.any():
-            own = slots["count"] == 0
+            own = (slots["count"] == 0) & (slots["endless"] == 0)
         if not own.any():
             return 0
         slot = slots[own.argmax()]

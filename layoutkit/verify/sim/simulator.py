@@ -7,14 +7,13 @@ from typing import Literal
 import numpy as np
 
 from layoutkit.blueprint.read import read_blueprint
-from layoutkit.game.load import load_game
-from layoutkit.game.research import with_research
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
 from layoutkit.verify.sim.carry import carry_over
 from layoutkit.verify.sim.running import Running
 from layoutkit.verify.sim.state import BLOCKED, FUEL, INGREDIENT, PRODUCT, STOCK, TICKS_PER_SECOND, TINY, WORKING
+from layoutkit.verify.stand_in import game_of
 
 Part = Literal["fuel", "input", "output", "stock"]
 Status = Literal["working", "no-power", "no-fuel", "no-ingredients", "output-full", "idle"]
@@ -29,7 +28,7 @@ class Simulator:
     """
 
     def __init__(self, factory: Factory, layout: Layout | None = None) -> None:
-        game = with_research(load_game(factory.game), factory.research)
+        game = game_of(factory)
         self._run = Running(factory, layout or read_blueprint(factory.blueprint, game), game, by_hand=True)
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Amount, Connection, Prototype, Recipe
+from layoutkit.game.prototypes import Amount, Connection, Machine, Prototype, Recipe
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.verify.topology.grid import Groups, ahead, point_of, tile_of
@@ -30,6 +30,7 @@ class Segment(NamedTuple):
     ports: tuple[FluidPort, ...]
     volume: float
     extent: int  # the longer side of its bounding box
+    suppliers: frozenset[str]  # the names of the entities that fill it
 
 
 class Fluids(NamedTuple):
@@ -46,6 +47,8 @@ class _Opening(NamedTuple):
     direction: int
     flow: str
     fluid: str | None
+    categories: tuple[str, ...]
+    body: object  # the two-way openings of one body of fluid are joined inside the entity
 
 
 def read_fluids(
@@ -107,13 +110,14 @@ def _share_boxes(boxes: Sequence[int], amounts: Sequence[Amount]) -> dict[int, s
 
 def _openings(index: int, entity: Entity, kind: Prototype, fluids: Mapping[int, str | None]) -> Iterator[_Opening]:
     for box, fluid in fluids.items():
+        # The boxes that one fluid of a recipe takes become one.
+        body = (kind.fluid_boxes[box].role, fluid) if isinstance(kind, Machine) else box
         for connection in kind.fluid_boxes[box].connections:
             if kind.type == "pipe-to-ground" and connection.direction != 0:
                 continue
             side = -connection.direction if entity.mirror else connection.direction
-            yield _Opening(
-                index, box, _inside(entity, connection), (side + entity.direction) % 4, connection.flow, fluid
-            )
+            tile, direction = _inside(entity, connection), (side + entity.direction) % 4
+            yield _Opening(index, box, tile, direction, connection.flow, fluid, connection.categories, body)
 
 
 def _inside(entity: Entity, connection: Connection) -> Tile:
@@ -148,21 +152,25 @@ def _pair_pipes(layout: Layout, game: Game) -> dict[int, int]:
 def _join(openings: Sequence[_Opening], partners: Mapping[int, int]) -> Groups:
     groups = Groups(len(openings))
     facing = {(opening.tile, opening.direction): number for number, opening in enumerate(openings)}
-    through: dict[tuple[int, int], int] = {}
+    through: dict[tuple[int, object], int] = {}
     for number, opening in enumerate(openings):
         if opening.flow == "input-output":
-            groups.join(number, through.setdefault((opening.entity, opening.box), number))
+            groups.join(number, through.setdefault((opening.entity, opening.body), number))
         other = facing.get((ahead(opening.tile, opening.direction), (opening.direction + 2) % 4))
-        if other is not None and (opening.flow == "input-output" or opening.flow != openings[other].flow):
+        if other is not None and _fit(opening, openings[other]):
             groups.join(number, other)
     for a, b in partners.items():
         groups.join(through[a, 0], through[b, 0])
     return groups
 
 
+def _fit(a: _Opening, b: _Opening) -> bool:
+    return (a.flow == "input-output" or a.flow != b.flow) and any(kind in b.categories for kind in a.categories)
+
+
 def _ports(group: Sequence[_Opening], layout: Layout, game: Game, segment: int | None) -> list[FluidPort]:
     ports = []
-    for entity, box, tile, direction, flow, fluid in group:
+    for entity, box, tile, direction, flow, fluid, _, _ in group:
         name = layout.entities[entity].name
         if name not in game.pipes:
             gives = flow == "output" or game.entities[name].fluid_boxes[box].role == "output"
@@ -176,4 +184,5 @@ def _segment(group: Sequence[_Opening], ports: Sequence[FluidPort], layout: Layo
     volume = sum(game.entities[layout.entities[entity].name].fluid_boxes[box].volume for entity, box in boxes)
     tiles = [opening.tile for opening in group if opening.flow == "input-output"] or [group[0].tile]
     extent = max(max(values) - min(values) + 1 for values in zip(*tiles, strict=True))
-    return Segment(tuple(dict.fromkeys(entity for entity, _ in boxes)), tuple(ports), volume, extent)
+    suppliers = frozenset(layout.entities[port.entity].name for port in ports if port.flow == "output")
+    return Segment(tuple(dict.fromkeys(entity for entity, _ in boxes)), tuple(ports), volume, extent, suppliers)

@@ -3,22 +3,33 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Offset
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
 
 STEPS: tuple[Tile, ...] = ((0, -1), (1, 0), (0, 1), (-1, 0))
+_LOOSE_TYPES = {"rail", "wagon", "locomotive", "car", "vehicle", "robot", "gate", "mine"}
 
 
-def occupants(layout: Layout) -> dict[Tile, int]:
-    """The entity on each tile. Where two overlap, the later one."""
+def occupants(layout: Layout, game: Game) -> dict[Tile, int]:
+    """The entity on each tile. Where two overlap, the later one; but rails and vehicles give way to all else."""
+    loose = loose_entities(game)
     at: dict[Tile, int] = {}
+    below: dict[Tile, int] = {}
     for index, entity in enumerate(layout.entities):
-        if entity.width == entity.height == 1:
+        if entity.name in loose:
+            below.update(dict.fromkeys(entity.tiles(), index))
+        elif entity.width == entity.height == 1:
             at[entity.x, entity.y] = index
         else:
             at.update(dict.fromkeys(entity.tiles(), index))
-    return at
+    return below | at if below else at
+
+
+def loose_entities(game: Game) -> set[str]:
+    """These lie across each other by design, or off the grid."""
+    return {name for name, kind in game.others.items() if set(kind.type.split("-")) & _LOOSE_TYPES}
 
 
 def ahead(tile: Tile, direction: int, distance: int = 1) -> Tile:

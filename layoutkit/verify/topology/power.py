@@ -4,11 +4,16 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from layoutkit.blueprint.unmodelled import FOREIGN_QUALITY
 from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Prototype
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Wire
 from layoutkit.verify.topology.grid import Groups, entities_around
+from layoutkit.verify.topology.outside import HUB
 from layoutkit.verify.topology.quality import at_quality
+
+PLATFORM_FLOOR = "space-platform-foundation"
 
 _GENERATING_TYPES = ("generator", "burner-generator", "solar-panel", "fusion-generator", "electric-energy-interface")
 
@@ -32,13 +37,19 @@ def read_power(layout: Layout, game: Game, at: Mapping[Tile, int]) -> Power:
                 groups.join(wire.a, wire.b)
             else:
                 overstretched.append(wire)
+        elif wire.colour == "copper":
+            groups.join(wire.a, wire.b)  # through a power switch, which is taken to be closed
     networks: dict[int, list[int]] = {}
     for index in kinds:
         networks.setdefault(groups.find(index), []).append(index)
 
     generating = {name for name, kind in game.entities.items() if kind.type in _GENERATING_TYPES}
     electric = generating | {name for name, kind in game.entities.items() if kind.energy.source == "electric"}
+    generators = tuple(index for index, entity in enumerate(entities) if entity.name in generating)
     networks_of: dict[int, list[int]] = {}
+    if is_platform(layout, game) or has_unknown_poles(layout, game):
+        networks_of = {index: [0] for index, entity in enumerate(entities) if entity.name in electric}
+        return Power((tuple(kinds),), networks_of, generators, ())
     for number, poles in enumerate(networks.values()):
         covered: set[int] = set()
         for pole in poles:
@@ -47,8 +58,36 @@ def read_power(layout: Layout, game: Game, at: Mapping[Tile, int]) -> Power:
         for index in sorted(covered):
             if entities[index].name in electric:
                 networks_of.setdefault(index, []).append(number)
-    generators = tuple(index for index, entity in enumerate(entities) if entity.name in generating)
     return Power(tuple(map(tuple, networks.values())), networks_of, generators, tuple(overstretched))
+
+
+def is_platform(layout: Layout, game: Game) -> bool:
+    """Whether it has a platform's floor or hub, or something that works on no planet."""
+    if game.platform is None:
+        return False
+    kinds = [game.entities[name] for name in {entity.name for entity in layout.entities} & game.entities.keys()]
+    return PLATFORM_FLOOR in layout.floor or any(
+        kind.type == HUB
+        or (_suits(kind, game.platform) and not any(_suits(kind, p.properties) for p in game.planets.values()))
+        for kind in kinds
+    )
+
+
+def _suits(kind: Prototype, surface: Mapping[str, float]) -> bool:
+    values = ((surface.get(test.property, 0), test) for test in kind.surface_conditions)
+    return all((t.min is None or value >= t.min) and (t.max is None or value <= t.max) for value, t in values)
+
+
+def has_unknown_poles(layout: Layout, game: Game) -> bool:
+    """A mod's pole shows by its copper wire or its name."""
+    wired = {end for wire in layout.wires if wire.colour == "copper" for end in (wire.a, wire.b)}
+    return any(
+        FOREIGN_QUALITY in entity.unmodelled
+        if entity.name in game.poles
+        else entity.name not in game.entities
+        and (index in wired or "pole" in entity.name or "substation" in entity.name)
+        for index, entity in enumerate(layout.entities)
+    )
 
 
 def read_circuits(layout: Layout) -> dict[int, list[list[int]]]:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Prototype, Recipe
+from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
@@ -15,6 +16,7 @@ from layoutkit.verify.topology.ends import Arm, End, drop_end, pickup_end
 from layoutkit.verify.topology.fluids import Fluids, read_fluids
 from layoutkit.verify.topology.grid import occupants
 from layoutkit.verify.topology.ground import Deposit, read_deposits
+from layoutkit.verify.topology.outside import Outside, read_outside
 from layoutkit.verify.topology.power import Power, read_circuits, read_power
 from layoutkit.verify.topology.quality import at_quality
 from layoutkit.verify.topology.recipes import read_recipes
@@ -36,6 +38,7 @@ class Topology:
     power: Power
     circuits: Mapping[int, list[list[int]]]
     beacons: Mapping[int, list[int]]  # by the machine, drill or lab that they reach
+    outside: Outside
 
     def kind(self, entity: int, table: Mapping[str, _Kind]) -> _Kind:
         """An entity's prototype, from one of the game's tables, with the figures of its quality."""
@@ -47,6 +50,14 @@ class Topology:
         kind = self.game.entities[self.layout.entities[entity].name]
         return kind.energy.source != "electric" or entity in self.power.networks_of
 
+    def wired_to(self, entity: int) -> set[int]:
+        return {member for circuit in self.circuits.get(entity, ()) for member in circuit}
+
+    def reads_only_tanks(self, pump: int) -> bool:
+        """Other circuits are not modelled."""
+        names = {self.layout.entities[index].name for index in self.wired_to(pump)}
+        return names <= {*self.game.pipes, *self.game.pumps, *self.game.poles}
+
     def boost(self, entity: int, recipe: Recipe | None = None, research: float = 0) -> Boost:
         """The effect on a machine, drill or lab of its modules, its powered beacons and productivity `research`."""
         entities = self.layout.entities
@@ -55,23 +66,29 @@ class Topology:
         return boost_of(self.game, entities[entity], working, len(reaching), recipe, research)
 
 
-def read_topology(layout: Layout, game: Game, factory: Factory | None = None) -> Topology:
+def read_topology(layout: Layout, game: Game, factory: Factory | None = None, control: Control = UNWATCHED) -> Topology:
     """`factory` gives the site and the inputs. The belt that will feed an input keeps its tile from curving."""
     site, inputs = (factory.site, factory.inputs) if factory else (None, ())
-    at = occupants(layout)
+    at = occupants(layout, game)
+    control.check()
     belts = read_belts(layout, game, [(port.x, port.y) for port in inputs])
+    control.check()
+    recipes = read_recipes(layout, game, {port.item for port in inputs})
+    outside = read_outside(layout, game, at, recipes.keys())
+    reached = {**outside.covered, **at} if outside.covered else at
     arms: dict[int, Arm] = {}
     chutes: dict[int, End] = {}
     for index, entity in enumerate(layout.entities):
         if inserter := game.inserters.get(entity.name):
-            pickup = pickup_end(entity, inserter.pickup, at, belts.pieces)
-            arms[index] = Arm(pickup, drop_end(entity, inserter.drop, at, belts.pieces, game))
+            pickup = pickup_end(entity, inserter.pickup, reached, belts.pieces)
+            arms[index] = Arm(pickup, drop_end(entity, inserter.drop, reached, belts.pieces, game))
         elif (drill := game.drills.get(entity.name)) and all(box.role != "output" for box in drill.fluid_boxes):
-            chutes[index] = drop_end(entity, drill.drop, at, belts.pieces, game)
+            chutes[index] = drop_end(entity, drill.drop, reached, belts.pieces, game)
         elif (machine := game.machines.get(entity.name)) and machine.drop:
-            chutes[index] = drop_end(entity, machine.drop, at, belts.pieces, game)
+            chutes[index] = drop_end(entity, machine.drop, reached, belts.pieces, game)
     deposits = read_deposits(layout, game, site) if site else {}
-    recipes = read_recipes(layout, game, {port.item for port in inputs})
+    control.check()
     fluids = read_fluids(layout, game, recipes, deposits)
+    control.check()
     power, circuits, beacons = read_power(layout, game, at), read_circuits(layout), read_beacons(layout, game, at)
-    return Topology(layout, game, at, belts, arms, chutes, deposits, recipes, fluids, power, circuits, beacons)
+    return Topology(layout, game, at, belts, arms, chutes, deposits, recipes, fluids, power, circuits, beacons, outside)

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 
+from layoutkit.blueprint.unmodelled import CIRCUIT_RECIPE
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine, Recipe
 from layoutkit.game.rockets import LANDING_PAD
@@ -20,7 +21,7 @@ def read_recipes(layout: Layout, game: Game, supplied: Set[str]) -> dict[int, Re
     pads = []
     for index, entity in enumerate(layout.entities):
         machine = game.machines.get(entity.name)
-        if machine is None or machine.type == "furnace":
+        if machine is None or machine.type == "furnace" or CIRCUIT_RECIPE in entity.unmodelled:
             continue
         recipe = game.recipes.get(entity.recipe or "")
         if machine.fixed_recipe and not (recipe and recipe.set_as == machine.fixed_recipe):

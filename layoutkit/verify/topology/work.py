@@ -28,3 +28,16 @@ def craft_of(topology: Topology, index: int, recipe: Recipe, research: float) ->
         for used in recipe.ingredients
     )
     return Craft(seconds, ingredients, boost.productivity, watts)
+
+
+def engine_watts(topology: Topology, index: int) -> float:
+    """At full flow. A turbine gets no more out of steam than the boilers on its pipeline put in."""
+    game = topology.game
+    engine = topology.kind(index, game.generators)
+    segments = {port.segment for port in topology.fluids.ports.get(index, ()) if port.segment is not None}
+    names = {name for number in segments for name in topology.fluids.segments[number].suppliers}
+    if not names or not names <= game.boilers.keys():
+        return engine.max_watts
+    boilers = (game.boilers[name] for name in names if game.boilers[name].output_per_tick)
+    carried = (boiler.energy.watts * engine.per_tick / boiler.output_per_tick for boiler in boilers)
+    return min(engine.max_watts, max(carried, default=engine.max_watts))

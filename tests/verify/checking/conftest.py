@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from layoutkit.blueprint.strings import blueprints_in, encode_page
 from layoutkit.blueprint.write import write_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.model.factory import Factory, Port
@@ -61,3 +62,17 @@ def sketch():
         return Factory(blueprint=blueprint, inputs=_ports(inputs), outputs=_ports(outputs), **fields)
 
     return draw
+
+
+@pytest.fixture
+def edited():
+    """A factory whose JSON has more settings on the entities whose middles lie on some tiles, or lacks a kind."""
+
+    def edit(factory, changes=None, without=None):
+        (page,) = blueprints_in(factory.blueprint)
+        page["entities"] = [entity for entity in page["entities"] if entity["name"] != without]
+        for entity in page["entities"]:
+            entity |= (changes or {}).get((entity["position"]["x"] // 1, entity["position"]["y"] // 1), {})
+        return factory.model_copy(update={"blueprint": encode_page(page)})
+
+    return edit

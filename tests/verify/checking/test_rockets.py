@@ -2,7 +2,6 @@
 
 import pytest
 
-from layoutkit.blueprint.strings import blueprints_in, encode_page
 from layoutkit.game.load import load_game
 from layoutkit.verify.check import check_factory
 from layoutkit.verify.simulate import simulate_factory
@@ -13,14 +12,10 @@ LAUNCH_SITE = "cccc.....P.......rc iiii S"
 FAST = {"i": "bulk-inserter"}
 
 
-def launch_site(sketch, modules=(), automatic=True):
-    key = FAST | {"S": ("rocket-silo", {"modules": modules}), "P": "cargo-landing-pad"}
+def launch_site(sketch, modules=(), recipe="satellite-launch"):
+    key = FAST | {"S": ("rocket-silo", {"modules": modules, "recipe": recipe}), "P": "cargo-landing-pad"}
     inputs = [(item, x, 0) for x, item in enumerate((*PARTS, "satellite"))]
-    factory = sketch(LAUNCH_SITE, key, inputs, [("space-science-pack", 18, 0)], hand_sizes={"inserter": 12})
-    (page,) = blueprints_in(factory.blueprint)
-    silo = next(entity for entity in page["entities"] if entity["name"] == "rocket-silo")
-    silo["launch_to_orbit_automatically"] = automatic
-    return factory.model_copy(update={"blueprint": encode_page(page)})
+    return sketch(LAUNCH_SITE, key, inputs, [("space-science-pack", 18, 0)], hand_sizes={"inserter": 12})
 
 
 @pytest.mark.parametrize(("modules", "rockets"), [((), 0.2), (("productivity-module-3",) * 4, 0.2 * 0.4 * 1.4)])
@@ -37,7 +32,7 @@ def test_each_rocket_takes_one_satellite_and_lands_a_thousand_packs(sketch, modu
 
 
 def test_a_silo_that_waits_for_a_player_lands_nothing(sketch):
-    factory = launch_site(sketch, automatic=False)
+    factory = launch_site(sketch, recipe="rocket-part")
 
     assert "launch" in [fault.kind for fault in check_factory(factory).faults]
     assert simulate_factory(factory).delivered_per_minute["space-science-pack"] == 0

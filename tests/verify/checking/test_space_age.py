@@ -2,8 +2,10 @@
 
 import pytest
 
-from layoutkit.verify.check import check_factory
-from layoutkit.verify.simulate import simulate_factory
+from layoutkit.model.geometry import Direction
+from layoutkit.verify.check import check, check_factory
+from layoutkit.verify.simulate import simulate, simulate_factory
+from layoutkit.verify.source import open_source
 
 SPACE_AGE = "space-age-2.0"
 
@@ -17,3 +19,75 @@ def test_the_second_of_two_fluids_takes_only_the_last_of_three_ports(sketch, wat
 
     assert check_factory(factory).ok == works
     assert (simulate_factory(factory).delivered_per_minute["sulfur"] > 0) == works
+
+
+def both(factory):
+    """The rates of the check and of the simulator, for a factory without faults."""
+    verdict, simulation = check(factory), simulate(factory)
+    assert verdict.faults == () and simulation.failure is None
+    assert simulation.delivered_per_minute == pytest.approx(verdict.max_per_minute, rel=0.01)
+    return verdict.max_per_minute
+
+
+def test_a_lone_fluid_passes_through_an_electromagnetic_plant(sketch):
+    key = {"M": ("electromagnetic-plant", {"recipe": "superconductor"})}
+    factory = sketch(".....M... .M....... . +", key, game=SPACE_AGE)
+    (segment,) = open_source(factory).topology.fluids.segments
+
+    assert {port.entity for port in segment.ports if port.flow == "input"} == {0, 1}
+
+
+def test_plasma_ports_join_no_ordinary_pipe(sketch):
+    ports = open_source(sketch(".+ R", {"R": "fusion-reactor"}, game=SPACE_AGE)).topology.fluids.ports[1]
+    assert [port.segment for port in ports if port.outside == (1, 0)] == [None]
+
+
+def test_a_recycler_unloads_by_itself_and_takes_several_items(sketch):
+    inputs = [("iron-gear-wheel", 0, 6), ("pipe", 1, 6)]
+    factory = sketch("c. R. .. .. .. uu cc", {"R": "recycler"}, inputs, game=SPACE_AGE)
+    assert both(factory) == pytest.approx({"iron-plate": 51.43 * (0.5 + 0.25)}, rel=0.001)
+
+
+def test_a_biolab_uses_half_a_pack_for_each_unit(sketch):
+    factory = sketch("c d B", {"B": "biolab"}, game=SPACE_AGE)
+    assert both(factory) == {"research": 4}
+    assert check(factory).inputs[0].per_minute == 2
+
+
+def test_a_platform_needs_no_poles_and_its_hub_gives_and_takes(sketch, edited):
+    key = {"H": "space-platform-hub", "M": "iron-gear-wheel"}
+    factory = edited(sketch("H.......rM.. ........l... *", key, game=SPACE_AGE), without="small-electric-pole")
+    assert both(factory) == pytest.approx({"iron-gear-wheel": 25.71}, rel=0.001)
+
+
+def test_quality_speeds_machines_and_modules_and_widens_poles(sketch, edited):
+    key = {"M": ("assembling-machine-2", {"recipe": "engine-unit", "modules": ("speed-module",)})}
+    factory = sketch("crM..rc.....*", key, game=SPACE_AGE)
+    legendary = {"quality": "legendary"}
+    module = [{"id": {"name": "speed-module", "quality": "rare"}, "items": {"in_inventory": [{"stack": 0}]}}]
+    better = edited(factory, {(12, 0): {"name": "medium-electric-pole"} | legendary})
+    assert [fault.kind for fault in check(better).faults] == ["unpowered"]  # it reaches the machine, and no further
+
+    better = edited(
+        sketch("crM..rc.*", key, game=SPACE_AGE), {(8, 0): legendary, (3, 1): legendary | {"items": module}}
+    )
+    better = better.model_copy(update={"hand_sizes": {"inserter": 4}})
+    assert both(better) == pytest.approx({"engine-unit": 60 / 10 * 0.75 * 2.5 * 1.32})
+
+
+def test_the_game_is_told_from_a_quality(sketch, edited):
+    assert check(edited(sketch("*"), {(0, 0): {"quality": "epic"}}).blueprint).game == SPACE_AGE
+
+
+def test_belts_that_may_carry_piles_give_no_upper_bound(sketch):
+    key = {"s": ("stack-inserter", {"direction": Direction.WEST})}
+    verdict = check(sketch("cs>>", key, game=SPACE_AGE))
+    assert (verdict.faults, verdict.max_per_minute) == ((), {})
+    assert "With no piles" in str(verdict)
+
+
+def test_what_an_item_spoils_into_may_be_an_ingredient(sketch):
+    factory = sketch("crcrF..rc", {"F": "electric-furnace"}, [("iron-bacteria", 0, 0)], game=SPACE_AGE)
+    verdict = check(factory)
+    assert (verdict.faults, verdict.max_per_minute) == ((), {})
+    assert not check(sketch("crcrF..rc", {"F": "electric-furnace"}, [("wood", 0, 0)], game=SPACE_AGE)).ok

@@ -5,6 +5,7 @@ from threading import Event
 import pytest
 
 from layoutkit import Charge, Control, Direction, Simulator, plan_factory
+from layoutkit.model.errors import TimedOutError
 from layoutkit.model.layout import Condition
 from layoutkit.verify.sim import steady
 from layoutkit.verify.simulate import simulate_factory
@@ -143,8 +144,9 @@ def test_a_factory_recovers_from_blocked_outputs(plan):
     assert result.simulated_seconds > 600
 
 
-def test_a_cancelled_run_is_not_called_steady(plan):
+def test_a_run_that_is_cancelled_before_it_delivers_gives_no_result(plan):
     cancel = Event()
     cancel.set()
 
-    assert not simulate_factory(plan, Control(cancel=cancel)).settled
+    with pytest.raises(TimedOutError):
+        simulate_factory(plan, Control(cancel=cancel))

@@ -14,6 +14,7 @@ from layoutkit.verify.sim.state import ARM, CRAFTER, GROUND, SPACING, STOCK, TIN
 from layoutkit.verify.topology.belts import TILE
 from layoutkit.verify.topology.ends import End
 
+_HOODS = {"entrance": (TILE // 2, 0), "exit": (0, TILE // 2)}  # the units that are covered, in front and behind
 _REST = 0.7  # tiles from its base at which a newly built inserter holds its hand
 
 
@@ -82,8 +83,11 @@ def _add_inserter(tables: Tables, index: int, ground: dict[Tile, int]) -> None:
         tables.holders[arm.burner].joules = timing.joules  # enough to fetch its first fuel
     if pickup.lane is not None:
         arm.first_tap = len(tables.taps)
+        low, hidden = _HOODS.get(topology.belts.pieces[pickup.tile].kind, (0, 0))
         for lane in (pickup.lane, 1 - pickup.lane):
-            tables.taps += [Tap(number, s.track, s.low, s.high) for s in tables.stretches[pickup.tile, lane]]
+            tables.taps += [
+                Tap(number, s.track, s.low + low, s.high - hidden) for s in tables.stretches[pickup.tile, lane]
+            ]
         arm.end_tap = len(tables.taps)
         tables.picker_taps.update(range(arm.first_tap, arm.end_tap))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.verify.sim.build.arms import build_arms
 from layoutkit.verify.sim.build.grids import assign_grids, connect_grids
@@ -13,9 +14,9 @@ from layoutkit.verify.sim.state import ARM
 from layoutkit.verify.topology.read import Topology
 
 
-def assemble(topology: Topology, factory: Factory, *, by_hand: bool) -> Tables:
+def assemble(topology: Topology, factory: Factory, control: Control, *, by_hand: bool) -> Tables:
     """With `by_hand`, room is left for any fuel or ore that may be put in later."""
-    tables = Tables(topology, factory, {name: number for number, name in enumerate(topology.game.items)})
+    tables = Tables(topology, factory, {name: number for number, name in enumerate(topology.game.items)}, control)
     present = items_present(tables, by_hand)
     assign_grids(tables)
     build_tracks(tables)

@@ -10,9 +10,8 @@ def assign_grids(tables: Tables) -> None:
     power, entities = topology.power, topology.layout.entities
     tables.grids += [Grid(satisfaction=1), Grid(satisfaction=0)]
     engines = [index for index in power.generators if entities[index].name in game.generators]
-    heated = any(game.boilers[e.name].energy.source == "other" for e in entities if e.name in game.boilers)
-    if heated or len(engines) < len(power.generators):
-        tables.notes.append("Only boilers and steam engines are modelled as sources of power, so power is unlimited.")
+    if len(engines) < len(power.generators):
+        tables.notes.append("Only steam engines and turbines are modelled as sources of power, so power is unlimited.")
     elif site.power == "steam" if site else engines:
         # Engines with no machines to drive are a power station, which feeds a network outside.
         exports = site is None and not any(e.name in game.machines or e.name in game.drills for e in entities)

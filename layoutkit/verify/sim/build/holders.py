@@ -8,8 +8,9 @@ from typing import NamedTuple
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Boiler, Prototype, Recipe
 from layoutkit.game.rockets import LANDING_PAD
+from layoutkit.model.factory import Port
 from layoutkit.model.layout import Entity
-from layoutkit.verify.sim.build.outside import KINDS, add_sink, add_source, ports_of
+from layoutkit.verify.sim.build.outside import KINDS, add_port_slots, add_sink, add_source, ports_of
 from layoutkit.verify.sim.build.tables import Tables
 from layoutkit.verify.sim.state import (
     CHEST,
@@ -30,6 +31,7 @@ from layoutkit.verify.sim.state import (
 from layoutkit.verify.topology.recipes import furnace_recipes
 from layoutkit.verify.topology.work import Craft, craft_of
 
+_USUAL_STACKS = 40  # of a store whose size the pack does not give, such as a wagon that is yet to come
 _FUEL_LIMIT = 5  # items that inserters keep in a burner
 _SWING_SECONDS = 1.166  # inserters stock a machine for this long, and one craft more
 _BOIL_SECONDS = 0.5  # a boiler is run as a machine with a craft this long
@@ -68,14 +70,15 @@ def _is_furnace(game: Game, name: str) -> bool:
 
 
 def build_holders(tables: Tables, present: Collection[str]) -> None:
-    _add_port_stores(tables)
+    _add_port_stores(tables, present)
     topology, game = tables.topology, tables.topology.game
+    served = {end.entity for arm in topology.arms.values() for end in arm}
     menus: dict[object, tuple[list[_Task], float]] = {}
     for index, entity in enumerate(topology.layout.entities):
         name = entity.name
         if index in tables.holder_of or name in game.belts:
             continue
-        if name in game.machines:
+        if name in game.machines and not topology.outside.holds_items(index):
             beacons = [topology.layout.entities[n] for n in topology.beacons.get(index, ())]
             lit = [topology.is_powered(n) for n in topology.beacons.get(index, ())]
             recipe = topology.recipes[index].name if index in topology.recipes else None
@@ -88,27 +91,52 @@ def build_holders(tables: Tables, present: Collection[str]) -> None:
         elif name in game.boilers:
             boiler = topology.kind(index, game.boilers)
             _add_crafter(tables, index, _boiler_tasks(tables, boiler), boiler.energy.watts, present)
-        elif name in game.chests:
-            slots = [Slot(-1, -1, STOCK, takeable=1) for _ in range(min(KINDS, game.chests[name].slots, len(present)))]
-            tables.holder_of[index] = tables.add_holder(CHEST, slots)
-            tables.holders[-1].stacks = game.chests[name].slots
+        elif name in game.chests or (index in topology.outside.givers and index in served):
+            _add_chest(tables, index, present)
 
 
 def _fittings(entity: Entity) -> object:
     return entity.name, entity.quality, entity.modules, entity.module_qualities
 
 
-def _add_port_stores(tables: Tables) -> None:
-    """A port on a chest, or on anything else that is no belt or machine, makes it endless."""
+def _add_chest(tables: Tables, index: int, present: Collection[str]) -> int:
+    game, name = tables.topology.game, tables.topology.layout.entities[index].name
+    kind = game.chests.get(name) or game.others.get(name)
+    stacks = (kind and kind.slots) or _USUAL_STACKS
+    slots = [Slot(-1, -1, STOCK, takeable=1) for _ in range(min(KINDS, stacks, len(present)))]
+    tables.holder_of[index] = tables.add_holder(CHEST, slots)
+    tables.holders[-1].stacks = stacks
+    return tables.holder_of[index]
+
+
+def _add_port_stores(tables: Tables, present: Collection[str]) -> None:
+    """A port on a chest, or on anything else that is no belt or machine, makes it endless.
+
+    One that inserters both fill and empty stays a chest for all other items.
+    """
     topology = tables.topology
-    for ports, add_store in ((tables.factory.outputs, add_sink), (tables.factory.inputs, add_source)):
-        stores: dict[int, list[int]] = {}
-        for number, port in ports_of(tables, ports, fluid=False):
-            if (port.x, port.y) in topology.at and (port.x, port.y) not in topology.belts.pieces:
-                stores.setdefault(topology.at[port.x, port.y], []).append(number)
-        for index, numbers in stores.items():
-            if topology.layout.entities[index].name not in topology.game.machines:
-                tables.holder_of[index] = add_store(tables, numbers)
+    filled = {end.entity for end in (*topology.chutes.values(), *(arm.drop for arm in topology.arms.values()))}
+    both = (filled & {arm.pickup.entity for arm in topology.arms.values()}) - topology.outside.sealed
+    inputs, outputs = _ports_by_store(tables, tables.factory.inputs), _ports_by_store(tables, tables.factory.outputs)
+    for index in {**outputs, **inputs}:
+        if index in both:
+            add_port_slots(tables, _add_chest(tables, index, present), inputs.get(index, []), outputs.get(index, []))
+        elif index in inputs:
+            tables.holder_of[index] = add_source(tables, inputs[index])
+        else:
+            tables.holder_of[index] = add_sink(tables, outputs[index])
+
+
+def _ports_by_store(tables: Tables, ports: tuple[Port, ...]) -> dict[int, list[int]]:
+    topology = tables.topology
+    stores: dict[int, list[int]] = {}
+    for number, port in ports_of(tables, ports, fluid=False):
+        index = topology.at.get((port.x, port.y))
+        if index is None or (port.x, port.y) in topology.belts.pieces:
+            continue
+        if topology.layout.entities[index].name not in topology.game.machines or index in topology.outside.givers:
+            stores.setdefault(index, []).append(number)
+    return stores
 
 
 def fuel_slots(tables: Tables, kind: Prototype, present: Collection[str]) -> list[Slot]:
@@ -122,9 +150,8 @@ def fuel_slots(tables: Tables, kind: Prototype, present: Collection[str]) -> lis
 
 
 def grid_for(tables: Tables, index: int, kind: Prototype) -> int:
-    if kind.energy.source == "electric":
-        return tables.grid_of.get(index, UNPOWERED)
-    return UNPOWERED if kind.energy.source == "other" else UNLIMITED
+    """Heat is not modelled, so whatever runs on it gets enough."""
+    return tables.grid_of.get(index, UNPOWERED) if kind.energy.source == "electric" else UNLIMITED
 
 
 def _add_crafter(tables: Tables, index: int, tasks: Sequence[_Task], watts: float, present: Collection[str]) -> None:

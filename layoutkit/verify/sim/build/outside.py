@@ -31,6 +31,15 @@ def add_sink(tables: Tables, ports: list[int]) -> int:
     return holder
 
 
+def add_port_slots(tables: Tables, chest: int, inputs: list[int], outputs: list[int]) -> None:
+    """Make the newest holder, a chest, never run out of what some ports bring and never fill with what others take."""
+    for port in inputs:
+        tables.feeds[port] = [tables.add_slots(chest, [endless_supply(tables, tables.factory.inputs[port].item)]) - 1]
+    leaving = dict.fromkeys(tables.items[tables.factory.outputs[port].item] for port in outputs)
+    tables.add_slots(chest, [Slot(-1, item, STOCK, capacity=_PLENTY, endless=1) for item in leaving])
+    tables.sinks.update(dict.fromkeys(outputs, chest))
+
+
 def ports_of(tables: Tables, ports: tuple[Port, ...], *, fluid: bool) -> Iterator[tuple[int, Port]]:
     items = tables.topology.game.items
     return ((n, port) for n, port in enumerate(ports) if port.item in items and items[port.item].fluid == fluid)

@@ -25,6 +25,7 @@ from layoutkit.verify.sim.state import (
 from layoutkit.verify.topology.fluids import FluidPort
 from layoutkit.verify.topology.grid import Groups
 from layoutkit.verify.topology.ground import faces_water
+from layoutkit.verify.topology.work import engine_watts
 
 _CONNECTION = 70.0  # a tick: what one connection passes in practice
 _OPENS = {"<": BELOW, ">": ABOVE, "=": EQUAL, "≥": ABOVE | EQUAL, "≤": BELOW | EQUAL, "≠": ABOVE | BELOW}
@@ -134,7 +135,7 @@ def _add_fluid_holder(tables: Tables, index: int, ports: list[FluidPort]) -> Non
         return
     if entity.name in game.generators:
         engine = tables.topology.kind(index, game.generators)
-        joules = engine.max_watts / TICKS_PER_SECOND / engine.per_tick
+        joules = engine_watts(tables.topology, index) / TICKS_PER_SECOND / engine.per_tick
         steam = Slot(-1, fluid, INGREDIENT, engine.per_tick, joules, volume)
         tables.holder_of[index] = tables.add_holder(SOURCE, [steam])
     elif kind.type == "pump":

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from layoutkit.model.control import Control
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
@@ -37,6 +38,7 @@ class Tables:
     topology: Topology
     factory: Factory
     items: dict[str, int]  # the number of each item and fluid
+    control: Control
 
     actors: list[Actor] = field(default_factory=list)
     tracks: list[state.Track] = field(default_factory=list)
@@ -64,6 +66,7 @@ class Tables:
     notes: list[str] = field(default_factory=list)
 
     def add_actor(self, kind: int, row: int, grid: int = state.UNLIMITED, joules: float = 0) -> int:
+        self.control.check()
         return add(self.actors, Actor(kind, row, grid, joules))
 
     def add_holder(self, kind: int, slots: Iterable[Slot] = ()) -> int:
@@ -97,7 +100,7 @@ class Tables:
         if any(used > size for used, size in (*sizes, (cells, CELLS), (len(self.links), WORLD["links"].shape[0]))):
             raise InputError("The factory is too large to simulate in one piece. Simulate its parts one by one.")
         world = np.zeros(1, WORLD)[0]
-        for name, (row, _) in TABLES.items():
+        for name, (row, _) in self.control.watching(TABLES.items()):
             rows = getattr(self, name)
             world[name][: len(rows)] = list(map(attrgetter(*(column.name for column in fields(row))), rows))
         world["links"][: len(self.links)] = self.links

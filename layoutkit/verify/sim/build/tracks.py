@@ -78,7 +78,7 @@ def _lay_run(tables: Tables, last: Tile, behind: dict[Tile, Tile], *, input_half
         run.append(belts.pieces[behind[run[-1].tile]])
     for lane in (LEFT, RIGHT):
         number, length = len(tables.tracks), 0
-        for place, piece in enumerate(run):
+        for place, piece in enumerate(tables.control.watching(run)):
             high = length + (TILE // 2 if piece.kind == "splitter" else piece.length(lane))
             stretches = tables.stretches.setdefault((piece.tile, lane), [])
             stretches.insert(len(stretches) if input_half and place == 0 else 0, Stretch(number, length, high))

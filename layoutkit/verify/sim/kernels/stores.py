@@ -46,7 +46,7 @@ def slot_for(w: World, holder: Holder, item: int) -> int:
         if holder.kind != CRAFTER:
             if slot.item == item:
                 return index
-            if found < 0 and slot.count == 0 and slot.total == 0:
+            if found < 0 and slot.count == 0 and slot.total == 0 and not (slot.endless and holder.kind == CHEST):
                 found = index
         elif slot.item == item and slot.role != PRODUCT and not _taken_by_another(w, holder, slot):
             found = index
@@ -75,7 +75,10 @@ def _room(w: World, holder: Holder, item: int) -> int:
     room = holder.stacks * w.stack_sizes[item]
     for index in range(holder.first_slot, holder.end_slot):
         slot = w.slots[index]
-        if slot.item == item:
+        if slot.endless:
+            if slot.item == item:
+                return 0 if w.closed or slot.takeable else w.stack_sizes[item]
+        elif slot.item == item:
             room -= int(slot.count)
         elif slot.count > 0:
             room -= math.ceil(slot.count / w.stack_sizes[slot.item]) * w.stack_sizes[item]
