@@ -8,8 +8,8 @@ from layoutkit.ratio.resolve import resolve_request
 from layoutkit.ratio.solve import solve
 
 
-def test_the_base_game_has_189_products():
-    assert len(products_of(load_game("base-2.0"))) == 189
+def test_the_base_game_has_190_products():
+    assert len(products_of(load_game("base-2.0"))) == 190
 
 
 def test_rates_follow_the_seed_and_need_3_to_60_machines():
