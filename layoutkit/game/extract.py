@@ -6,8 +6,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-from unittest import mock
 
 from layoutkit.game.extract_entities import entity_tables
 from layoutkit.game.pack import Game
@@ -17,25 +15,6 @@ from layoutkit.model.errors import InputError
 
 _EXPANSION_MODS = ("elevated-rails", "quality", "recycler", "space-age")
 _PLAIN_HAND, _BULK_HAND = "inserter-stack-size-bonus", "bulk-inserter-capacity-bonus"
-
-# Factorio's Lua lets a script add to a table that it is walking, and the recycling recipes are made that way. Stock Lua
-# then skips entries at random, so `pairs` is made to walk a sorted copy of the keys.
-_STEADY_PAIRS = """
-local stock_pairs = pairs
-local function before(a, b)
-  if type(a) ~= type(b) then return type(a) < type(b) end
-  return (type(a) == "number" or type(a) == "string") and a < b
-end
-function pairs(t)
-  local keys, i = {}, 0
-  for key in stock_pairs(t) do keys[#keys + 1] = key end
-  table.sort(keys, before)
-  return function()
-    repeat i = i + 1 until keys[i] == nil or t[keys[i]] ~= nil
-    if keys[i] ~= nil then return keys[i], t[keys[i]] end
-  end
-end
-"""
 
 
 def extract_game(name: str, game_folder: Path | None, mods_folder: Path | None, *, space_age: bool) -> Game:
@@ -48,11 +27,11 @@ def extract_game(name: str, game_folder: Path | None, mods_folder: Path | None, 
         if not (mods_folder / "mod-list.json").is_file():
             raise InputError(f"{mods_folder} holds no mod-list.json. Give the game's `mods` folder.")
         owned = data_folder is None or (data_folder / "space-age").is_dir()
-        return game_from_raw(name, *_run_lua(data_folder, mods_folder, space_age=owned))
+        return _loaded(name, data_folder, mods_folder, space_age=owned)
     with tempfile.TemporaryDirectory() as folder:
         mods = [{"name": "base", "enabled": True}, *({"name": mod, "enabled": space_age} for mod in _EXPANSION_MODS)]
         Path(folder, "mod-list.json").write_text(json.dumps({"mods": mods}), encoding="utf-8")
-        return game_from_raw(name, *_run_lua(data_folder, Path(folder), space_age=space_age))
+        return _loaded(name, data_folder, Path(folder), space_age=space_age)
 
 
 def game_from_raw(name: str, version: str, data: Raw) -> Game:
@@ -97,28 +76,15 @@ def _data_folder(game_folder: Path) -> Path:
     raise InputError(f"{game_folder} holds no game data. Give the folder that Factorio is installed in.")
 
 
-def _run_lua(data_folder: Path | None, mods_folder: Path, *, space_age: bool) -> tuple[str, Raw]:
-    from draftsman.environment import update
-
-    stock_runtime = update.lupa.LuaRuntime
-
-    def steady_runtime(**options: Any) -> Any:
-        runtime = stock_runtime(**options)
-        runtime.execute(_STEADY_PAIRS)
-        return runtime
+def _loaded(name: str, data_folder: Path | None, mods_folder: Path, *, space_age: bool) -> Game:
+    from layoutkit.game.lua import run_data_stage  # draftsman is slow to import
 
     try:
-        with mock.patch.object(update.lupa, "LuaRuntime", steady_runtime):
-            lua = update.run_data_lifecycle(
-                data_folder and data_folder.resolve().as_posix(),
-                mods_folder.resolve().as_posix(),
-                ["space-age"] if space_age else [],
-            )
-    except Exception as error:  # a mod's Lua, or a broken archive, can raise anything
+        return game_from_raw(name, *run_data_stage(data_folder, mods_folder, space_age=space_age))
+    except Exception as error:  # a mod's Lua, its prototypes or a broken archive can raise anything
         raise InputError(
             f"The game and its mods did not load: {error}\nCheck that Factorio 2.0 or later starts with these mods."
         ) from None
-    return lua.globals().mods["base"], update.convert_table_to_dict(lua.globals().data.raw)
 
 
 def _is_item(raw: Raw) -> bool:
