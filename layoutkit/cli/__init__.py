@@ -1,6 +1,5 @@
 """The command line. Each command has a module, and imports its solvers only when it runs."""
 
-import io
 import re
 import sys
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from layoutkit.cli.output import print_json
+from layoutkit.cli.output import plain_text, print_json
 from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError
 
 # Each name is a module of this package that holds a function of the same name.
@@ -26,12 +25,10 @@ _COMMANDS = (
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exits with 0 for success, 1 for no solution or a faulty blueprint, and 2 for bad input."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a Windows code page lacks most characters of a label
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        _app()(_guard_negatives(words), prog_name="layoutkit")
+        with plain_text():
+            _app()(_guard_negatives(words), prog_name="layoutkit")
     except LayoutkitError as error:
         _fail(error, as_json="--json" in words)
     except OSError as error:

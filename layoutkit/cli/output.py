@@ -1,20 +1,47 @@
 """What every command shares: results on standard output, progress on standard error, and Ctrl-C."""
 
+import io
 import json
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Annotated, TextIO
 
 import typer
 
 from layoutkit.model.control import Control
+from layoutkit.model.text import escaped
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 SchedulerFlag = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Design on this Dask cluster: tcp://HOST:PORT.")
 ]
+
+
+class _EscapingStream(io.TextIOBase):
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(escaped(text))
+        return len(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+    def close(self) -> None:
+        """The stream is only borrowed."""
+
+
+@contextmanager
+def plain_text() -> Iterator[None]:
+    """No control code from a file, a mod or an argument reaches the terminal, whichever command prints it."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a Windows code page lacks most characters of a label
+    with redirect_stdout(_EscapingStream(sys.stdout)), redirect_stderr(_EscapingStream(sys.stderr)):
+        yield
 
 
 def print_json(result: object) -> None:

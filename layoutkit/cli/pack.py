@@ -1,7 +1,5 @@
 """`layoutkit pack`."""
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -25,12 +23,12 @@ def pack(
     """Make a data pack from your own game and mods, for --game."""
     from layoutkit.game.extract import extract_game
     from layoutkit.game.load import pack_text
+    from layoutkit.model.saving import replace_files, require_writable
 
+    require_writable(output.parent, [output.name])
     progress("Loading the game and its mods...")
-    with contextlib.redirect_stdout(sys.stderr):  # mods print
-        game = extract_game(output.stem, factorio, mods, space_age=space_age)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(pack_text(game), encoding="utf-8", newline="\n")
+    game = extract_game(output.stem, factorio, mods, space_age=space_age)
+    replace_files(output.parent, {output.name: pack_text(game).encode()})
     version = ".".join(map(str, game.version))
     if as_json:
         print_json({"pack": str(output), "version": version, "recipes": len(game.recipes)})

@@ -10,6 +10,7 @@ import typer
 
 from layoutkit.cli.output import JsonFlag, SchedulerFlag, interruptible, print_json, progress
 from layoutkit.cli.request_flags import takes_request
+from layoutkit.model.errors import InputError
 
 if TYPE_CHECKING:
     from layoutkit.model.request import Request
@@ -22,12 +23,13 @@ Folder = Annotated[
 @takes_request(layout=True)
 def plan(request: "Request", output: Folder = None, scheduler: SchedulerFlag = None, as_json: JsonFlag = False) -> None:
     """Design a factory. Ctrl-C gives the best working layout so far."""
+    from layoutkit.plan.folder import require_free
     from layoutkit.ratio.api import solve_ratios
 
     # A bad request or a bad path fails at once, before the planner is loaded.
     solve_ratios(request)
     if output:
-        output.mkdir(parents=True, exist_ok=True)
+        require_free(output)
 
     with _lasting_objects():
         from layoutkit.plan.factory import plan_factory
@@ -40,7 +42,13 @@ def plan(request: "Request", output: Folder = None, scheduler: SchedulerFlag = N
     else:
         print(result if output else f"{result}\n\n{result.blueprint}")
     if output:
-        result.save(output)
+        try:
+            result.save(output)
+        except InputError as error:
+            if not as_json:
+                print(f"\n{result.blueprint}")
+            progress(f"Error: {error} The plan is not saved, but printed above.")
+            raise typer.Exit(2) from None
         progress(f"Saved in {output}. Import blueprint.txt into the game, or open report.html.")
 
 

@@ -1,8 +1,13 @@
 """Errors that users see. Each message gives the cause and a remedy."""
 
+from layoutkit.model.text import escaped
+
 
 class LayoutkitError(Exception):
     """The base of every error that layoutkit raises on purpose."""
+
+    def __str__(self) -> str:
+        return escaped(super().__str__())  # messages quote what users wrote
 
 
 class InputError(LayoutkitError, ValueError):

@@ -13,7 +13,10 @@ from layoutkit.model.files import read_model
 from layoutkit.model.layout import Layout
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
+from layoutkit.model.saving import replace_files
 from layoutkit.model.simulation import Simulation
+from layoutkit.model.text import escaped
+from layoutkit.plan.folder import BLUEPRINT, BOOK, PICTURE, PLAN, REPORT, require_free
 from layoutkit.plan.wording import HOW_TO_PASTE, charge_lines, counted, port_lines, rates, research_lines
 from layoutkit.render.picture import draw_png
 from layoutkit.render.report import write_report
@@ -38,7 +41,7 @@ class Plan(Factory):
     @classmethod
     def load(cls, path: str | Path) -> "Plan":
         """Opens a `plan.json`, or the folder that holds it."""
-        return read_model(cls, Path(path) / "plan.json" if Path(path).is_dir() else path)
+        return read_model(cls, Path(path) / PLAN if Path(path).is_dir() else path)
 
     @property
     def area(self) -> int:
@@ -56,19 +59,21 @@ class Plan(Factory):
     def save(self, folder: str | Path) -> None:
         """Writes blueprint.txt, plan.json, layout.png and report.html into a folder, which is made if need be.
 
-        A very large plan also gets book.txt.
+        A very large plan also gets book.txt. An older plan there is replaced whole or not at all. Raises `InputError`
+        where the folder cannot be written, or a file of those names is not a saved plan's.
         """
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "blueprint.txt").write_text(self.blueprint + "\n", encoding="utf-8")
-        if self.book:
-            (folder / "book.txt").write_text(self.book + "\n", encoding="utf-8")
-        (folder / "plan.json").write_text(self.model_dump_json(indent=1), encoding="utf-8")
-        (folder / "layout.png").write_bytes(self._repr_png_())
+        require_free(Path(folder))
         report = write_report(
             self.layout, self._game, self, simulation=self.simulation, ratios=self.ratios, to_craft=self.to_craft
         )
-        (folder / "report.html").write_text(report, encoding="utf-8")
+        files = {
+            PLAN: self.model_dump_json(indent=1).encode(),
+            BLUEPRINT: f"{self.blueprint}\n".encode(),
+            BOOK: f"{self.book}\n".encode() if self.book else None,
+            PICTURE: self._repr_png_(),
+            REPORT: report.encode(),
+        }
+        replace_files(Path(folder), files)
 
     def _repr_png_(self) -> bytes:
         """The picture, under the name that notebooks look for."""
@@ -97,4 +102,4 @@ class Plan(Factory):
             for title, lines in sections.items()
             for place, line in enumerate(lines)
         )
-        return "\n".join([f"Factory for {rates(self.targets)}", *rows])
+        return escaped("\n".join([f"Factory for {rates(self.targets)}", *rows]))

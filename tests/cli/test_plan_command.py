@@ -1,4 +1,6 @@
 import json
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -52,3 +54,50 @@ def test_the_density_benchmark_compares_with_the_stated_areas(capsys, tmp_path):
     (case,) = json.loads(out)["cases"]
     assert case["of_human"] == case["area"] / 119
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+GEARS = ("plan", "gears", "30", "--from", "iron plate", "--effort", "quick")
+
+
+@pytest.mark.parametrize("name", ["plan.json", "blueprint.txt", "book.txt", "layout.png", "report.html"])
+def test_a_file_that_is_no_saved_plans_is_refused_before_the_search(capsys, tmp_path, name):
+    mine = '{"targets": {"gears": 30}}'
+    (tmp_path / name).write_text(mine, encoding="utf-8")
+
+    status, _, err = run(capsys, *GEARS, "-o", str(tmp_path))
+
+    assert (status, name in err, "Machines to place" in err) == (2, True, False)
+    assert {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()} == {name: mine}
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_the_search(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.TemporaryFile", Mock(side_effect=PermissionError(13, "Permission denied")))
+
+    status, _, err = run(capsys, *GEARS, "-o", str(tmp_path))
+
+    assert (status, "Permission denied" in err, "Machines to place" in err) == (2, True, False)
+
+
+def test_a_plan_that_cannot_be_saved_after_all_is_printed(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.write_bytes", Mock(side_effect=OSError(28, "No space left on device")))
+
+    status, out, err = run(capsys, *GEARS, "-o", str(tmp_path))
+
+    assert (status, "No space left" in err, out.splitlines()[-1][:3]) == (2, True, "0eN")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [("check", "FILE"), ("simulate", "FILE"), ("ratio", "TEXT", "5"), ("ratio", "--TEXT"), ("route", "TEXT")],
+)
+def test_escape_codes_never_reach_the_terminal(capsys, tmp_path, words):
+    text = "\x1b[2Jiron\x9b\x07\r"
+    plan = json.loads((Path(__file__).parents[1] / "plan" / "stored" / "format-1.json").read_text(encoding="utf-8"))
+    plan["inputs"][0]["item"] = text
+    (tmp_path / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
+
+    _, out, err = run(capsys, *(w.replace("TEXT", text).replace("FILE", str(tmp_path / "plan.json")) for w in words))
+
+    assert "iron" in out + err
+    assert (out + err).replace("\n", "").isprintable()
