@@ -8,7 +8,7 @@ from typing import Any
 
 from layoutkit.model.errors import InputError
 
-MAX_INFLATED_BYTES = 100_000_000  # about 800,000 entities
+MAX_INFLATED_BYTES = 100_000_000  # about a million entities
 
 Json = dict[str, Any]
 

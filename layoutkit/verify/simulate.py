@@ -8,6 +8,7 @@ from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Layout
 from layoutkit.model.simulation import Simulation
 from layoutkit.verify.caveats import with_caveats
+from layoutkit.verify.limits import refuse_oversize_run
 from layoutkit.verify.sim.report import summarise
 from layoutkit.verify.sim.running import Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
@@ -44,6 +45,7 @@ def simulate(
     control = (control or Control()).within(time_limit)
     factories = stated_factories(source, game=game, capacity_level=capacity_level, control=control)
     seen = examine(pick_page(factories, 1 if page is None else page), control)
+    refuse_oversize_run(seen.layout, seen.game)
     run = Running(seen.factory, seen.layout, seen.topology.game, control)
     result = with_caveats(_settle(run, control, block_seconds, patient=True), seen)
     if page is not None or len(factories) == 1:
@@ -77,6 +79,7 @@ def simulate_layout(
     A `patient` run goes on until surplus has backed up too, which shows which of several machines is the blocked one.
     """
     control = control or Control()
+    refuse_oversize_run(layout, game)
     return _settle(Running(factory, layout, game, control), control, block_seconds, patient=patient)
 
 

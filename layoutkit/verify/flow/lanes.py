@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from layoutkit.model.control import Control
 from layoutkit.model.geometry import Tile
 from layoutkit.verify.topology.belts import LEFT, RIGHT, TILE, Belts
 from layoutkit.verify.topology.read import Topology
@@ -31,13 +32,13 @@ class Runs:
         return (self.into if position >= TILE // 2 else self.out_of)[tile][lane]
 
 
-def cut_runs(topology: Topology) -> Runs:
+def cut_runs(topology: Topology, control: Control) -> Runs:
     belts = topology.belts
     entries, exits = _entries(topology), {arm.pickup.tile for arm in topology.arms.values()}
     runs = Runs()
     for chain in _chains(belts):
         pair, speed, drawn = (0, 0), 0, [False, False]
-        for tile in chain:
+        for tile in control.watching(chain):
             piece = belts.pieces[tile]
             for lane in LANES:
                 if piece.speed != speed or (drawn[lane] and (tile, lane) in entries):

@@ -110,7 +110,7 @@ class Network:
 
 
 def build_network(topology: Topology, factory: Factory, control: Control = UNWATCHED) -> Network:
-    runs = cut_runs(topology)
+    runs = cut_runs(topology, control)
     control.check()
     entities = topology.layout.entities
     pipes = [_corner(entities[s.entities[0]]) if s.entities else s.ports[0].tile for s in topology.fluids.segments]

@@ -239,21 +239,21 @@ class World:
     grids: list[Grid]
 
 
-# Room for a factory of some 300,000 entities.
+# Room for a factory at the limits of verify/limits.py, with the rows for each machine that plans are seen to need.
 TABLES: dict[str, tuple[type, int]] = {
-    "actors": (Actor, 320_000),
-    "tracks": (Track, 200_000),
-    "taps": (Tap, 400_000),
-    "junctions": (Junction, 150_000),
-    "holders": (Holder, 80_000),
-    "jobs": (Job, 120_000),
-    "slots": (Slot, 400_000),
-    "arms": (Arm, 120_000),
-    "segments": (Segment, 40_000),
-    "valves": (Valve, 100_000),
+    "actors": (Actor, 900_000),
+    "tracks": (Track, 400_000),
+    "taps": (Tap, 900_000),
+    "junctions": (Junction, 300_000),
+    "holders": (Holder, 150_000),
+    "jobs": (Job, 300_000),
+    "slots": (Slot, 900_000),
+    "arms": (Arm, 400_000),
+    "segments": (Segment, 80_000),
+    "valves": (Valve, 200_000),
     "grids": (Grid, 10_000),
 }
-CELLS = 8_000_000
+CELLS = 30_000_000
 
 
 def _row_type(row: type) -> np.dtype[np.void]:
@@ -266,7 +266,7 @@ WORLD = np.dtype(
         ("booked", np.uint8, WHEEL),
         ("stack_sizes", np.int64, np.iinfo(np.int16).max + 1),
         ("wheel", np.int64, WHEEL * (TABLES["actors"][1] // 64 + 1)),
-        ("links", np.int64, 1_200_000),
+        ("links", np.int64, 2_500_000),
         ("marks", np.int64, CELLS),
         ("cargo", np.int16, CELLS),
         *((name, _row_type(row), size) for name, (row, size) in TABLES.items()),

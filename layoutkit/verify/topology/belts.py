@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from layoutkit.game.pack import Game
+from layoutkit.model.control import Control
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.verify.topology.grid import ahead
@@ -53,10 +54,10 @@ class Belts(NamedTuple):
     splitters: Mapping[int, tuple[Tile, Tile]]  # the left and the right half, by entity
 
 
-def read_belts(layout: Layout, game: Game, fed: Iterable[Tile] = ()) -> Belts:
+def read_belts(layout: Layout, game: Game, fed: Iterable[Tile], control: Control) -> Belts:
     pieces: dict[Tile, Piece] = {}
     splitters: dict[int, tuple[Tile, Tile]] = {}
-    for index, entity in enumerate(layout.entities):
+    for index, entity in enumerate(control.watching(layout.entities)):
         if (belt := game.belts.get(entity.name)) is None:
             continue
         speed = round(belt.speed * TILE)
@@ -67,10 +68,11 @@ def read_belts(layout: Layout, game: Game, fed: Iterable[Tile] = ()) -> Belts:
             kind: Kind = "belt" if not belt.max_distance or belt.type == "transport-belt" else _end(entity)
             pieces[entity.x, entity.y] = Piece(index, (entity.x, entity.y), entity.direction, kind, speed)
     _bend_curves(pieces, fed)
+    control.check()
     partners = _pair_tunnels(pieces, layout, game)
-    links = {tile: link for tile, piece in pieces.items() if (link := _link(piece, pieces, partners))}
+    links = {tile: link for tile, piece in control.watching(pieces.items()) if (link := _link(piece, pieces, partners))}
     feeders: dict[Tile, list[Tile]] = {}
-    for tile, link in links.items():
+    for tile, link in control.watching(links.items()):
         feeders.setdefault(link.target, []).append(tile)
     return Belts(pieces, links, feeders, partners, splitters)
 

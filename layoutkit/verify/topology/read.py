@@ -71,14 +71,14 @@ def read_topology(layout: Layout, game: Game, factory: Factory | None = None, co
     site, inputs = (factory.site, factory.inputs) if factory else (None, ())
     at = occupants(layout, game)
     control.check()
-    belts = read_belts(layout, game, [(port.x, port.y) for port in inputs])
+    belts = read_belts(layout, game, [(port.x, port.y) for port in inputs], control)
     control.check()
     recipes = read_recipes(layout, game, {port.item for port in inputs})
     outside = read_outside(layout, game, at, recipes.keys())
     reached = {**outside.covered, **at} if outside.covered else at
     arms: dict[int, Arm] = {}
     chutes: dict[int, End] = {}
-    for index, entity in enumerate(layout.entities):
+    for index, entity in enumerate(control.watching(layout.entities)):
         if inserter := game.inserters.get(entity.name):
             pickup = pickup_end(entity, inserter.pickup, reached, belts.pieces)
             arms[index] = Arm(pickup, drop_end(entity, inserter.drop, reached, belts.pieces, game))

@@ -147,3 +147,10 @@ def test_a_blueprint_that_is_too_large_is_refused_before_the_work(sketch, monkey
     for work in (check, simulate_source, draw):
         with pytest.raises(InputError, match="the limit is 3"):
             work(sketch(">>>*"))
+
+
+def test_too_many_inserters_are_refused_before_the_run(sketch, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SIMULATED_INSERTERS", 1)
+    assert simulate_source(sketch("crc")).settled
+    with pytest.raises(InputError, match="has 2 inserters"):
+        simulate_source(sketch("crcrc"))
