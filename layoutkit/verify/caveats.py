@@ -34,7 +34,7 @@ def with_caveats(result: Simulation, seen: Examination) -> Simulation:
     def without_rate(port: Port, withheld: bool) -> Port:
         return port.model_copy(update={"per_minute": None}) if withheld else port
 
-    notes = [*seen.completed.assumed, *result.notes, *(note.message for note in unmodelled_notes(seen.topology))]
+    notes = [*seen.completed.assumed, *result.notes, *map(str, unmodelled_notes(seen.topology))]
     notes += filter(None, [unrated_sentence(unrated)])
     if jammed:
         notes.append(f"No rate is given for {listed(jammed)}: it jams here for want of what is not modelled.")
@@ -62,8 +62,9 @@ def with_caveats(result: Simulation, seen: Examination) -> Simulation:
 
 def _jammed(result: Simulation, seen: Examination) -> set[str]:
     """The outputs that get nothing, where a circuit or an unknown taker might have kept them going."""
-    network = seen.spread.network
-    exposed = downstream(network, {*seen.completed.unknowns.switched, *seen.unrated.feeding})
+    network, unknowns = seen.spread.network, seen.completed.unknowns
+    causes = {*unknowns.switched, *unknowns.emptied[False], *unknowns.emptied[True], *seen.unrated.nodes}
+    exposed = downstream(network, downstream(network, causes, backwards=True))
     return {
         port.item
         for port in seen.factory.outputs

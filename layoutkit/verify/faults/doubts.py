@@ -71,6 +71,8 @@ def _spoiling_explains(spread: Spread, spoilt: Tide, trouble: Trouble) -> bool:
     if trouble.kind == "stuck":
         item = spread.network.topology.game.items[trouble.items[0]]
         return item.spoils and any(spread.network.leaving[trouble.node]) and item.spoils_into in _wanted(spread, spoilt)
+    if trouble.kind == "plugged":  # it may rot away, and be taken off
+        return spread.network.topology.game.items[trouble.items[0]].spoils
     if trouble.kind in ("starved", "undelivered"):
         return bool(arriving) if trouble.items[0] in (FUEL, ORE) else trouble.items[0] in arriving
     return False

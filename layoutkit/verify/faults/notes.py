@@ -38,7 +38,9 @@ def unmodelled_notes(topology: Topology) -> list[Finding]:
     if is_platform(topology.layout, game):
         notes.append(finding("assumed", entities[0], "It is taken to be on a space platform, which needs no poles."))
     elif has_unknown_poles(topology.layout, game):
-        notes.append(finding("assumed", entities[0], "Some of its poles are unknown, so all is taken to have power."))
+        notes.append(
+            finding("assumed", entities[0], "It may have poles that are unknown, so all is taken to have power.")
+        )
     return notes + grouped(_unmodelled_settings(topology))
 
 

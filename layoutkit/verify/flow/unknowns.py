@@ -111,13 +111,14 @@ def _stores(network: Network, holders: Iterable[int]) -> list[int]:
 
 
 def _reach_of_movers(network: Network) -> Iterator[Tile]:
-    """The name is all that tells a mod's inserter from its loader or its pump."""
+    """Anything of one tile may be a long-handed inserter, and one that is called an inserter may reach further."""
     topology = network.topology
     for tile in topology.outside.covered:
         yield from (ahead(tile, side) for side in range(4))
     for index in topology.outside.movers:
         entity = topology.layout.entities[index]
-        reach = _LONGEST_REACH if "inserter" in entity.name else 1
+        small = entity.width * entity.height == 1 and entity.name not in topology.game.entities
+        reach = _LONGEST_REACH if "inserter" in entity.name else 1 + small
         yield from (ahead(t, side, n) for t in entity.tiles() for side in range(4) for n in range(reach + 1))
 
 

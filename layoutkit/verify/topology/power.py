@@ -79,14 +79,12 @@ def _suits(kind: Prototype, surface: Mapping[str, float]) -> bool:
 
 
 def has_unknown_poles(layout: Layout, game: Game) -> bool:
-    """A mod's pole shows by its copper wire or its name."""
+    """A mod's pole shows by its copper wire or its name. With no other poles, any unknown entity may be one."""
     wired = {end for wire in layout.wires if wire.colour == "copper" for end in (wire.a, wire.b)}
-    return any(
-        FOREIGN_QUALITY in entity.unmodelled
-        if entity.name in game.poles
-        else entity.name not in game.entities
-        and (index in wired or "pole" in entity.name or "substation" in entity.name)
-        for index, entity in enumerate(layout.entities)
+    poles = [entity for entity in layout.entities if entity.name in game.poles]
+    unknown = ((index, entity.name) for index, entity in enumerate(layout.entities) if entity.name not in game.entities)
+    return any(FOREIGN_QUALITY in pole.unmodelled for pole in poles) or any(
+        not poles or index in wired or "pole" in name or "substation" in name for index, name in unknown
     )
 
 
