@@ -107,9 +107,8 @@ def _suspects(seen: Examination) -> Iterator[Suspect]:
     # nothing. In both cases only a plain break is worth blaming.
     unsure = bool(seen.completed.doubtful) and not seen.troubles
     inferred = set() if seen.stated.inputs else {(port.x, port.y) for port in seen.factory.inputs}
-    inserters = (
-        () if unsure else inserter_suspects(seen.spread)
-    )  # one that is really turned starves or blocks a machine
+    # An idle inserter with a filter may be waiting for what we do not follow, such as spoilage.
+    inserters = (suspect for suspect in inserter_suspects(seen.spread) if not (unsure and suspect.entity.filters))
     for suspect in chain(inserters, belt_suspects(seen.topology), pipe_suspects(seen.topology)):
         place = suspect.entity.x, suspect.entity.y
         if place in seen.completed.unknowns.tiles or suspect.tile in seen.completed.unknowns.tiles:
