@@ -9,9 +9,11 @@ from layoutkit.bench.density_cases import DensityCase
 from layoutkit.bench.plot import plot_against_time
 from layoutkit.game.cost import build_costs
 from layoutkit.game.load import load_game
+from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.request import make_request
 from layoutkit.model.value import Value
-from layoutkit.plan.factory import plan_factory
+from layoutkit.plan.factory import plan_request
 
 HEADER = f"{'Case':34}{'Machines':>9}{'Area':>8}{'Share':>7}{'Cost':>9}{'Seconds':>9}{'/ human':>9}{'/ peer':>8}"
 
@@ -36,10 +38,10 @@ class Measurement(Value):
         return f"{self.id:34}{size}{self.seconds:9.1f}{human:>9}{peer:>8}"
 
 
-def measure(case: DensityCase, **options: Any) -> Measurement:
+def measure(case: DensityCase, *, cp_sat: bool = True, **options: Any) -> Measurement:
     began, cpu_began = time.perf_counter(), time.process_time()
     try:
-        plan, error = plan_factory(**case.request | options), None
+        plan, error = plan_request(make_request(**case.request | options), Control(), cp_sat=cp_sat), None
     except NoSolutionError as failure:
         plan, error = None, str(failure)
     timed = Measurement(

@@ -11,7 +11,7 @@ from layoutkit.game.pack import Game
 from layoutkit.model.request import Request, make_request
 from layoutkit.plan.factory import refuse_unheated
 from layoutkit.ratio.resolve import resolve_request
-from layoutkit.ratio.solve import solve
+from layoutkit.spec import FactorySpec
 
 _BISECTIONS = 40
 
@@ -37,9 +37,9 @@ def request_for(items: Sequence[str], machines: tuple[int, int], seed: int, **op
     chance = random.Random(f"{seed} {' '.join(items)}")
     shares = {item: chance.uniform(0.2, 1) for item in items}
     game, unit = resolve_request(make_request(shares, seed=seed, **options))
-    ratios = solve(game, unit)
-    refuse_unheated(game, unit, ratios)
-    loads = [float(step.count) for step in ratios.machines.values()]
+    spec = FactorySpec.of(game, unit)
+    refuse_unheated(spec)
+    loads = [float(step.count) for step in spec.ratios.machines.values()]
     fewest, most = max(machines[0], len(loads)), max(machines[1], len(loads))
     count = chance.randint(fewest, most)
     scale = chance.uniform(_scale_for(loads, count - 1), _scale_for(loads, count)) if loads else 60

@@ -16,7 +16,7 @@ def density(
     effort: Annotated[str, typer.Option(help="quick, normal or thorough.")] = "normal",
     ports: Annotated[str | None, typer.Option(help="Sides for the ports, in place of each case's own.")] = None,
     style: Annotated[str, typer.Option(help="dense or tidy.")] = "dense",
-    without: Annotated[list[str] | None, typer.Option(help="Leave out cp-sat placement or sat windows.")] = None,
+    cp_sat: Annotated[bool, typer.Option(help="Whether CP-SAT may propose first placements.")] = True,
     seed: int = 0,
     plot: Annotated[Path | None, typer.Option(help="Draw area against time into this PNG file.")] = None,
     as_json: JsonFlag = False,
@@ -33,12 +33,12 @@ def density(
     chosen = [case for case in known if not names or any(name in case.id for name in names)]
     if not chosen:
         raise InputError(f"No case has such a name. Choose from {', '.join(case.id for case in known)}.")
-    options = {"effort": effort, "style": style, "without": without, "seed": seed} | ({"ports": ports} if ports else {})
+    options = {"effort": effort, "style": style, "seed": seed} | ({"ports": ports} if ports else {})
     show, results = progress if as_json else print, []
     warm_up(Control(report=progress))
     show(suite.HEADER)
     for case in chosen:
-        results.append(suite.measure(case, **options))
+        results.append(suite.measure(case, cp_sat=cp_sat, **options))
         show(str(results[-1]))
     means = suite.means(results)
     if as_json:

@@ -1,100 +1,79 @@
 """Machines and valves as blocks, with their openings taken from the game's data."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from layoutkit.game.fluid_boxes import fluids_by_box
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Connection, Machine, Prototype
-from layoutkit.lines.flowsheet import Channel, Stage, Valve
-from layoutkit.lines.margins import Margins, whole
-from layoutkit.model.errors import NoSolutionError
+from layoutkit.game.prototypes import Machine, Prototype
+from layoutkit.lines.flowsheet import Channel, FluidValve, Stage
 from layoutkit.model.factory import Charge
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Condition, Entity, Layout, Wire
 from layoutkit.model.scheme import Block, Opening
+from layoutkit.rules.catalogue import Catalogue
+from layoutkit.rules.fluid_boxes import fluids_by_box
+from layoutkit.rules.geometry import MIRRORED, drop_tile, fluid_openings, oriented_direction, oriented_tile, part
+from layoutkit.rules.throughput import TransportRates, pumped_per_minute, whole
 
 _LEVEL = 0.04  # of a tank: low, so that a factory warms up soon, but enough for machines to draw at full speed
 
 
-def machine_block(game: Game, stage: Stage, nets: Mapping[Channel, int], *, mirror: bool) -> Block:
+def machine_block(catalogue: Catalogue, stage: Stage, nets: Mapping[Channel, int]) -> Block:
     kind, step = stage.machine, stage.step
-    machine = Entity(kind.name, 0, 0, kind.width, kind.height, recipe=step.recipe, modules=step.modules)
-    openings = (*_machine_openings(game, stage, nets), *_spills(kind))
+    machine = replace(part(kind, (0, 0)), recipe=step.recipe, modules=step.modules)
+    openings = (*_machine_openings(catalogue.game, stage, machine, nets), *_spills(machine, kind))
     return Block(
         step.recipe,
         Layout((machine,)),
         openings,
-        can_mirror=mirror and not kind.drop and set(openings) != {_mirrored(opening, kind) for opening in openings},
+        can_mirror=catalogue.mirror and not kind.drop and set(openings) != {_mirrored(o, kind) for o in openings},
         beacons=step.beacons if step.beacons and step.beacons.count else None,
         starter=tuple(Charge(item=item, amount=amount, x=0, y=0) for item, amount in stage.starter.items()),
     )
 
 
-def valve_blocks(game: Game, valve: Valve, nets: Mapping[Channel, int], margins: Margins) -> list[Block]:
+def valve_blocks(transport: TransportRates, valve: FluidValve, nets: Mapping[Channel, int]) -> list[Block]:
     """The valve, as many times as its flow needs."""
-    pump = game.pumps[_first_of_type(game.pumps, "pump").name]
-    block = _bare_pump(pump, valve, nets) if valve.kind == "open" else _watched_pump(game, pump, valve, nets)
-    return [block] * whole(valve.per_minute / (pump.per_tick * 3600 * margins.inserter))
+    catalogue = transport.catalogue
+    block = _bare_pump(catalogue.pump, valve, nets) if valve.kind == "open" else _watched_pump(catalogue, valve, nets)
+    return [block] * whole(valve.per_minute / (pumped_per_minute(catalogue.pump) * transport.margins.inserter))
 
 
-def _bare_pump(pump: Prototype, valve: Valve, nets: Mapping[Channel, int]) -> Block:
-    ends = {"input": nets[valve.source], "output": nets[valve.sink]}
-    openings = tuple(
-        _opening(pump, connection, ends[connection.flow]) for connection in pump.fluid_boxes[0].connections
-    )
-    return Block(f"{valve.source.item} pump", Layout((Entity(pump.name, 0, 0, pump.width, pump.height),)), openings)
+def _bare_pump(kind: Prototype, valve: FluidValve, nets: Mapping[Channel, int]) -> Block:
+    pump, ends = part(kind, (0, 0)), {"input": nets[valve.source], "output": nets[valve.sink]}
+    openings = tuple(Opening(*found.tile, found.side, ends[found.flow]) for found in fluid_openings(pump, kind))
+    return Block(f"{valve.source.item} pump", Layout((pump,)), openings)
 
 
-def _watched_pump(game: Game, pump: Prototype, valve: Valve, nets: Mapping[Channel, int]) -> Block:
+def _watched_pump(catalogue: Catalogue, valve: FluidValve, nets: Mapping[Channel, int]) -> Block:
     """A tank with a pump below it and a wire between them."""
-    tank, top_up = _first_of_type(game.pipes, "storage-tank"), valve.kind == "top-up"
+    fluid, top_up = valve.source.item, valve.kind == "top-up"
     watched, other = (valve.sink, valve.source) if top_up else (valve.source, valve.sink)
-    of_tank = [_opening(tank, connection, nets[watched]) for connection in tank.fluid_boxes[0].connections]
+    tank = part(catalogue.tank, (0, 0), carries=fluid)
+    of_tank = [Opening(*found.tile, found.side, nets[watched]) for found in fluid_openings(tank, catalogue.tank)]
     joint = next(opening for opening in of_tank if opening.direction == Direction.SOUTH)
-    condition = Condition(valve.source.item, "<" if top_up else ">", round(tank.fluid_boxes[0].volume * _LEVEL))
-    heading = Direction.NORTH if top_up else Direction.SOUTH
-    parts = (
-        Entity(tank.name, 0, 0, tank.width, tank.height, carries=(valve.source.item,)),
-        Entity(pump.name, joint.x, tank.height, pump.width, pump.height, heading, condition=condition),
-    )
+    condition = Condition(fluid, "<" if top_up else ">", round(catalogue.tank.fluid_boxes[0].volume * _LEVEL))
+    pump = part(catalogue.pump, (joint.x, tank.height), Direction.NORTH if top_up else Direction.SOUTH)
     far_end = Opening(joint.x, tank.height + pump.height - 1, Direction.SOUTH, nets[other])
     openings = (*(opening for opening in of_tank if opening is not joint), far_end)
-    return Block(f"{valve.source.item} valve", Layout(parts, (Wire(0, 1, "green"),)), openings)
+    return Block(f"{fluid} valve", Layout((tank, replace(pump, condition=condition)), (Wire(0, 1, "green"),)), openings)
 
 
-def _first_of_type(kinds: Mapping[str, Prototype], type_name: str) -> Prototype:
-    for kind in kinds.values():
-        if kind.type == type_name:
-            return kinds.get(type_name, kind)
-    raise NoSolutionError(f"This game has no {type_name} to build a valve from. Set `circuits` to false.")
-
-
-def _machine_openings(game: Game, stage: Stage, nets: Mapping[Channel, int]) -> Iterator[Opening]:
+def _machine_openings(game: Game, stage: Stage, machine: Entity, nets: Mapping[Channel, int]) -> Iterator[Opening]:
     fluids = fluids_by_box(game, stage.machine, game.recipes[stage.step.recipe])
-    if not fluids:
-        return
-    for role, channels in (("input", stage.takes), ("output", stage.gives)):
+    for role, channels in (("input", stage.takes), ("output", stage.gives)) if fluids else ():
         net_of = {channel.item: nets[channel] for channel in channels if channel in nets}
-        for number, box in enumerate(stage.machine.fluid_boxes):
-            for connection in box.connections if box.role == role else ():
-                yield _opening(stage.machine, connection, net_of[fluids[number]] if number in fluids else None)
+        for found in fluid_openings(machine, stage.machine, role):
+            yield Opening(*found.tile, found.side, net_of[fluids[found.box]] if found.box in fluids else None)
 
 
-def _spills(kind: Machine) -> Iterator[Opening]:
-    if kind.drop:
-        tile = math.floor(kind.width / 2 + kind.drop[0]), math.floor(kind.height / 2 + kind.drop[1])
+def _spills(machine: Entity, kind: Machine) -> Iterator[Opening]:
+    if tile := drop_tile(machine, kind):
         for direction in Direction:
-            x, y = direction.opposite.ahead(tile)
-            if 0 <= x < kind.width and 0 <= y < kind.height:
-                yield Opening(x, y, direction, None, spills=True)
-
-
-def _opening(kind: Prototype, connection: Connection, net: int | None) -> Opening:
-    x, y = connection.offset
-    return Opening(int(kind.width / 2 + x), int(kind.height / 2 + y), Direction(connection.direction), net)
+            if (inside := direction.opposite.ahead(tile)) in machine.tiles():
+                yield Opening(*inside, direction, None, spills=True)
 
 
 def _mirrored(opening: Opening, kind: Prototype) -> Opening:
-    return replace(opening, x=kind.width - 1 - opening.x, direction=Direction(-opening.direction % 4))
+    x, y = oriented_tile((opening.x, opening.y), (kind.width, kind.height), MIRRORED)
+    return replace(opening, x=x, y=y, direction=oriented_direction(opening.direction, MIRRORED))

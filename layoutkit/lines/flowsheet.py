@@ -53,17 +53,17 @@ class Stage:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class FactorySection:
     """Targets that share their machines. `ratios` are for the most that the last machines can draw."""
 
     targets: dict[str, float]
     ratios: Ratios
-    feeders: tuple["Section", ...] = ()  # which make some of the inputs of `ratios`
+    feeders: tuple["FactorySection", ...] = ()  # which make some of the inputs of `ratios`
     rests: dict[str, dict[str, float]] = field(default_factory=dict)  # by step: the products that `ratios` leaves out
 
 
 @dataclass(frozen=True, slots=True)
-class Valve:
+class FluidValve:
     """A pump between two nets. An overflow runs while its source is above a level, a top-up while its sink is below."""
 
     source: Channel
@@ -79,7 +79,7 @@ class Flowsheet:
     wanted: dict[Channel, float] = field(default_factory=dict)
     surplus: dict[Channel, float] = field(default_factory=dict)
     passing: dict[str, float] = field(default_factory=dict)  # targets that are supplied as they are
-    valves: list[Valve] = field(default_factory=list)
+    valves: list[FluidValve] = field(default_factory=list)
     unchecked: set[int] = field(default_factory=set)  # sections that may run above their plan at another's cost
     _branches: Iterator[int] = field(default_factory=lambda: count(1))
 
@@ -119,7 +119,7 @@ def given(stages: list[Stage], channel: Channel) -> float:
     return sum(stage.load * stage.gives[channel] for stage in stages)
 
 
-def draw_flowsheet(game: Game, sections: list[Section], *, circuits: bool) -> Flowsheet:
+def draw_flowsheet(game: Game, sections: list[FactorySection], *, circuits: bool) -> Flowsheet:
     """Sections have only their supplied inputs in common."""
     sheet = Flowsheet(game)
     for number, section in enumerate(sections):
@@ -142,7 +142,7 @@ def stage_of(game: Game, ratios: Ratios, step: Step) -> Stage:
     )
 
 
-def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool) -> dict[str, Channel]:
+def _add_section(sheet: Flowsheet, number: int, section: FactorySection, circuits: bool) -> dict[str, Channel]:
     """Gives the channel of each target that the section makes."""
     ratios = section.ratios
     fed: dict[str, Channel] = {}
@@ -168,7 +168,7 @@ def _add_section(sheet: Flowsheet, number: int, section: Section, circuits: bool
         if item in crowded_out:
             sheet.surplus[channel] = given(sheet.makers(channel), channel) * least_pace
         elif item in ratios.inputs:
-            sheet.valves.append(Valve(Channel(item, 0), channel, float(ratios.inputs[item]), kind="top-up"))
+            sheet.valves.append(FluidValve(Channel(item, 0), channel, float(ratios.inputs[item]), kind="top-up"))
     sheet.passing |= {item: rate for item, rate in section.targets.items() if item in ratios.inputs}
     _charge_loops(sheet.game, stages, set(ratios.inputs))
     return {item: made[item] for item in section.targets if item not in ratios.inputs}

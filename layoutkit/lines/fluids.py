@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from layoutkit.lines.flowsheet import Channel, Flowsheet, Stage, Valve, given, taken
+from layoutkit.lines.flowsheet import Channel, Flowsheet, FluidValve, Stage, given, taken
 
 _NEGLIGIBLE = 1e-9
 _TRICKLE = 1e-6  # the planned share of a flow at a port that only relieves it
@@ -89,7 +89,7 @@ def _hold_back_free_sources(sheet: Flowsheet, channel: Channel) -> None:
     free = [s for s in makers if s.reserve or not _must_run(sheet, s) or (recycled and len(s.gives) == 1)]
     if free and len(free) < len(makers) and not sheet.leaving(channel):
         own = sheet.branch(channel.item)
-        sheet.valves.append(Valve(own, channel, given(free, channel), kind="top-up"))
+        sheet.valves.append(FluidValve(own, channel, given(free, channel), kind="top-up"))
         for stage in free:
             stage.gives[own] = stage.gives.pop(channel)
 
@@ -118,14 +118,14 @@ def _chain_overflows(sheet: Flowsheet, channel: Channel) -> None:
     source = channel
     for tier in tiers[1:]:
         sink = sheet.branch(channel.item)
-        sheet.valves.append(Valve(source, sink, max(flow, taken(tier, channel))))
+        sheet.valves.append(FluidValve(source, sink, max(flow, taken(tier, channel))))
         flow -= taken(tier, channel)
         for stage in tier:
             stage.takes[sink] = stage.takes.pop(channel)
         source = sink
     if sheet.leaving(channel):
         sink = sheet.branch(channel.item)
-        sheet.valves.append(Valve(source, sink, max(flow, sheet.leaving(channel))))
+        sheet.valves.append(FluidValve(source, sink, max(flow, sheet.leaving(channel))))
         _move_port(sheet, channel, sink)
 
 
@@ -133,7 +133,7 @@ def _pump_back(sheet: Flowsheet, channel: Channel) -> None:
     """A block joins a net only once, so a machine that takes its own product gets it from a second net, by a pump."""
     if loops := [stage for stage in sheet.users(channel) if channel in stage.gives]:
         own = sheet.branch(channel.item)
-        sheet.valves.append(Valve(channel, own, taken(loops, channel), "open"))
+        sheet.valves.append(FluidValve(channel, own, taken(loops, channel), "open"))
         for stage in loops:
             stage.takes[own] = stage.takes.pop(channel)
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from itertools import combinations
 
 from layoutkit.lines.flowsheet import Channel, Stage, taken
-from layoutkit.lines.margins import fits, whole
 from layoutkit.lines.runs import direct_tiles
 from layoutkit.lines.sizing import LINE_TILES, PORT_TILES, STOP_TILES, Sizing
+from layoutkit.rules.throughput import fits, whole
 
 Pair = tuple[Channel, Channel]
 
@@ -55,10 +55,10 @@ class _Chooser:
         """Where one inserter is too slow for both items, each needs a filter."""
         sizing = self._sizing
         flow = sum(stage.takes[channel] for channel in pair) * min(stage.load, sizing.most_share(stage))
-        return sizing.carriers.filters or sizing.carriers.takes_both(flow)
+        return sizing.transport.catalogue.filters or sizing.transport.takes_both(flow)
 
     def _saves_inserter(self, stage: Stage, count: int, pair: Pair) -> bool:
-        return self._sizing.carriers.takes_both(sum(stage.takes[channel] for channel in pair) * stage.load / count)
+        return self._sizing.transport.takes_both(sum(stage.takes[channel] for channel in pair) * stage.load / count)
 
     def _gain(self, stage: Stage, count: int, pair: Pair) -> float:
         flows = [stage.takes[channel] * stage.load / count for channel in pair]
@@ -87,13 +87,13 @@ class _Chooser:
         sizing, maker = self._sizing, self._makers[channel]
         if not maker or not sizing.style.direct:
             return 0
-        carriers, rate = sizing.carriers, maker.gives[channel]
+        transport, rate = sizing.transport, maker.gives[channel]
         flow, total = taken([stage], channel), taken(sizing.sheet.users(channel), channel)
         sole = fits(total, flow)
         makers = sizing.machines(maker, total / rate) - (0 if sole else sizing.machines(maker, (total - flow) / rate))
         by_belt = (
-            makers * (sizing.machine_tiles(maker) + STOP_TILES * carriers.count(flow / max(1, makers), "drop"))
-            + count * STOP_TILES * carriers.count(flow / count, "take")
+            makers * (sizing.machine_tiles(maker) + STOP_TILES * transport.count(flow / max(1, makers), "drop"))
+            + count * STOP_TILES * transport.count(flow / count, "take")
             + (LINE_TILES if sole else 0)
         )
         cells = ((takers, flow * takers / count) for takers in range(1, min(count, 3) + 1))

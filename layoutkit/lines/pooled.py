@@ -2,57 +2,61 @@
 
 from collections.abc import Iterator
 
-from layoutkit.lines.crews import Cargo, Crew, Haul, Transfer
 from layoutkit.lines.flowsheet import Channel, Flowsheet, Stage, given
-from layoutkit.lines.margins import fits, whole
+from layoutkit.lines.groups import BeltLoad, LineFlow, MachineGroup, Transfer
 from layoutkit.lines.sizing import Sizing
+from layoutkit.rules.throughput import fits, whole
 
 _FIRST_LOOP_RANK = 3  # after every rank of `_turn_to_drop`
 
 
-def pooled_hauls(sizing: Sizing, channel: Channel, crews: list[Crew]) -> list[Haul]:
-    """Each belt gets an equal part of every producing and consuming crew, and of what leaves."""
+def pooled_loads(sizing: Sizing, channel: Channel, groups: list[MachineGroup]) -> list[BeltLoad]:
+    """Each belt gets an equal part of every producing and consuming group, and of what leaves."""
     sheet, leaving = sizing.sheet, sizing.sheet.leaving(channel)
-    makers = [crew for crew in crews if channel in crew.stage.gives]
-    loops = [crew for crew in makers if crew.stage.feeds_itself(channel)]
+    makers = [group for group in groups if channel in group.stage.gives]
+    loops = [group for group in makers if group.stage.feeds_itself(channel)]
     # A belt that ends in a port never backs up, so its producers need no order.
-    turns = {crew: 0 if leaving else _turn_to_drop(sheet, crew.stage, channel) for crew in makers if crew not in loops}
+    turns = {
+        group: 0 if leaving else _turn_to_drop(sheet, group.stage, channel) for group in makers if group not in loops
+    }
     ordered = len(set(turns.values())) > 1 or bool(loops)
     flow = given(sheet.makers(channel), channel)
     parts = whole(flow / (sizing.lane if ordered else sizing.belt))
     leaves = {channel.item: leaving / parts} if leaving else {}
-    cargoes = [Cargo((channel.item,), flow / parts, leaves=leaves, ordered=ordered) for _ in range(parts)]
-    last_rank = _close_loops(sheet, loops, channel, cargoes)
-    for crew, turn in turns.items():
-        dropped, filters = crew.need * crew.stage.gives[channel], sheet.filters(crew.stage, channel)
-        for block, part, portion in deal(crew.blocks, parts):
-            cargoes[part].drops.append(Transfer(block, portion * dropped, turn, filters))
+    flows = [LineFlow((channel.item,), flow / parts, leaves=leaves, ordered=ordered) for _ in range(parts)]
+    last_rank = _close_loops(sheet, loops, channel, flows)
+    for group, turn in turns.items():
+        dropped, filters = group.need * group.stage.gives[channel], sheet.filters(group.stage, channel)
+        for block, part, portion in deal(group.blocks, parts):
+            flows[part].drops.append(Transfer(block, portion * dropped, turn, filters))
     # What an inserter misses on a belt with no dead end is lost, so there it is the fastest allowed.
-    least = sizing.carriers.most("take") if leaving else 0
-    for crew in crews:
-        if channel in crew.stage.takes and crew not in loops:
-            for block, part, portion in deal(crew.blocks, parts):
-                taken = max(least, portion * crew.need * crew.stage.takes[channel])
-                cargoes[part].takes.append(Transfer(block, taken, last_rank + crew.stage.spare))
-    return [[cargo] for cargo in cargoes]
+    least = sizing.transport.most("take") if leaving else 0
+    for group in groups:
+        if channel in group.stage.takes and group not in loops:
+            for block, part, portion in deal(group.blocks, parts):
+                taken = max(least, portion * group.need * group.stage.takes[channel])
+                flows[part].takes.append(Transfer(block, taken, last_rank + group.stage.spare))
+    return [[shared] for shared in flows]
 
 
-def rest_hauls(sizing: Sizing, crews: list[Crew]) -> list[Haul]:
+def rest_loads(sizing: Sizing, groups: list[MachineGroup]) -> list[BeltLoad]:
     """Mixed belts to a port, for what machines make beside the one product that they are there for."""
-    cargoes: list[Cargo] = []
-    for crew in crews:
-        stage = crew.stage
-        flow, kept = crew.share * sum(stage.rest.values()), tuple(channel.item for channel in stage.gives)
-        for block in crew.blocks if stage.rest else ():
-            if not cargoes or not fits(cargoes[-1].per_minute + flow, sizing.belt):
-                cargoes.append(Cargo((), 0))
-            cargo = cargoes[-1]
-            cargo.per_minute += flow
-            cargo.drops.append(Transfer(block, flow, filters=kept, blacklist=True))
+    flows: list[LineFlow] = []
+    for group in groups:
+        stage = group.stage
+        flow, kept = group.share * sum(stage.rest.values()), tuple(channel.item for channel in stage.gives)
+        for block in group.blocks if stage.rest else ():
+            if not flows or not fits(flows[-1].per_minute + flow, sizing.belt):
+                flows.append(LineFlow((), 0))
+            shared = flows[-1]
+            shared.per_minute += flow
+            shared.drops.append(Transfer(block, flow, filters=kept, blacklist=True))
             for item, rate in stage.rest.items():
-                cargo.leaves[item] = cargo.leaves.get(item, 0) + rate * crew.share * stage.load / _need(crews, stage)
-            cargo.items = tuple(cargo.leaves)
-    return [[cargo] for cargo in cargoes]
+                shared.leaves[item] = shared.leaves.get(item, 0) + rate * group.share * stage.load / _need(
+                    groups, stage
+                )
+            shared.items = tuple(shared.leaves)
+    return [[shared] for shared in flows]
 
 
 def deal(blocks: range, parts: int) -> Iterator[tuple[int, int, float]]:
@@ -64,19 +68,21 @@ def deal(blocks: range, parts: int) -> Iterator[tuple[int, int, float]]:
             yield block, part, overlap / (count * parts)
 
 
-def _need(crews: list[Crew], stage: Stage) -> float:
-    return sum(crew.need for crew in crews if crew.stage is stage)
+def _need(groups: list[MachineGroup], stage: Stage) -> float:
+    return sum(group.need for group in groups if group.stage is stage)
 
 
-def _close_loops(sheet: Flowsheet, loops: list[Crew], channel: Channel, cargoes: list[Cargo]) -> int:
+def _close_loops(sheet: Flowsheet, loops: list[MachineGroup], channel: Channel, flows: list[LineFlow]) -> int:
     """Each machine takes back what it has just dropped, before any other can. Gives the next free rank."""
     rank = _FIRST_LOOP_RANK
-    for crew in loops:
-        stage = crew.stage
-        for place, block in enumerate(crew.blocks):
-            cargo = cargoes[place % len(cargoes)]
-            cargo.drops.append(Transfer(block, crew.share * stage.gives[channel], rank, sheet.filters(stage, channel)))
-            cargo.takes.append(Transfer(block, crew.share * stage.takes[channel], rank + 1, catches=True))
+    for group in loops:
+        stage = group.stage
+        for place, block in enumerate(group.blocks):
+            shared = flows[place % len(flows)]
+            shared.drops.append(
+                Transfer(block, group.share * stage.gives[channel], rank, sheet.filters(stage, channel))
+            )
+            shared.takes.append(Transfer(block, group.share * stage.takes[channel], rank + 1, catches=True))
             rank += 2
     return rank
 

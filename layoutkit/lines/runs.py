@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import mul
 
-from layoutkit.lines.crews import Draw, Haul, Member
 from layoutkit.lines.flowsheet import Channel, Stage
-from layoutkit.lines.margins import fits
+from layoutkit.lines.groups import BeltLoad, Draw, Member
 from layoutkit.lines.sizing import DIRECT_TILES, LINE_TILES, PORT_TILES, STOP_TILES, Sizing
+from layoutkit.rules.throughput import fits
 
 _LONGEST_RUN = 64  # consumers; more would be slow to route and slow to fill
 _ENDS_TRIED = 10  # a belt is best nearly as long as it can be, or ends where the recipe changes
@@ -22,7 +22,7 @@ class Unit:
     """Consumers that stay together: one machine, or those that share a belt with a second item."""
 
     members: tuple[Member, ...]
-    haul: Haul | None = None
+    load: BeltLoad | None = None
     partner: Channel | None = None
 
 
@@ -44,7 +44,7 @@ def direct_tiles(sizing: Sizing, maker: Stage, flow: float, makers: int, takers:
     if makers > _CELL_PRODUCERS or (shared and (not sizing.style.shared_cells or math.gcd(makers, takers) > 1)):
         return math.inf
     links = makers + takers - 1
-    inserters = links * sizing.carriers.count(flow / max(makers, takers), "take")
+    inserters = links * sizing.transport.count(flow / max(makers, takers), "take")
     # Each further link makes the cell harder to pack.
     return makers * sizing.machine_tiles(maker) + DIRECT_TILES * inserters + 0.25 * links * (links - 1)
 
@@ -78,9 +78,9 @@ class Divider:
         return runs[::-1]
 
     def _take_tiles(self, unit: Unit) -> float:
-        crew = unit.members[0].crew
-        flow = crew.share * sum(crew.stage.takes[channel] for channel in self._makers)
-        return 0 if unit.partner else STOP_TILES * self._sizing.carriers.count(flow, "take")
+        group = unit.members[0].group
+        flow = group.share * sum(group.stage.takes[channel] for channel in self._makers)
+        return 0 if unit.partner else STOP_TILES * self._sizing.transport.count(flow, "take")
 
     def _belts(self, units: Sequence[Unit], start: int) -> Iterator[tuple[int, float]]:
         """The ends worth trying for a belt that begins at `start`, with the area of its supply."""
@@ -90,7 +90,7 @@ class Divider:
         stages: set[Stage] = set()
         ends: list[tuple[int, list[float]]] = []
         for end, unit in enumerate(units[start : start + _LONGEST_RUN], start + 1):
-            stage = unit.members[0].crew.stage
+            stage = unit.members[0].group.stage
             if unit.partner:
                 if partner or any(self._is_disturbed(other, unit.partner) for other in stages):
                     break
@@ -100,7 +100,7 @@ class Divider:
             stages.add(stage)
             for draw in draws:
                 for member in unit.members:
-                    draw.add(member.crew)
+                    draw.add(member.group)
             needs = [draw.need for draw in draws]
             if ends and not fits(max(map(mul, needs, self._crowding)), capacity):
                 break
@@ -108,7 +108,7 @@ class Divider:
         for end, needs in ends:
             if (
                 end > ends[-1][0] - _ENDS_TRIED
-                or units[end].members[0].crew.stage is not units[end - 1].members[0].crew.stage
+                or units[end].members[0].group.stage is not units[end - 1].members[0].group.stage
             ):
                 yield end, self._supply_tiles(needs, ends[-1][0] - end)
 
@@ -128,7 +128,7 @@ class Divider:
             if maker:
                 count = sizing.machines(maker, need / maker.gives[channel])
                 tiles += count * (
-                    sizing.machine_tiles(maker) + STOP_TILES * sizing.carriers.count(need / count, "drop")
+                    sizing.machine_tiles(maker) + STOP_TILES * sizing.transport.count(need / count, "drop")
                 )
         # Among equals, lines of like length are easier to route than a long one and a short one.
         return tiles + 1e-3 * spare_length**2 / _LONGEST_RUN
@@ -141,13 +141,13 @@ class Divider:
         for takers, unit in enumerate(units[start : start + _CELL_CONSUMERS], 1):
             if unit.partner:
                 return
-            block, crew = unit.members[0]
-            draw.add(crew)
+            block, group = unit.members[0]
+            draw.add(group)
             busiest = max(busiest, self._neighbours.get(block, 0))
             makers = self._sizing.machines(maker, draw.need / maker.gives[channel])
-            first = units[start].members[0].crew
-            alike = crew is first
-            if not alike and (crew.works_in_bursts or first.works_in_bursts):
+            first = units[start].members[0].group
+            alike = group is first
+            if not alike and (group.works_in_bursts or first.works_in_bursts):
                 return  # one's burst would starve the other, and only a belt can serve them in order
             if busiest + math.ceil(makers / takers) <= _NEIGHBOURS and (makers == 1 or alike):
                 tiles = direct_tiles(self._sizing, maker, draw.need, makers, takers)

@@ -3,55 +3,53 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layoutkit.game.pack import Game
+from layoutkit.lines.allocation import MachineAllocation
 from layoutkit.lines.belts import equip
-from layoutkit.lines.carriers import Carriers
 from layoutkit.lines.flowsheet import Flowsheet, draw_flowsheet
 from layoutkit.lines.fluids import order_fluids, vent_fluids
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
 from layoutkit.lines.sections import divide_targets, with_feeders
-from layoutkit.lines.sizing import Sizing, Style
-from layoutkit.lines.solids import Staffing
+from layoutkit.lines.sizing import SchemeStyle, Sizing
 from layoutkit.lines.untangle import untangled
 from layoutkit.model.errors import InfeasibleError
-from layoutkit.model.ratios import Ratios
-from layoutkit.model.request import Request
 from layoutkit.model.scheme import Scheme
+from layoutkit.rules.throughput import TransportRates
+from layoutkit.spec import FactorySpec
 
 
-def schemes(
-    game: Game, request: Request, ratios: Ratios, *, caution: int = 0, one_item_inputs: bool = False
-) -> Sequence[Scheme]:
+def schemes(spec: FactorySpec, caution: int = 0) -> Sequence[Scheme]:
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
-    carriers = Carriers(game, request, margins_for(caution, ratios))
-    sections = divide_targets(game, request, ratios, carriers, caution)
-    if caution and not request.circuits:
-        sections = [with_feeders(game, request, section) for section in sections]
-    sheet = draw_flowsheet(game, [untangled(game, request, section) for section in sections], circuits=request.circuits)
-    if not request.filters:
+    game, catalogue, production = spec.game, spec.catalogue, spec.production
+    transport = TransportRates(catalogue, margins_for(caution, spec.ratios))
+    sections = divide_targets(game, production, spec.ratios, transport, caution)
+    if caution and not catalogue.circuits:
+        sections = [with_feeders(game, production, section) for section in sections]
+    sections = [untangled(game, production, section) for section in sections]
+    sheet = draw_flowsheet(game, sections, circuits=catalogue.circuits)
+    if not catalogue.filters:
         _refuse_mixed_products(sheet)
-    _require_one_pad(Sizing(sheet, carriers, Style()))
-    if caution and request.circuits:
-        vent_fluids(sheet, request.surplus)
-    order_fluids(sheet, circuits=request.circuits)
+    _require_one_pad(Sizing(sheet, transport, SchemeStyle()))
+    if caution and catalogue.circuits:
+        vent_fluids(sheet, production.surplus)
+    order_fluids(sheet, circuits=catalogue.circuits)
     found: list[Scheme] = []
-    for style in _styles(request, carriers, caution):
-        scheme = _scheme(request, Sizing(sheet, carriers, replace(style, paired_inputs=not one_item_inputs)))
+    for style in _styles(transport, caution):
+        scheme = _scheme(Sizing(sheet, transport, replace(style, paired_inputs=not spec.one_item_inputs)))
         if scheme not in found:
             found.append(scheme)
     return found
 
 
-def _styles(request: Request, carriers: Carriers, caution: int) -> list[Style]:
-    if request.max_tunnel == 0:
+def _styles(transport: TransportRates, caution: int) -> list[SchemeStyle]:
+    if transport.catalogue.max_tunnel == 0:
         # A lift lands both lanes on one, and carries little.
-        unpaired, liftable = Style(pairs=False), carriers.liftable()
+        unpaired, liftable = SchemeStyle(pairs=False), transport.liftable()
         light = [replace(unpaired, line_limit=liftable)] if liftable else []
         return [*light, unpaired] if caution else [unpaired, *light]
     if caution:
-        return [Style(pairs=caution < 2), Style(direct=False, pairs=False)]
-    return [Style(), Style(shared_cells=True), Style(direct=False)]
+        return [SchemeStyle(pairs=caution < 2), SchemeStyle(direct=False, pairs=False)]
+    return [SchemeStyle(), SchemeStyle(shared_cells=True), SchemeStyle(direct=False)]
 
 
 def _refuse_mixed_products(sheet: Flowsheet) -> None:
@@ -83,8 +81,10 @@ def _require_one_pad(sizing: Sizing) -> None:
         )
 
 
-def _scheme(request: Request, sizing: Sizing) -> Scheme:
-    staffing = Staffing(sizing)
-    blocks, nets = plumb(sizing, staffing, mirror=request.mirror)
-    lines = (equip(haul, sizing.carriers, lifts=request.max_tunnel == 0) for haul in staffing.hauls)
+def _scheme(sizing: Sizing) -> Scheme:
+    allocation = MachineAllocation(sizing)
+    blocks, nets = plumb(sizing, allocation)
+    lines = (
+        equip(load, sizing.transport, lifts=sizing.transport.catalogue.max_tunnel == 0) for load in allocation.loads
+    )
     return Scheme(tuple(blocks), tuple(lines), tuple(nets))

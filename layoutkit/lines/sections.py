@@ -5,47 +5,52 @@ share machines that are sized for that greater draw, or get a section each.
 """
 
 from collections import Counter
+from dataclasses import replace
 
 from layoutkit.game.pack import Game
-from layoutkit.lines.carriers import Carriers
-from layoutkit.lines.flowsheet import Flowsheet, Section, stage_of
-from layoutkit.lines.sizing import Sizing, Style
+from layoutkit.lines.flowsheet import FactorySection, Flowsheet, stage_of
+from layoutkit.lines.sizing import SchemeStyle, Sizing
 from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.ratios import Ratios
-from layoutkit.model.request import Request
+from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import solve
+from layoutkit.rules.throughput import TransportRates
 
 _MODEST_EXCESS = 1.35  # a target whose machines can make no more than this much of it is cheap to share with
 
 
-def divide_targets(game: Game, request: Request, ratios: Ratios, carriers: Carriers, caution: int) -> list[Section]:
+def divide_targets(
+    game: Game, production: RatioProblem, ratios: Ratios, transport: TransportRates, caution: int
+) -> list[FactorySection]:
     targets = {item: float(rate) for item, rate in ratios.targets.items()}
     if len(targets) == 1:
-        return [Section(targets, ratios)]
-    sizing = Sizing(Flowsheet(game), carriers, Style())
+        return [FactorySection(targets, ratios)]
+    sizing = Sizing(Flowsheet(game), transport, SchemeStyle())
     most = {item: _most_made(sizing, ratios, item) for item in targets}
     modest = [item for item in targets if most[item] <= _MODEST_EXCESS * targets[item]]
-    solved: dict[tuple[str, ...], Section] = {}
+    solved: dict[tuple[str, ...], FactorySection] = {}
 
-    def section(items: tuple[str, ...]) -> Section:
+    def section(items: tuple[str, ...]) -> FactorySection:
         if items not in solved:
             rates = {item: (most if len(items) > 1 else targets)[item] for item in items}
-            solved[items] = Section({i: targets[i] for i in items}, solve(game, request.changed(targets=rates)))
+            solved[items] = FactorySection(
+                {i: targets[i] for i in items}, solve(game, replace(production, targets=rates))
+            )
         return solved[items]
 
     options = []
     for shared in dict.fromkeys((tuple(targets), tuple(modest), ())):
-        groups = [shared, *((item,) for item in targets if item not in shared)]
+        divisions = [shared, *((item,) for item in targets if item not in shared)]
         try:
-            options.append([section(group) for group in groups if group])
+            options.append([section(items) for items in divisions if items])
         except (InputError, NoSolutionError):  # too many machines, or a by-product that only another target uses
             continue
     if not options:
-        return [Section(targets, ratios)]
+        return [FactorySection(targets, ratios)]
     return options[-1] if caution > 1 else min(options, key=lambda option: _cost(option, ratios))
 
 
-def with_feeders(game: Game, request: Request, section: Section) -> Section:
+def with_feeders(game: Game, production: RatioProblem, section: FactorySection) -> FactorySection:
     """Leaves the section only the fluid by-product that it needs most of. Users of the others get refineries apart.
 
     Without valves, this is the one way to work in any order of service. It costs surplus that valves would avoid.
@@ -61,12 +66,12 @@ def with_feeders(game: Game, request: Request, section: Section) -> Section:
         return section
     targets = {item: float(rate) for item, rate in section.ratios.targets.items()}
     try:
-        main = solve(game, request.changed(targets=targets, inputs=(*request.inputs, *items)))
+        main = solve(game, replace(production, targets=targets, inputs=(*production.inputs, *items)))
         rates = [{item: float(main.inputs[item])} for item in items if item in main.inputs]
-        feeders = tuple(Section(rate, solve(game, request.changed(targets=rate))) for rate in rates)
+        feeders = tuple(FactorySection(rate, solve(game, replace(production, targets=rate))) for rate in rates)
     except NoSolutionError:  # the request forbids that surplus
         return section
-    return Section(section.targets, main, feeders)
+    return FactorySection(section.targets, main, feeders)
 
 
 def _most_made(sizing: Sizing, ratios: Ratios, item: str) -> float:
@@ -82,7 +87,7 @@ def _most_made(sizing: Sizing, ratios: Ratios, item: str) -> float:
     return sizing.machines(stage, rate / each) * stage.top_speed * each
 
 
-def _cost(sections: list[Section], ratios: Ratios) -> tuple[int, int]:
+def _cost(sections: list[FactorySection], ratios: Ratios) -> tuple[int, int]:
     """Surplus that could be avoided, and then machines."""
     surplus = {item for section in sections for item in section.ratios.surplus}
     return len(surplus - set(ratios.surplus)), sum(section.ratios.machine_count for section in sections)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from layoutkit.lines.carriers import Carriers
 from layoutkit.lines.flowsheet import Flowsheet, Stage
-from layoutkit.lines.margins import whole
+from layoutkit.rules.throughput import TransportRates, whole
 
 # Tiles, estimated from squeezed layouts. They only choose among schemes that all work.
 STOP_TILES = 3.0  # an inserter with its share of the belt
@@ -24,7 +23,7 @@ _FILLS_A_BELT = 0.85
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class SchemeStyle:
     """Which ways of saving area a scheme may use."""
 
     direct: bool = True
@@ -35,10 +34,10 @@ class Style:
 
 
 class Sizing:
-    def __init__(self, sheet: Flowsheet, carriers: Carriers, style: Style) -> None:
-        self.sheet, self.carriers, self.style = sheet, carriers, style
-        self.lane = min(carriers.lane(), style.line_limit)
-        self.belt = min(2 * carriers.lane(), style.line_limit)
+    def __init__(self, sheet: Flowsheet, transport: TransportRates, style: SchemeStyle) -> None:
+        self.sheet, self.transport, self.style = sheet, transport, style
+        self.lane = min(transport.lane(), style.line_limit)
+        self.belt = min(2 * transport.lane(), style.line_limit)
         self.most_share = cache(self._most_share)
         self.machine_tiles = cache(self._machine_tiles)
 
@@ -47,7 +46,7 @@ class Sizing:
         if self.lane == self.belt:
             return 1  # the limit is a lift's, not the belt's
         if not maker:
-            return self.carriers.margins.lane / self.carriers.margins.fed_lane
+            return self.transport.margins.lane / self.transport.margins.fed_lane
         return _BATCH_CROWDING if max(maker.gives.values()) >= _BATCH * maker.step.crafts_per_minute else 1
 
     def machines(self, stage: Stage, load: float) -> int:
@@ -58,14 +57,14 @@ class Sizing:
         takes, gives = self.sheet.solids(stage.takes), self.sheet.solids(stage.gives)
         return (
             sum(self.sheet.is_fluid(channel) for channel in (*stage.takes, *stage.gives))
-            + sum(self.carriers.count(rate * share, "take") for rate in takes.values())
-            + sum(self.carriers.count(rate * share, "drop") for rate in gives.values())
-            + (self.carriers.count(sum(stage.rest.values()) * share, "drop", mixed=True) if stage.rest else 0)
+            + sum(self.transport.count(rate * share, "take") for rate in takes.values())
+            + sum(self.transport.count(rate * share, "drop") for rate in gives.values())
+            + (self.transport.count(sum(stage.rest.values()) * share, "drop", mixed=True) if stage.rest else 0)
         )
 
     def room(self, stage: Stage) -> int:
         """How many connections a machine can have and still be routed to."""
-        return int(2 * (stage.machine.width + stage.machine.height) * self.carriers.margins.border)
+        return int(2 * (stage.machine.width + stage.machine.height) * self.transport.margins.border)
 
     def _most_share(self, stage: Stage) -> float:
         """The share of its time that a machine can work, given the belts and the room for inserters."""
@@ -73,9 +72,9 @@ class Sizing:
         piped = [rate for c, rate in (*stage.takes.items(), *stage.gives.items()) if self.sheet.is_fluid(c)]
         high = min(
             [
-                self.carriers.margins.machine,
+                self.transport.margins.machine,
                 *(self.belt / self.crowding(stage) / rate for rate in rates),
-                *(self.carriers.pipe / rate for rate in piped),
+                *(self.transport.pipe / rate for rate in piped),
             ]
         )
         room = max(self.room(stage), self.connections(stage, 0) + 1)

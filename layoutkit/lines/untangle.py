@@ -7,15 +7,15 @@ machine is there for one product alone, and all the rest leaves. That takes more
 from dataclasses import replace
 
 from layoutkit.game.pack import Game
-from layoutkit.lines.flowsheet import Section
+from layoutkit.lines.flowsheet import FactorySection
 from layoutkit.model.errors import InfeasibleError
-from layoutkit.model.request import Request
+from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import solve
 
 _FEW_PRODUCTS = 2  # which can be kept in step by their order on the belts
 
 
-def untangled(game: Game, request: Request, section: Section) -> Section:
+def untangled(game: Game, production: RatioProblem, section: FactorySection) -> FactorySection:
     steps = section.ratios.machines
     joint = {
         name: step
@@ -25,15 +25,16 @@ def untangled(game: Game, request: Request, section: Section) -> Section:
     if all(len(step.products) <= _FEW_PRODUCTS for step in joint.values()):
         return section
     origins = {f"{name} for {item}": (name, item) for name, step in joint.items() for item in step.products}
-    changed = request.changed(
+    changed = replace(
+        production,
         targets={item: float(rate) for item, rate in section.ratios.targets.items()},
         inputs=tuple(section.ratios.inputs),
         planet=section.ratios.planet,
         only_recipes=(*(name for name in steps if name not in joint), *origins),
-        recipes=request.recipes
-        | {new: request.recipes[old] for new, (old, _) in origins.items() if old in request.recipes},
-        recipe_productivity=request.recipe_productivity
-        | {new: request.recipe_productivity.get(old, 0) for new, (old, _) in origins.items()},
+        recipes=dict(production.recipes)
+        | {new: production.recipes[old] for new, (old, _) in origins.items() if old in production.recipes},
+        recipe_productivity=dict(production.recipe_productivity)
+        | {new: production.recipe_productivity.get(old, 0) for new, (old, _) in origins.items()},
     )
     ratios = solve(_with_single_products(game, origins), changed)
     machines, rests = dict(ratios.machines), {}
@@ -41,7 +42,7 @@ def untangled(game: Game, request: Request, section: Section) -> Section:
         recipe, kept = origins[name]
         machines[name] = machines[name].model_copy(update={"recipe": recipe})
         rests[name] = {item: float(rate) for item, rate in joint[recipe].products.items() if item != kept}
-        _require_allowed(request, recipe, rests[name])
+        _require_allowed(production, recipe, rests[name])
     return replace(section, ratios=ratios.model_copy(update={"machines": machines}), rests=rests)
 
 
@@ -53,8 +54,8 @@ def _with_single_products(game: Game, origins: dict[str, tuple[str, str]]) -> Ga
     return Game.model_validate({field: getattr(game, field) for field in Game.model_fields} | {"recipes": recipes})
 
 
-def _require_allowed(request: Request, recipe: str, rest: dict[str, float]) -> None:
-    if request.surplus is not None and (barred := tuple(item for item in rest if item not in request.surplus)):
+def _require_allowed(production: RatioProblem, recipe: str, rest: dict[str, float]) -> None:
+    if production.surplus is not None and (barred := tuple(item for item in rest if item not in production.surplus)):
         raise InfeasibleError(
             f"{recipe} jams unless what it makes beside one product can leave. Add {', '.join(barred)} to `surplus`.",
             barred,

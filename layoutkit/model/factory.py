@@ -1,10 +1,12 @@
 """A blueprint together with what it needs to run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from pydantic import ConfigDict, Field
 
+from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Side
 from layoutkit.model.site import Site
 from layoutkit.model.value import Value
@@ -67,8 +69,13 @@ class Draft:
     outputs: tuple[Port, ...] = ()
     starter: tuple[Charge, ...] = ()
 
-    def shifted(self, dx: int, dy: int) -> "Draft":
-        def moved(things: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
-            return tuple(thing.model_copy(update={"x": thing.x + dx, "y": thing.y + dy}) for thing in things)
+    def with_layout(self, layout: Layout, move: Callable[[Tile], Tile]) -> "Draft":
+        """With a layout that was moved or turned, and with the ports and the starter where `move` takes their tiles."""
 
-        return Draft(self.layout.shifted(dx, dy), moved(self.inputs), moved(self.outputs), moved(self.starter))
+        def moved(things: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
+            return tuple(t.model_copy(update=dict(zip("xy", move((t.x, t.y)), strict=True))) for t in things)
+
+        return Draft(layout, moved(self.inputs), moved(self.outputs), moved(self.starter))
+
+    def shifted(self, dx: int, dy: int) -> "Draft":
+        return self.with_layout(self.layout.shifted(dx, dy), lambda tile: (tile[0] + dx, tile[1] + dy))

@@ -1,5 +1,6 @@
 """Tiles and directions. x grows east and y south."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 Tile = tuple[int, int]
@@ -29,3 +30,13 @@ class Direction(IntEnum):
     def ahead(self, tile: Tile, distance: int = 1) -> Tile:
         dx, dy = self.step
         return tile[0] + dx * distance, tile[1] + dy * distance
+
+
+def heading_between(start: Tile, stop: Tile) -> Direction:
+    """From a tile to its neighbour."""
+    return next(way for way in Direction if way.ahead(start) == stop)
+
+
+def bounding(rects: Iterable[Rect]) -> Rect:
+    lefts, tops, rights, bottoms = zip(*rects, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

@@ -53,6 +53,10 @@ class Entity:
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    @property
+    def bounds(self) -> Rect:
+        return self.x, self.y, self.x + self.width - 1, self.y + self.height - 1
+
     def tiles(self) -> Iterator[Tile]:
         return ((x, y) for y in range(self.y, self.y + self.height) for x in range(self.x, self.x + self.width))
 

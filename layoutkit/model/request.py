@@ -127,9 +127,6 @@ class Request(Value):
     time_limit: float | None = Field(None, gt=0, description="Seconds until the best layout so far is returned.")
     seed: int = Field(0, description="Another seed gives another layout.")
     seeds: int = Field(1, ge=1, le=256, description="Design with this many seeds and keep the smallest.")
-    without: tuple[Literal["cp-sat", "sat"], ...] = Field(
-        (), description="Solvers to leave out, to see what they earn."
-    )
 
     @property
     def port_sides(self) -> tuple[Direction, Direction] | None:
@@ -152,6 +149,7 @@ class Request(Value):
             raise ValueError(_REFUSED_FIELDS[field])
         # Programs pass on what they were not told as null.
         data = {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+        data.pop("without", None)  # stored with format 1; it chose solvers, and never what a plan must do
         targets = data.get("targets")
         if isinstance(targets, dict) and targets and all(_lower(rate) in _MOST for rate in targets.values()):
             if not data.get("supply"):

@@ -60,43 +60,56 @@ class Stop:
 
 
 @dataclass(frozen=True, slots=True)
-class Flow:
-    """What passes a line's port."""
-
+class PortFlow:
     item: str
     per_minute: float
     lane: Side | None = None
 
 
 @dataclass(frozen=True, slots=True)
+class EdgePort:
+    """A line enters or leaves the factory, anywhere on the side that the frame allows."""
+
+    flows: tuple[PortFlow, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class DeadEnd:
+    """A belt begins at its first stop, or ends at its last."""
+
+
+Terminal = EdgePort | DeadEnd
+
+
+@dataclass(frozen=True, slots=True)
 class Line:
     """One belt that visits its stops. The placer may swap left and right for the whole line, ports included.
 
-    A line of one drop and one take, with no port, becomes a single inserter where its blocks stand close enough.
+    A line of one drop and one take, between dead ends, becomes a single inserter where its blocks stand close enough.
     That inserter is `direct_near` or `direct_far`, with the filters of the drop.
     """
 
     items: tuple[str, ...]
     belt: str  # the cheapest tier that carries the flow; a long tunnel may use a better one
     stops: tuple[Stop, ...]
-    enters: tuple[Flow, ...] = ()  # through an input port
-    leaves: tuple[Flow, ...] = ()  # through an output port
+    source: Terminal = DeadEnd()
+    sink: Terminal = DeadEnd()
     direct_near: str | None = None
     direct_far: str | None = None
     lift: str | None = None  # where tunnels are forbidden: a long-handed inserter that can carry the whole line
 
 
 @dataclass(frozen=True, slots=True)
-class Net:
+class PipeNet:
     """One tree of pipes, which joins the blocks that open to it. Two nets never touch, even with the same fluid."""
 
     fluid: str
-    enters: float = 0  # a minute, through an input port
-    leaves: float = 0
+    source: EdgePort | None = None
+    sink: EdgePort | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Scheme:
     blocks: tuple[Block, ...]
     lines: tuple[Line, ...]
-    nets: tuple[Net, ...] = ()
+    nets: tuple[PipeNet, ...] = ()

@@ -1,63 +1,65 @@
-"""A drawing, kept apart from the state in which it was made."""
+"""A solution, kept apart from the state in which it was made."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
-from layoutkit.place.pieces import redraw
-from layoutkit.place.state import SOLID, State
+from layoutkit.grid.board import BLOCK_USERS, PathStep
+from layoutkit.jit.records import Array, as_numpy, clear, copied, copy_into
+from layoutkit.place.kernels.pieces import redraw
+from layoutkit.place.kernels.state import Fixture, PlacedBlock, PlacedStop, Placer, RoutedLine
 
 
 @dataclass(frozen=True, slots=True)
-class Snapshot:
+class SavedSolution:
     width: int
     height: int
     stride: int
-    energy: int
-    blocks: Any
-    lines: Any
-    stops: Any
-    steps: Any
-    fixtures: Any
+    objective: int
+    blocks: Array[PlacedBlock]
+    lines: Array[RoutedLine]
+    stops: Array[PlacedStop]
+    steps: Array[PathStep]
+    fixtures: Array[Fixture]
 
     @property
     def area(self) -> int:
         return self.width * self.height
 
 
-def _parts(state: State) -> tuple[Any, ...]:
-    drawing = state["drawing"]
-    return (
-        drawing["blocks"][: state["block_count"]],
-        drawing["lines"][: state["line_count"]],
-        drawing["stops"][: state["stop_pool"]],
-        drawing["steps"][: state["step_pool"]],
-        state["fixtures"][: state["fixture_count"]],
+def save(state: Placer) -> SavedSolution:
+    board, instance, solution = state.board, state.instance, state.solution
+    return SavedSolution(
+        board.width,
+        board.height,
+        board.stride,
+        board.objective,
+        copied(solution.blocks, instance.block_count),
+        copied(solution.lines, instance.line_count),
+        copied(solution.stops, instance.stop_count),
+        copied(solution.steps, instance.step_count),
+        copied(solution.fixtures, solution.fixture_count),
     )
 
 
-def take(state: State) -> Snapshot:
-    # numpy copies records field by field, which is many times slower than copying their bytes.
-    copies = (np.frombuffer(part.view(np.uint8).tobytes(), part.dtype) for part in _parts(state))
-    board = state["board"]
-    return Snapshot(int(board["width"]), int(board["height"]), int(board["stride"]), int(board["energy"]), *copies)
+def restore(state: Placer, saved: SavedSolution, *, claim_fixtures: bool = False) -> None:
+    """Put a solution back into a state that has its problem loaded, and forget all past overlaps."""
+    solution = state.solution
+    state.board.width, state.board.height, solution.fixture_count = saved.width, saved.height, len(saved.fixtures)
+    copy_into(solution.blocks, saved.blocks)
+    copy_into(solution.lines, saved.lines)
+    copy_into(solution.stops, saved.stops)
+    copy_into(solution.steps, saved.steps)
+    copy_into(solution.fixtures, saved.fixtures)
+    for index in range(solution.fixture_count if claim_fixtures else 0):
+        solution.fixtures[index].claimed = True
+    reset_history(state)
 
 
-def restore(state: State, snapshot: Snapshot) -> None:
-    """Put a drawing back into a state that has its problem loaded, and forget all past overlaps."""
-    board = state["board"]
-    board["width"], board["height"], state["fixture_count"] = snapshot.width, snapshot.height, len(snapshot.fixtures)
-    saved = snapshot.blocks, snapshot.lines, snapshot.stops, snapshot.steps, snapshot.fixtures
-    for part, values in zip(_parts(state), saved, strict=True):
-        part.view(np.uint8)[:] = values.view(np.uint8)
-    calm(state)
-
-
-def calm(state: State) -> None:
-    """Forget past overlaps, and count the drawing afresh."""
-    tiles, price = state["board"]["tiles"], state["tuning"]["price"]
-    state["board"]["prices"][:, :tiles] = price
-    state["beacon_prices"][: state["block_count"]] = SOLID * price
-    state["has_history"][:tiles] = state["clash_bits"][:tiles] = state["clash_count"] = state["forced"] = 0
+def reset_history(state: Placer) -> None:
+    """Forget past overlaps, and count the solution afresh."""
+    negotiation, tiles, cost = state.negotiation, state.board.tiles, state.settings.overlap_cost
+    as_numpy(state.board.overlap_costs)[:, :tiles] = cost
+    as_numpy(negotiation.beacon_costs)[: state.instance.block_count] = BLOCK_USERS * cost
+    clear(negotiation.has_history, tiles)
+    clear(negotiation.overused, tiles)
+    negotiation.overlap_count, state.transaction.forced = 0, False
     redraw(state)

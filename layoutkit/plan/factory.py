@@ -1,25 +1,28 @@
 """`plan_factory`: the pipeline from end to end."""
 
+import time
 from collections import Counter
 from concurrent.futures import Executor
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from layoutkit.game.pack import Game
-from layoutkit.model.control import Control
+from layoutkit.model.control import Control, RetryBudget
 from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.layout import Layout
-from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.in_parts import design_any_size
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
 from layoutkit.plan.warm import warm_up
 from layoutkit.ratio.resolve import resolve_request
-from layoutkit.ratio.solve import solve
 from layoutkit.scale.book import book_of
+from layoutkit.spec import FactorySpec
 
 _PROOF_SECONDS_PER_MACHINE = 0.01
+_RETRIES = {"quick": 16, "normal": 80, "thorough": 400}  # see RetryBudget
+_THRIFTY_SHARE = 0.5  # of the retries, for a version that keeps closer to the inventory than the last
 
 
 def plan_factory(
@@ -38,44 +41,57 @@ def plan_factory(
 
     Raises `InputError` for a bad request, and `NoSolutionError` or one of its kinds where no plan was found.
     """
-    asked = make_request(target, rate, **options)
+    return plan_request(make_request(target, rate, **options), control or Control(), executor)
+
+
+def plan_request(asked: Request, control: Control, executor: Executor | None = None, *, cp_sat: bool = True) -> Plan:
+    began = time.monotonic()
     game, request = resolve_request(asked)
-    ratios = solve(game, request)
-    refuse_unheated(game, request, ratios)
-    control = _timed(control or Control(), request, ratios)
-    if request.site is None and request.inventory is None:
-        return _plan(game, request, design_any_size(game, request, control, executor))
-
-    # These bring in CP-SAT and shapely, whose import would add half a second to every small plan.
-    from layoutkit.plan.on_site import design_on_site
-    from layoutkit.site.stock import within_stock
-
-    design = design_on_site if request.site else design_any_size
-    *thrifty, last = within_stock(game, request, asked)
-    for version in thrifty:
-        with suppress(NoSolutionError):
-            return _plan(game, version, design(game, version, control, executor))
-    return _plan(game, last, design(game, last, control, executor))
+    spec = FactorySpec.of(game, request)
+    spec = replace(spec, search=replace(spec.search, cp_sat=cp_sat))
+    refuse_unheated(spec)
+    if warm_up(control):
+        began = time.monotonic()  # compiling, on the first run, is no part of the time limit
+    control = replace(control, retries=RetryBudget(_RETRIES[request.effort]))
+    if request.time_limit:
+        control = _timed(control, began + request.time_limit, request.time_limit, spec)
+    return _plan(spec, request, _design(spec, asked, control, executor))
 
 
-def refuse_unheated(game: Game, request: Request, ratios: Ratios) -> None:
+def refuse_unheated(spec: FactorySpec) -> None:
     """No layout has heat pipes, so one for a freezing planet is given only to those who name that planet."""
-    if request.planet is None and ratios.planet in game.planets and game.planets[ratios.planet].freezes:
+    planet = spec.game.planets.get(spec.ratios.planet)
+    if spec.production.planet is None and planet and planet.freezes:
         raise InputError(
-            f"This factory must stand on {ratios.planet}, where machines freeze, and heating is not planned. Supply "
-            f"what comes from there as `inputs`, or set `planet` to {ratios.planet} for a layout without heat pipes."
+            f"This factory must stand on {planet.name}, where machines freeze, and heating is not planned. Supply "
+            f"what comes from there as `inputs`, or set `planet` to {planet.name} for a layout without heat pipes."
         )
 
 
-def _timed(control: Control, request: Request, ratios: Ratios) -> Control:
-    """The search stops early enough to leave time for the proof. Compiling, on the first run, does not count."""
-    limit = request.time_limit
-    seconds = limit and limit - min(limit / 3, _PROOF_SECONDS_PER_MACHINE * (ratios.machine_count + 20))
-    timed = control.within(seconds)
-    return control.within(seconds) if warm_up(control) else timed
+def _timed(control: Control, end: float, limit: float, spec: FactorySpec) -> Control:
+    """The search stops early enough to leave time for the proof."""
+    for_proof = min(limit / 3, _PROOF_SECONDS_PER_MACHINE * (spec.ratios.machine_count + 20))
+    return replace(control, deadline=min(control.deadline, end - for_proof), proof_deadline=end)
 
 
-def _plan(game: Game, request: Request, proven: Proven) -> Plan:
+def _design(spec: FactorySpec, asked: Request, control: Control, executor: Executor | None) -> Proven:
+    if spec.site is None and spec.catalogue.inventory is None:
+        return design_any_size(spec, control, executor)
+
+    # These bring in CP-SAT, whose import would add half a second to every small plan.
+    from layoutkit.plan.on_site import design_on_site
+    from layoutkit.site.stock import within_stock
+
+    design = design_on_site if spec.site else design_any_size
+    *thrifty, last = within_stock(spec, asked)
+    for version in thrifty:
+        with suppress(NoSolutionError), control.retries.at_most(_THRIFTY_SHARE):
+            return design(version, control, executor)
+    return design(last, control, executor)
+
+
+def _plan(spec: FactorySpec, request: Request, proven: Proven) -> Plan:
+    game = spec.game
     width, height = proven.draft.layout.size
     bill = _bill(game, proven.draft.layout)
     return Plan(

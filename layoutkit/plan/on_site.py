@@ -2,21 +2,14 @@
 
 from concurrent.futures import Executor
 
-from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
-from layoutkit.model.request import Request
-from layoutkit.plan.in_parts import design_core
+from layoutkit.plan.in_parts import design_part
 from layoutkit.plan.proof import Proven, prove
-from layoutkit.ratio.solve import solve
 from layoutkit.site.build import build_on_site
+from layoutkit.spec import FactorySpec
 
 
-def design_on_site(game: Game, request: Request, control: Control, executor: Executor | None = None) -> Proven:
-    ratios = solve(game, request)
+def design_on_site(spec: FactorySpec, control: Control, executor: Executor | None = None) -> Proven:
     return build_on_site(
-        game,
-        request,
-        lambda core: design_core(game, core, control, executor),
-        control,
-        lambda draft: prove(game, request, ratios, draft, control),
+        spec, lambda core: design_part(core, control, executor), control, lambda draft: prove(spec, draft, control)
     )

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
-from layoutkit.game.entities import grid_shift
-from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft, Factory
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Ratios
-from layoutkit.model.request import Request
 from layoutkit.model.simulation import Simulation
 from layoutkit.plan.wording import labelled
+from layoutkit.rules.geometry import grid_shift
+from layoutkit.spec import FactorySpec
 from layoutkit.verify.check import check_factory
 from layoutkit.verify.simulate import simulate_factory
 
@@ -32,19 +31,18 @@ class Proven:
     simulation: Simulation
 
 
-def prove(game: Game, request: Request, ratios: Ratios, draft: Draft, control: Control) -> Proven:
+def prove(spec: FactorySpec, draft: Draft, control: Control) -> Proven:
     control.report("Proving the rate of a {} x {} layout".format(*draft.layout.size))
-    draft = draft if request.site else draft.shifted(*grid_shift(draft.layout, game)[:2])
-    draft = replace(draft, layout=labelled(draft, request, ratios.notes))
-    factory = _factory(game, request, draft)
+    draft = draft if spec.site else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
+    draft = replace(draft, layout=labelled(draft, spec))
+    factory = _factory(spec, draft)
     verdict = check_factory(factory)
     if verdict.faults:
         raise UnprovenError(str(verdict.faults[0]))
-    # The proof runs to its end even when the search was stopped: an unproven layout is no result.
-    simulation = simulate_factory(factory, Control(report=control.report))
-    if reason := shortfall(simulation, request.targets):
+    simulation = simulate_factory(factory, control.for_proof())
+    if reason := shortfall(simulation, spec.production.targets):
         raise UnprovenError(reason)
-    return Proven(draft, ratios, factory, simulation)
+    return Proven(draft, spec.ratios, factory, simulation)
 
 
 def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | None:
@@ -56,18 +54,19 @@ def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | Non
     return None if simulation.settled else "it reached no steady state in the simulator"
 
 
-def _factory(game: Game, request: Request, draft: Draft) -> Factory:
-    inserters = {*request.inserters, *(e.name for e in draft.layout.entities if e.name in game.inserters)}
+def _factory(spec: FactorySpec, draft: Draft) -> Factory:
+    game, catalogue, production = spec.game, spec.catalogue, spec.production
+    inserters = {*catalogue.inserters, *(e.name for e in draft.layout.entities if e.name in game.inserters)}
     return Factory(
         game=game.name,
         blueprint=write_blueprint(draft.layout, game),
         inputs=draft.inputs,
         outputs=draft.outputs,
-        hand_sizes={name: game.hand_size(name, request.capacity_level) for name in sorted(inserters)},
-        recipe_productivity=request.recipe_productivity,
-        mining_productivity=request.mining_productivity,
+        hand_sizes={name: game.hand_size(name, catalogue.capacity_level) for name in sorted(inserters)},
+        recipe_productivity=dict(production.recipe_productivity),
+        mining_productivity=spec.mining_productivity,
         starter=draft.starter,
-        site=request.site,
-        research=request.research,
-        made_in_place={item: rate for item, rate in request.targets.items() if game.items[item].stays},
+        site=spec.site,
+        research=spec.research,
+        made_in_place={item: rate for item, rate in production.targets.items() if game.items[item].stays},
     )

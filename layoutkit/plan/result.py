@@ -86,10 +86,13 @@ class Plan(Factory):
         machines = {name: count for name, count in self.bill.items() if name in self._game.machines}
         delivered = {item: self.simulation.delivered_per_minute[item] for item in self.targets}
         fed = " with the inputs kept full" if self.inputs else ""
+        mining = self.mining_productivity if self.site else 0
         sections = {
             "Size": [f"{self.width} x {self.height} = {self.area:,} tiles"],
             "Machines": [counted(machines)] if machines else [],
-            "Needs": research_lines(self.request, self.ratios.machines),
+            "Needs": research_lines(
+                self.request.capacity_level, self.recipe_productivity, self.ratios.machines, mining
+            ),
             "Feed": port_lines(self.inputs),
             "Start with": charge_lines(self.starter),
             "Take": port_lines(self.outputs),

@@ -7,38 +7,44 @@ from dataclasses import replace
 from layoutkit.model.factory import Charge, Draft, Port
 from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure
-from layoutkit.model.request import Request
+from layoutkit.spec import FactorySpec
 
 HOW_TO_PASTE = "The whole blueprint snaps into place with the cursor just south-east of map position (0, 0)."
 _MOST_LISTED = 6  # places of one item
 
 
-def labelled(draft: Draft, request: Request, notes: Iterable[str]) -> Layout:
+def labelled(draft: Draft, spec: FactorySpec) -> Layout:
     """The game cuts a description short. The ports come last, since their markers also show them."""
+    crafted, mining = (
+        {e.recipe for e in draft.layout.entities if e.recipe},
+        spec.mining_productivity if spec.site else 0,
+    )
+    needs = research_lines(spec.catalogue.capacity_level, spec.production.recipe_productivity, crafted, mining)
     lines = [
-        *(f"Needs {line}." for line in research_lines(request, {e.recipe for e in draft.layout.entities})),
+        *(f"Needs {line}." for line in needs),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
-        *([HOW_TO_PASTE] if request.site else []),
-        *notes,
-        "Tiles are map coordinates." if request.site else _corner(draft.layout),
+        *([HOW_TO_PASTE] if spec.site else []),
+        *spec.ratios.notes,
+        "Tiles are map coordinates." if spec.site else _corner(draft.layout),
         *(f"Feed {line}" for line in port_lines(draft.inputs)),
         *(f"Take {line}" for line in port_lines(draft.outputs)),
     ]
     return replace(
         draft.layout,
-        label=rates(request.targets),
+        label=rates(spec.production.targets),
         description="\n".join(lines),
-        icons=tuple(request.targets),
-        on_map=request.site is not None,
+        icons=tuple(spec.production.targets),
+        on_map=spec.site is not None,
     )
 
 
-def research_lines(request: Request, crafted: Container[str | None]) -> list[str]:
+def research_lines(
+    capacity_level: int, recipes: Mapping[str, float], crafted: Container[str], mining: float
+) -> list[str]:
     """The research without which the factory falls short of its rate."""
-    bonuses = {recipe: bonus for recipe, bonus in request.recipe_productivity.items() if recipe in crafted}
-    bonuses |= {"mining": request.mining_productivity} if request.site else {}
+    bonuses = {recipe: bonus for recipe, bonus in recipes.items() if recipe in crafted} | {"mining": mining}
     return [
-        *([f"inserter capacity bonus {request.capacity_level}"] if request.capacity_level else []),
+        *([f"inserter capacity bonus {capacity_level}"] if capacity_level else []),
         *(f"{name} productivity +{figure(100 * bonus)}%" for name, bonus in bonuses.items() if bonus),
     ]
 

@@ -17,8 +17,9 @@ from layoutkit.game.prototypes import Amount, Machine, Planet, Prototype, Recipe
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
 from layoutkit.model.ratios import Step
-from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
+from layoutkit.model.request import BeaconChoice, RecipeChoice
 from layoutkit.model.scheme import Beacons
+from layoutkit.ratio.problem import RatioProblem
 
 _NO_CHOICE = RecipeChoice()
 
@@ -44,14 +45,14 @@ def suits(planet: Planet, conditions: Iterable[SurfaceCondition]) -> bool:
     )
 
 
-def machines_for(game: Game, request: Request, recipe: Recipe) -> list[Machine]:
+def machines_for(game: Game, problem: RatioProblem, recipe: Recipe) -> list[Machine]:
     """The machines that may craft a recipe: the preferred ones in their order, then the rest from the cheapest."""
-    if chosen := request.recipes.get(recipe.name, _NO_CHOICE).machine:
+    if chosen := problem.recipes.get(recipe.name, _NO_CHOICE).machine:
         return [game.machines[chosen]]
     costs = build_costs(game)
     able = {name for name, machine in game.machines.items() if can_craft(game, machine, recipe)}
     by_cost = sorted(able, key=lambda name: (costs.get(name, float("inf")), name))
-    return [game.machines[name] for name in dict.fromkeys((*request.machines, *by_cost)) if name in able]
+    return [game.machines[name] for name in dict.fromkeys((*problem.machines, *by_cost)) if name in able]
 
 
 def fuels_of(game: Game, machine: Prototype) -> list[str]:
@@ -63,12 +64,12 @@ def fuels_of(game: Game, machine: Prototype) -> list[str]:
     ]
 
 
-def modules_for(game: Game, request: Request, recipe: Recipe, machine: Machine) -> tuple[str, ...]:
+def modules_for(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine) -> tuple[str, ...]:
     """A recipe's own modules must all fit. Of those for the whole request, a machine takes the first that it can."""
-    own = request.recipes.get(recipe.name, _NO_CHOICE).modules
+    own = problem.recipes.get(recipe.name, _NO_CHOICE).modules
     if own is not None:
         return fitted_modules(game, own, machine, recipe)
-    offered = _slot_list(request.modules, machine)
+    offered = _slot_list(problem.modules, machine)
     return tuple(name for name in offered if takes_module(machine, game.modules[name], recipe))[: machine.module_slots]
 
 
@@ -96,9 +97,9 @@ def _slot_list(modules: tuple[str, ...] | str, holder: Prototype) -> tuple[str, 
     return (modules,) * max(1, holder.module_slots) if isinstance(modules, str) else modules
 
 
-def beacons_for(request: Request, recipe: Recipe, machine: Machine) -> Beacons | None:
-    own = request.recipes.get(recipe.name, _NO_CHOICE).beacons
-    choice: BeaconChoice | None = own or request.beacons
+def beacons_for(problem: RatioProblem, recipe: Recipe, machine: Machine) -> Beacons | None:
+    own = problem.recipes.get(recipe.name, _NO_CHOICE).beacons
+    choice: BeaconChoice | None = own or problem.beacons
     if choice is None or not choice.count:
         return None
     if machine.uses_beacons and machine.allowed_effects:
@@ -108,11 +109,11 @@ def beacons_for(request: Request, recipe: Recipe, machine: Machine) -> Beacons |
     return None
 
 
-def one_machine(game: Game, request: Request, recipe: Recipe, machine: Machine, fuel: str | None) -> Step:
-    modules = modules_for(game, request, recipe, machine)
-    beacons = beacons_for(request, recipe, machine)
+def one_machine(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine, fuel: str | None) -> Step:
+    modules = modules_for(game, problem, recipe, machine)
+    beacons = beacons_for(problem, recipe, machine)
     in_reach = [(beacons.name, beacons.modules)] * beacons.count if beacons else []
-    effects = machine_effects(game, machine, recipe, modules, in_reach, request.recipe_productivity.get(recipe.name, 0))
+    effects = machine_effects(game, machine, recipe, modules, in_reach, problem.recipe_productivity.get(recipe.name, 0))
     crafts = crafts_per_minute(machine, recipe, effects)
     watts = working_watts(machine, recipe, effects)
     products = [(product.item, crafts * expected_yield(product, effects)) for product in recipe.products]

@@ -1,51 +1,52 @@
 """Why a request has no balance."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from layoutkit.game.pack import Game
 from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError
 from layoutkit.model.quantity import figure
-from layoutkit.model.request import Request
 from layoutkit.ratio.balance import best_balance
 from layoutkit.ratio.menu import Bar, Menu
+from layoutkit.ratio.problem import RatioProblem
 
 _CAUSES_SHOWN = 3
 
 
-def why_infeasible(game: Game, request: Request, menus: Sequence[Menu]) -> LayoutkitError:
+def why_infeasible(game: Game, problem: RatioProblem, menus: Sequence[Menu]) -> LayoutkitError:
     """Lifts the request's limits one at a time, and blames the first whose lifting helps."""
     # The planet that is least to blame has the most useful complaint.
-    menu = min(menus, key=lambda menu: sum(not bar.refused for _, _, bar in _causes(game, request, menu)))
-    targets = ", ".join(request.targets)
-    unlimited = request.changed(supply={})
-    if request.supply and (balance := best_balance(menu, unlimited)):
-        short = {i: rate for i, rate in balance.inputs.items() if rate > float(request.supply.get(i, rate + 1))}
+    menu = min(menus, key=lambda menu: sum(not bar.refused for _, _, bar in _causes(game, problem, menu)))
+    targets = ", ".join(problem.targets)
+    unlimited = replace(problem, supply={})
+    if problem.supply and (balance := best_balance(menu, unlimited)):
+        short = {i: rate for i, rate in balance.inputs.items() if rate > float(problem.supply.get(i, rate + 1))}
         needs = ", ".join(
-            f"{figure(short[i])}/min of {i} (supplied: {figure(float(request.supply[i]))})" for i in short
+            f"{figure(short[i])}/min of {i} (supplied: {figure(float(problem.supply[i]))})" for i in short
         )
         return InfeasibleError(
             f"{targets} needs {needs}. Supply more, or leave out the rate to get the most that it allows.", tuple(short)
         )
-    if request.surplus is not None and (balance := best_balance(menu, unlimited.changed(surplus=None))):
-        stuck = tuple(item for item in balance.surplus if item not in request.surplus)
+    if problem.surplus is not None and (balance := best_balance(menu, replace(unlimited, surplus=None))):
+        stuck = tuple(item for item in balance.surplus if item not in problem.surplus)
         return InfeasibleError(
             f"Making {targets} also makes {' and '.join(stuck)}, which nothing uses up. "
             f"Add {'it' if len(stuck) == 1 else 'them'} to `surplus`, or add a target that takes the excess.",
-            (*request.targets, *stuck),
+            (*problem.targets, *stuck),
         )
-    return _missing_source(game, request, menu)
+    return _missing_source(game, problem, menu)
 
 
-def _missing_source(game: Game, request: Request, menu: Menu) -> LayoutkitError:
-    lacking = _lacking(request, menu) or list(request.targets)
-    causes = _causes(game, request, menu)[:_CAUSES_SHOWN]
+def _missing_source(game: Game, problem: RatioProblem, menu: Menu) -> LayoutkitError:
+    lacking = _lacking(problem, menu) or list(problem.targets)
+    causes = _causes(game, problem, menu)[:_CAUSES_SHOWN]
     if not causes:
         return InfeasibleError(
             f"The recipes for {', '.join(lacking)} only feed each other. Supply one of these through `inputs`.",
             tuple(lacking),
         )
     reasons = " ".join(f"{subject} {bar.reason}." for _, subject, bar in causes)
-    suppliable = [item for item, _, _ in causes if item not in request.targets and not game.items[item].spoils]
+    suppliable = [item for item, _, _ in causes if item not in problem.targets and not game.items[item].spoils]
     remedy = f"Supply {' and '.join(suppliable)} through `inputs`, or change" if suppliable else "Change"
     message = f"Cannot make {lacking[0]}. {reasons} {remedy} the request."
     if any(bar.refused for _, _, bar in causes):
@@ -53,13 +54,13 @@ def _missing_source(game: Game, request: Request, menu: Menu) -> LayoutkitError:
     return InfeasibleError(message, tuple(dict.fromkeys((lacking[0], *(item for item, _, _ in causes)))))
 
 
-def _causes(game: Game, request: Request, menu: Menu) -> list[tuple[str, str, Bar]]:
+def _causes(game: Game, problem: RatioProblem, menu: Menu) -> list[tuple[str, str, Bar]]:
     """For each lacking item that is at fault itself: the item, the subject of a sentence and the rest of it."""
     causes = []
-    for item in _lacking(request, menu):
+    for item in _lacking(problem, menu):
         recipes = [name for name in menu.barred if any(p.item == item for p in game.recipes[name].products)]
         homes = [planet.name for planet in game.planets.values() if item in planet.resources]
-        if homes and item not in request.targets:
+        if homes and item not in problem.targets:
             causes.append((item, item, Bar(f"is found on {' and '.join(homes)}, not on {menu.planet.name}")))
         elif recipes:
             name = item if item in recipes else recipes[0]
@@ -69,7 +70,7 @@ def _causes(game: Game, request: Request, menu: Menu) -> list[tuple[str, str, Ba
     return causes
 
 
-def _lacking(request: Request, menu: Menu) -> list[str]:
+def _lacking(problem: RatioProblem, menu: Menu) -> list[str]:
     """The items that cannot be had, from the targets down their chains."""
     had = set(menu.prices)
     size = -1
@@ -78,7 +79,7 @@ def _lacking(request: Request, menu: Menu) -> list[str]:
         for step in menu.steps.values():
             if all(item in had or step.net(item) >= 0 for item in (*step.ingredients, *step.fuel)):
                 had |= {item for item in step.products if step.net(item) > 0}
-    lacking = [item for item in request.targets if item not in had]
+    lacking = [item for item in problem.targets if item not in had]
     for item in lacking:  # grows
         for step in menu.steps.values():
             if item in step.products:

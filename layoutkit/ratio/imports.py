@@ -5,18 +5,18 @@ from functools import lru_cache
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Planet
-from layoutkit.model.request import Request
 from layoutkit.ratio.equip import can_craft
+from layoutkit.ratio.problem import RatioProblem
 
 _FEW_PRODUCTS = 2
 
 
-def additives(game: Game, request: Request, planet: Planet) -> set[str]:
+def additives(game: Game, problem: RatioProblem, planet: Planet) -> set[str]:
     """What only a named machine takes, and only a little of beside a local ore: calcite, for foundries on Nauvis."""
-    local, mined = {*planet.resources, *request.inputs}, mined_items(game)
+    local, mined = {*planet.resources, *problem.inputs}, mined_items(game)
     return {
         small.item
-        for name in request.machines
+        for name in problem.machines
         for recipe in game.recipes.values()
         if not recipe.hidden and can_craft(game, game.machines[name], recipe)
         for small in recipe.ingredients
@@ -30,13 +30,13 @@ def mined_items(game: Game) -> set[str]:
     return {product.item for resource in game.resources.values() for product in resource.products}
 
 
-def importable(game: Game, request: Request, at_hand: Collection[str]) -> tuple[set[str], set[str]]:
+def importable(game: Game, problem: RatioProblem, at_hand: Collection[str]) -> tuple[set[str], set[str]]:
     """The raw items and the made ones that may be brought in. A target is neither.
 
     A resource that falls into many products, as scrap does, is not shipped. What can be made only from it is.
     """
     raw = _raw_items(game)
-    named = {*request.recipes, *(request.only_recipes or ())}
+    named = {*problem.recipes, *(problem.only_recipes or ())}
     unshipped = set()
     for item in raw.difference(at_hand) & mined_items(game):
         uses = [r for r in game.recipes.values() if not r.hidden and any(a.item == item for a in r.ingredients)]
@@ -49,11 +49,11 @@ def importable(game: Game, request: Request, at_hand: Collection[str]) -> tuple[
         if any(amount.item in unshipped for amount in recipe.ingredients)
         for product in recipe.products
     }
-    if not (made & direct).isdisjoint(request.targets):  # there is no other way to make it
+    if not (made & direct).isdisjoint(problem.targets):  # there is no other way to make it
         unshipped, made = set(), set()
     crafted_here = {product.item for name in named for product in game.recipes[name].products}
     goods = {item for item in made - crafted_here if not (game.items[item].fluid or game.items[item].spoils)}
-    return set(raw - unshipped).difference(at_hand, request.targets), goods.difference(request.targets)
+    return set(raw - unshipped).difference(at_hand, problem.targets), goods.difference(problem.targets)
 
 
 @lru_cache(maxsize=16)

@@ -8,9 +8,9 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine, Planet, Recipe
 from layoutkit.model.errors import InputError
 from layoutkit.model.ratios import Step
-from layoutkit.model.request import Request
 from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine, suits
 from layoutkit.ratio.imports import additives, importable, mined_items
+from layoutkit.ratio.problem import RatioProblem
 
 HOME = "nauvis"  # the planet that every game starts on
 
@@ -38,45 +38,45 @@ class Menu:
     barred: Mapping[str, Bar]  # the recipes that would help, but cannot run
 
 
-def menu_for(game: Game, request: Request, planet: Planet) -> Menu:
-    at_hand = _prices_at_hand(game, request, planet)
-    raw, goods = importable(game, request, at_hand)
+def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
+    at_hand = _prices_at_hand(game, problem, planet)
+    raw, goods = importable(game, problem, at_hand)
     foreign = raw | goods
-    makers = _makers(game, request, planet)
+    makers = _makers(game, problem, planet)
     steps: dict[str, Step] = {}
     barred: dict[str, Bar] = {}
-    wanted = [*request.targets, *(request.surplus or ())]
+    wanted = [*problem.targets, *(problem.surplus or ())]
     ingredients = _chain(wanted, makers, at_hand)
     for item in wanted:  # grows as recipes are found
         for recipe in makers.get(item, ()) if item not in at_hand and item not in goods else ():
             if recipe.name in steps or recipe.name in barred:
                 continue
-            machine = _machine_or_bar(game, request, planet, recipe)
+            machine = _machine_or_bar(game, problem, planet, recipe)
             if isinstance(machine, Bar):
                 barred[recipe.name] = machine
                 continue
-            fuel = _fuel(game, request, machine, at_hand, ingredients)
-            step = steps[recipe.name] = one_machine(game, request, recipe, machine, fuel)
+            fuel = _fuel(game, problem, machine, at_hand, ingredients)
+            step = steps[recipe.name] = one_machine(game, problem, recipe, machine, fuel)
             wanted += [name for name in (*step.ingredients, *step.fuel) if name not in wanted]
     prices = {item: at_hand.get(item, _FOREIGN) for item in wanted if item in at_hand or item in foreign}
     return Menu(planet, prices, frozenset(foreign), frozenset(goods), steps, barred)
 
 
-def _prices_at_hand(game: Game, request: Request, planet: Planet) -> dict[str, float]:
+def _prices_at_hand(game: Game, problem: RatioProblem, planet: Planet) -> dict[str, float]:
     costs = build_costs(game)
     mined = mined_items(game)
-    local = (*planet.resources, *additives(game, request, planet))
+    local = (*planet.resources, *additives(game, problem, planet))
     prices = {item: costs[item] if item in mined else _PUMPED for item in local}
-    supplied = {item: _SUPPLIED_SHARE * prices.get(item, min(costs[item], _FOREIGN)) for item in request.inputs}
+    supplied = {item: _SUPPLIED_SHARE * prices.get(item, min(costs[item], _FOREIGN)) for item in problem.inputs}
     return prices | supplied
 
 
-def _makers(game: Game, request: Request, planet: Planet) -> dict[str, list[Recipe]]:
+def _makers(game: Game, problem: RatioProblem, planet: Planet) -> dict[str, list[Recipe]]:
     """The recipes for each item. A hidden one counts where it is named, or goes on from a local resource's recipe.
 
     So recyclers take scrap's products further apart where scrap is mined, and nowhere else.
     """
-    named = {*request.recipes, *(request.only_recipes or ())}
+    named = {*problem.recipes, *(problem.only_recipes or ())}
     follows = {
         (category, product.item)
         for recipe in game.recipes.values()
@@ -109,13 +109,13 @@ def _chain(targets: Iterable[str], makers: Mapping[str, list[Recipe]], at_hand: 
     return seen
 
 
-def _machine_or_bar(game: Game, request: Request, planet: Planet, recipe: Recipe) -> Machine | Bar:
-    if request.only_recipes is not None and recipe.name not in request.only_recipes:
+def _machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Recipe) -> Machine | Bar:
+    if problem.only_recipes is not None and recipe.name not in problem.only_recipes:
         return Bar("is not among only_recipes")
     for amount in (*recipe.ingredients, *recipe.products):
         if game.items[amount.item].spoils:
             return Bar(f"involves {amount.item}, which spoils, and spoilage is not planned", refused=True)
-    machines = [m for m in machines_for(game, request, recipe) if m.energy.source != "other"]
+    machines = [m for m in machines_for(game, problem, recipe) if m.energy.source != "other"]
     if not machines:
         return Bar("has no machine that runs on electricity or fuel")
     fuelled = [m for m in machines if m.energy.source != "burner" or fuels_of(game, m)]
@@ -133,22 +133,22 @@ def _machine_or_bar(game: Game, request: Request, planet: Planet, recipe: Recipe
 
 
 def _fuel(
-    game: Game, request: Request, machine: Machine, at_hand: Mapping[str, float], ingredients: set[str]
+    game: Game, problem: RatioProblem, machine: Machine, at_hand: Mapping[str, float], ingredients: set[str]
 ) -> str | None:
     """The fuel asked for; else one that is supplied for no other purpose; else a local one; else the cheapest."""
     if machine.energy.source != "burner":
         return None
     fuels = fuels_of(game, machine)
-    if request.fuel:
-        if request.fuel not in fuels:
-            raise InputError(f"A {machine.name} cannot burn {request.fuel}. Choose one of {', '.join(fuels)}.")
-        return request.fuel
+    if problem.fuel:
+        if problem.fuel not in fuels:
+            raise InputError(f"A {machine.name} cannot burn {problem.fuel}. Choose one of {', '.join(fuels)}.")
+        return problem.fuel
     costs = build_costs(game)
     mined = mined_items(game)
     return min(
         fuels,
         key=lambda item: (
-            item not in request.inputs or item in ingredients,
+            item not in problem.inputs or item in ingredients,
             item not in mined,
             item not in at_hand,
             costs[item] / game.items[item].fuel_joules,

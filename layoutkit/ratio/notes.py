@@ -7,31 +7,30 @@ from layoutkit.game.prototypes import Machine, Planet
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Step
-from layoutkit.model.request import Request
 from layoutkit.ratio.equip import can_craft, fuels_of, suits
 from layoutkit.ratio.menu import HOME, Menu
-from layoutkit.ratio.tiers import named_machines
+from layoutkit.ratio.problem import RatioProblem
 
 
 def notes_for(
-    game: Game, request: Request, menu: Menu, inputs: Collection[str], steps: Mapping[str, Step]
+    game: Game, problem: RatioProblem, menu: Menu, inputs: Collection[str], steps: Mapping[str, Step]
 ) -> Iterator[str]:
     planet = menu.planet
     if planet.name != HOME:
         yield f"For {planet.name}."
     if planet.freezes:
         yield f"Machines, belts and pipes freeze on {planet.name}. Heating is not planned: they stop until you add it."
-    lacking = [item for item in inputs if item not in planet.resources and item not in request.inputs]
+    lacking = [item for item in inputs if item not in planet.resources and item not in problem.inputs]
     if raw := [item for item in lacking if item not in menu.goods]:
         yield f"Not mined or pumped on {planet.name}, so you must bring: {', '.join(raw)}."
     if goods := [item for item in lacking if item in menu.goods]:
         yield f"Not made from what {planet.name} has, so you must import: {', '.join(goods)}."
     yield from _rocket_notes(game, steps)
     used = {step.machine for step in steps.values()}
-    for name in named_machines(game, request):
+    for name in problem.named_machines:
         if name not in used:
             yield f"No {name} is used: {_why_unused(game, game.machines[name], planet, steps)}."
-    for recipe, choice in request.recipes.items():
+    for recipe, choice in problem.recipes.items():
         if choice.machine and recipe not in steps:
             yield f"No {choice.machine} runs {recipe}: that recipe is not among those chosen."
 

@@ -16,7 +16,8 @@ from layoutkit.model.quantity import exact, parse_rate
 from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
 from layoutkit.model.site import Site
 from layoutkit.ratio.equip import beacons_for, can_craft, fitted_modules, machines_for, modules_for
-from layoutkit.ratio.solve import most_from_supply, solve
+from layoutkit.ratio.problem import RatioProblem
+from layoutkit.ratio.solve import most_from_supply
 from layoutkit.ratio.tiers import with_presets
 
 T = TypeVar("T")
@@ -40,7 +41,6 @@ def resolve_request(request: Request) -> tuple[Game, Request]:
     _check_equipment(game, request)
     if request.maximize:
         request = _at_most_from_supply(game, request)
-    _check_shared_equipment(game, request)
     return game, request
 
 
@@ -194,38 +194,21 @@ def _refuse_unplanned(game: Game, request: Request) -> None:
 
 def _check_equipment(game: Game, request: Request) -> None:
     """Refuses machines, modules and beacons that do not go together, even for a recipe that will not run."""
+    problem = RatioProblem.of(game, request)
     for name, choice in request.recipes.items():
         recipe = game.recipes[name]
         if choice.machine and not can_craft(game, game.machines[choice.machine], recipe):
             able = [machine.name for machine in game.machines.values() if can_craft(game, machine, recipe)]
             raise InputError(f"The {choice.machine} cannot craft {name}. Choose one of: {', '.join(able) or 'none'}.")
-        for machine in machines_for(game, request, recipe)[:1]:
-            modules_for(game, request, recipe, machine)
-            beacons_for(request, recipe, machine)
-
-
-def _check_shared_equipment(game: Game, request: Request) -> None:
-    """Modules and beacons for the whole request may pass over some machines, but not over all."""
-    if not request.modules and not (request.beacons and request.beacons.count):
-        return
-    steps = solve(game, request).machines.values()
-    open_to = {
-        field: [step for step in steps if getattr(request.recipes.get(step.recipe), field, None) is None]
-        for field in ("modules", "beacons")
-    }
-    for field, asked in (("modules", request.modules), ("beacons", request.beacons and request.beacons.count)):
-        if asked and open_to[field] and not any(getattr(step, field) for step in open_to[field]):
-            kinds = ", ".join(f"{step.machine} for {step.recipe}" for step in open_to[field][:3])
-            raise InputError(
-                f"No machine of this factory can take these {field} ({kinds}). Choose machines with module slots, "
-                f"other modules where a recipe allows no productivity, or leave `{field}` out."
-            )
+        for machine in machines_for(game, problem, recipe)[:1]:
+            modules_for(game, problem, recipe, machine)
+            beacons_for(problem, recipe, machine)
 
 
 def _at_most_from_supply(game: Game, request: Request) -> Request:
     if not request.supply:
         raise InputError("`maximize` needs a `supply` that sets the limit.")
-    scale = most_from_supply(game, request)
+    scale = most_from_supply(game, RatioProblem.of(game, request))
     rates = {item: exact(rate) * scale for item, rate in request.targets.items()}
     if any(exact(float(rate)) != rate for rate in rates.values()):
         # A float could lie a hair above the limit, so keep six digits and round down.

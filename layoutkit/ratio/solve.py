@@ -1,7 +1,8 @@
-"""From a resolved request to its ratios."""
+"""Solves a ratio problem."""
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from layoutkit.game.pack import Game
@@ -9,56 +10,57 @@ from layoutkit.game.prototypes import Planet
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
 from layoutkit.model.ratios import ItemFlow, Ratios, Step
-from layoutkit.model.request import MAX_MACHINES, Request
+from layoutkit.model.request import MAX_MACHINES
 from layoutkit.ratio.balance import Balance, best_balance, greatest_scale
 from layoutkit.ratio.explain import why_infeasible
 from layoutkit.ratio.menu import HOME, Menu, menu_for
 from layoutkit.ratio.notes import notes_for
+from layoutkit.ratio.problem import RatioProblem
 
 
-def solve(game: Game, request: Request) -> Ratios:
-    """The machines and flows of a request that `resolve_request` gave.
+def solve(game: Game, problem: RatioProblem) -> Ratios:
+    """The machines and flows.
 
     Raises InfeasibleError with the items that clash, or InputError for a refused mechanic or too large a factory.
     """
-    menu, balance = _balanced(game, request)
+    menu, balance = _balanced(game, problem)
     running = {name: menu.steps[name].model_copy(update={"count": count}) for name, count in balance.counts.items()}
-    steps = _producers_first(running, (*request.targets, *balance.surplus))
+    steps = _producers_first(running, (*problem.targets, *balance.surplus))
     ratios = Ratios(
         game=game.name,
         planet=menu.planet.name,
-        targets={item: exact(rate) for item, rate in request.targets.items()},
+        targets={item: exact(rate) for item, rate in problem.targets.items()},
         machines=steps,
         inputs=dict(balance.inputs),
         surplus=dict(balance.surplus),
-        belt=request.belt,
-        flows=_flows(game, request, balance, steps.values()),
-        notes=tuple(notes_for(game, request, menu, balance.inputs, steps)),
+        belt=problem.belt,
+        flows=_flows(game, problem, balance, steps.values()),
+        notes=tuple(notes_for(game, problem, menu, balance.inputs, steps)),
     )
     _refuse_too_large(ratios)
     return ratios
 
 
-def most_from_supply(game: Game, request: Request) -> Fraction:
+def most_from_supply(game: Game, problem: RatioProblem) -> Fraction:
     """The largest multiple of the targets that the request's supply allows."""
-    menu, usual = _balanced(game, request.changed(supply={}))
-    return greatest_scale(menu, request, usual)
+    menu, usual = _balanced(game, replace(problem, supply={}))
+    return greatest_scale(menu, problem, usual)
 
 
-def _balanced(game: Game, request: Request) -> tuple[Menu, Balance]:
+def _balanced(game: Game, problem: RatioProblem) -> tuple[Menu, Balance]:
     """Where no planet is named: at home if that takes nothing from other planets, else where it is least trouble."""
     minable = {item for planet in game.planets.values() for item in planet.resources}
     menus, found = [], []
-    for planet in _planets(game, request):
-        menu = menu_for(game, request, planet)
+    for planet in _planets(game, problem):
+        menu = menu_for(game, problem, planet)
         menus.append(menu)
-        if balance := best_balance(menu, request):
+        if balance := best_balance(menu, problem):
             if planet.name == HOME and not (minable | menu.goods) & menu.foreign & balance.inputs.keys():
                 return menu, balance
             found.append((menu, balance))
     if found:
         return min(found, key=lambda pair: _trouble(*pair))
-    raise why_infeasible(game, request, menus)
+    raise why_infeasible(game, problem, menus)
 
 
 def _trouble(menu: Menu, balance: Balance) -> tuple[bool, bool, int]:
@@ -71,9 +73,9 @@ def _trouble(menu: Menu, balance: Balance) -> tuple[bool, bool, int]:
     return menu.planet.freezes, bool(shipped & menu.goods), effort
 
 
-def _planets(game: Game, request: Request) -> list[Planet]:
-    if request.planet:
-        return [game.planets[request.planet]]
+def _planets(game: Game, problem: RatioProblem) -> list[Planet]:
+    if problem.planet:
+        return [game.planets[problem.planet]]
     return sorted(game.planets.values(), key=lambda planet: (planet.name != HOME, planet.freezes, planet.name))
 
 
@@ -94,12 +96,12 @@ def _producers_first(steps: Mapping[str, Step], wanted: Iterable[str]) -> dict[s
     return {**ordered, **steps}
 
 
-def _flows(game: Game, request: Request, balance: Balance, steps: Iterable[Step]) -> dict[str, ItemFlow]:
+def _flows(game: Game, problem: RatioProblem, balance: Balance, steps: Iterable[Step]) -> dict[str, ItemFlow]:
     totals = dict(balance.inputs)
     for step in steps:
         for item, rate in step.products.items():
             totals[item] = totals.get(item, 0) + rate * step.count
-    lane = exact(game.belts[request.belt].lane_per_minute)
+    lane = exact(game.belts[problem.belt].lane_per_minute)
     return {
         item: ItemFlow(per_minute=rate)
         if game.items[item].fluid or game.items[item].stays

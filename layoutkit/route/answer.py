@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
-from layoutkit.model.geometry import Direction, Tile
+from layoutkit.model.geometry import Direction, Tile, bounding
 from layoutkit.model.layout import Entity
 from layoutkit.route.ends import joining, named
-from layoutkit.route.prepare import Prepared, Stock
+from layoutkit.route.prepare import Materials, Prepared
 from layoutkit.route.result import Route, RoutingResult, SideEffect
 from layoutkit.route.standing import Standing
-from layoutkit.route.task import Outcome, Path
+from layoutkit.route.task import Path, SolverOutcome
 from layoutkit.route.terrain import Terrain
+from layoutkit.rules.catalogue import run_of
+from layoutkit.rules.pipelines import extent
 
-PIPELINE_EXTENT = 320  # tiles; the game stops a pipeline that is wider or taller
 _WAYS = tuple(Direction)
 
 
-def answer(prepared: Prepared, outcome: Outcome, game: str) -> RoutingResult:
+def answer(prepared: Prepared, outcome: SolverOutcome, game: str) -> RoutingResult:
     task = prepared.task
-    bound = task.prices.cost(outcome.lower_bound) if outcome.lower_bound else None
+    bound = task.costs.cost(outcome.lower_bound) if outcome.lower_bound else None
     if outcome.paths is None:
         names = tuple(task.demands[net].name for net in outcome.clashing)
         if outcome.proven:
@@ -29,13 +30,13 @@ def answer(prepared: Prepared, outcome: Outcome, game: str) -> RoutingResult:
     routes = tuple(
         Route.model_construct(
             net=demand.name,
-            item=stock.item,
-            cost=task.prices.cost(cost),
-            entities=tuple(entities_of(path, stock, demand.is_fluid, task.terrain)),
+            item=material.item,
+            cost=task.costs.cost(cost),
+            entities=tuple(entities_of(path, material, task.terrain)),
         )
-        for demand, stock, path, cost in zip(task.demands, prepared.stocks, outcome.paths, costs, strict=True)
+        for demand, material, path, cost in zip(task.demands, prepared.materials, outcome.paths, costs, strict=True)
     )
-    total = task.prices.cost(sum(costs))
+    total = task.costs.cost(sum(costs))
     gap = "" if outcome.proven or bound is None else f" None can cost less than {bound:g}."
     return RoutingResult(
         status="optimal" if outcome.proven else "feasible",
@@ -48,18 +49,11 @@ def answer(prepared: Prepared, outcome: Outcome, game: str) -> RoutingResult:
     )
 
 
-def entities_of(path: Path, stock: Stock, fluid: bool, terrain: Terrain) -> Iterator[Entity]:
-    carries, stride, (left, top) = (stock.item,), terrain.stride, terrain.tile(0)
+def entities_of(path: Path, material: Materials, terrain: Terrain) -> Iterator[Entity]:
+    carries, stride, (left, top) = (material.item,), terrain.stride, terrain.tile(0)
     for place, _, leaves, span in path:
-        x, y, way = left + place % stride, top + place // stride, _WAYS[leaves]
-        if not span:
-            yield Entity(stock.plain, x, y, 1, 1, way, carries=carries)
-        elif fluid:
-            yield Entity(stock.tunnel, x, y, direction=way.opposite, carries=carries)
-            yield Entity(stock.tunnel, *way.ahead((x, y), span), direction=way, carries=carries)
-        else:
-            yield Entity(stock.tunnel, x, y, direction=way, tunnel="input", carries=carries)
-            yield Entity(stock.tunnel, *way.ahead((x, y), span), direction=way, tunnel="output", carries=carries)
+        tile, kind = (left + place % stride, top + place // stride), (span and material.tunnel) or material.plain
+        yield from run_of(kind, tile, _WAYS[leaves], carries, span)
 
 
 def _impossible(names: Sequence[str]) -> str:
@@ -107,10 +101,10 @@ def _pipe_effects(route: Route, standing: Standing) -> Iterator[tuple[str, Tile,
     for pipe in route.entities:
         for opening in () if standing.is_tunnel(pipe) else standing.openings.get((pipe.x, pipe.y), ()):
             yield "connect", opening.tile, f"connects to {named(opening.entity)}"
-    extent = max(max(values) - min(values) + 1 for values in zip(*((e.x, e.y) for e in route.entities), strict=True))
-    if extent > PIPELINE_EXTENT:
+    length = extent(bounding(entity.bounds for entity in route.entities))
+    if length > standing.game.pipeline_extent:
         first = route.entities[0]
-        yield "needs-pump", (first.x, first.y), f"spans {extent} tiles, and carries nothing until a pump splits it"
+        yield "needs-pump", (first.x, first.y), f"spans {length} tiles, and carries nothing until a pump splits it"
 
 
 def _ahead(belt: Entity) -> Tile:

@@ -1,15 +1,16 @@
 """From the ends that a user names to the tiles and headings on which a net may start and stop."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
 from layoutkit.model.routing import End, Join, RoutingProblem
-from layoutkit.route.standing import Opening, Standing
+from layoutkit.route.standing import Standing
 from layoutkit.route.task import Goal, Start
 from layoutkit.route.terrain import Terrain
+from layoutkit.rules.geometry import FluidOpening
 
 
 def joining(belt: Entity, feeders: Sequence[Direction]) -> Join:
@@ -55,11 +56,13 @@ class Ends:
             raise InputError(f'would feed the foreign belt on {belt}. To join it, write {{"belt": {belt}}}')
         return tuple(Goal(self._terrain.place(way.ahead(tile)), way) for way in harmless)
 
-    def terminal(self, end: End, fluid: str) -> tuple[int, ...]:
+    def terminal(self, end: End, fluid: str, all_ends: Sequence[End]) -> tuple[int, ...]:
+        """The places for one end of a pipe net. The net may join all that its ends name."""
+        meant = {self._standing.at.get(other.tile) for other in all_ends if other.port == "fluid"}
         if end.port not in ("tile", "fluid"):
             raise InputError(f'is a {end.port} port, which takes a belt. Write [x, y] or {{"fluid": [x, y]}}')
         if end.port == "tile":
-            if other := self._stranger(self._free(end.tile), fluid, None):
+            if other := self._stranger(self._free(end.tile), fluid, meant, any_machine=True):
                 content = self._standing.fluids[other.entity, other.box]
                 remedy = "Move it" if content else f'If that holds {fluid}, write {{"fluid": {list(other.tile)}}}'
                 raise InputError(f"would join the {content or 'unknown fluid'} of {named(other.entity)}. {remedy}")
@@ -71,16 +74,18 @@ class Ends:
         chosen = [o for o in suited if o.tile == end.tile and not entity.recipe] or suited
         if not chosen:
             raise InputError(f"names {named(entity)}, which has no connection for {fluid}. Check its recipe or fluid")
-        tiles = [o.outside for o in chosen if self._is_open(o.outside) and not self._stranger(o.outside, fluid, entity)]
+        tiles = [o.outside for o in chosen if self._is_open(o.outside) and not self._stranger(o.outside, fluid, meant)]
         if not tiles:
             raise InputError(f"names {named(entity)}, where no pipe for {fluid} can stand. Free a connection")
         return tuple(self._terrain.places(tiles))
 
-    def _stranger(self, tile: Tile, fluid: str, meant: Entity | None) -> Opening | None:
+    def _stranger(
+        self, tile: Tile, fluid: str, meant: Container[Entity | None], any_machine: bool = False
+    ) -> FluidOpening | None:
         """An opening that a pipe on a tile would join, and that holds another fluid or might."""
         for opening in self._standing.openings.get(tile, ()):
             content = self._standing.fluids[opening.entity, opening.box]
-            trusted = opening.entity == meant if meant else opening.entity.name not in self._standing.game.pipes
+            trusted = opening.entity in meant or (any_machine and opening.entity.name not in self._standing.game.pipes)
             if content != fluid and (content or not trusted):
                 return opening
         return None

@@ -1,24 +1,22 @@
 """`route_nets`: many belts and pipes at once."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from numba.core import event
-
+from layoutkit.jit.announcer import compiles
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.routing_input import ProblemSource, read_problem
 from layoutkit.route.answer import answer
 from layoutkit.route.combined import solve_by_search
-from layoutkit.route.exact import solve_exactly
-from layoutkit.route.first_run import Announcer
+from layoutkit.route.negotiated.router import load_kernels
 from layoutkit.route.prepare import prepare
 from layoutkit.route.result import RoutingResult
-from layoutkit.route.router import Router
-from layoutkit.route.sat import Budget
+from layoutkit.route.sat.exact import solve_exactly
+from layoutkit.route.sat.formula import SatBudget
 
 _COMPILING = "First run: compiling the router. This takes about ten seconds, once."
-load_kernels = cache(Router.compile)
+_load_once = cache(load_kernels)
 
 
 def route_nets(problem: ProblemSource, *, control: Control | None = None, **changes: Any) -> RoutingResult:
@@ -37,11 +35,10 @@ def route_nets(problem: ProblemSource, *, control: Control | None = None, **chan
         return RoutingResult(status="infeasible", message=str(error), clashing=error.clashing, game=problem.game)
     control = control or Control()
     if problem.method != "sat":
-        with event.install_listener("numba:compile", Announcer(control.report, _COMPILING)):
-            load_kernels()
+        compiles(_load_once, partial(control.report, _COMPILING))
     control = control.within(problem.time_limit)  # compiling is no part of it
     if problem.method == "sat":
-        outcome = solve_exactly(prepared.task, Budget(control))
+        outcome = solve_exactly(prepared.task, SatBudget(control))
     else:
         outcome = solve_by_search(
             prepared.task, control, problem.weight, problem.seed, with_sat=problem.method == "auto"

@@ -9,23 +9,26 @@ from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.game.names import match_name, resolve_belt
 from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Belt, Pipe
+from layoutkit.grid.board import NO_BELT
+from layoutkit.grid.limits import MARGIN, MAX_TILES, padded_tiles, search_fits
 from layoutkit.model.errors import InfeasibleError, InputError
 from layoutkit.model.files import shortened, suggestion
 from layoutkit.model.layout import Entity
 from layoutkit.model.routing import End, Net, RoutingProblem
-from layoutkit.route.board import NO_BELT
 from layoutkit.route.ends import Ends
 from layoutkit.route.standing import Standing
 from layoutkit.route.task import Demand, Task
-from layoutkit.route.terrain import NO_PIECE, Prices, Terrain, survey
+from layoutkit.route.terrain import NO_PIECE, Terrain, WholeCosts, survey
+from layoutkit.rules.catalogue import Catalogue
 
 
-class Stock(NamedTuple):
+class Materials(NamedTuple):
     """What a net carries, and the entities that it is built of."""
 
     item: str
-    plain: str
-    tunnel: str
+    plain: Belt | Pipe
+    tunnel: Belt | Pipe | None
     reach: int
 
 
@@ -33,20 +36,32 @@ class Stock(NamedTuple):
 class Prepared:
     task: Task
     standing: Standing
-    stocks: tuple[Stock, ...]
+    materials: tuple[Materials, ...]
 
 
 def prepare(problem: RoutingProblem) -> Prepared:
     """Raises InputError for a wrong end, and InfeasibleError for ends that rule each other out."""
+    _require_room(problem)
     game = load_game(problem.game)
     standing = Standing(_foreign_entities(problem, game), game)
-    stocks = tuple(_stock(problem, net, game) for net in problem.nets)
-    prices = Prices.of(problem.costs)
-    terrain = survey(problem, standing, prices, {stock.tunnel for stock in stocks})
+    materials = tuple(_materials(problem, net, game) for net in problem.nets)
+    costs = WholeCosts.of(problem.costs)
+    terrain = survey(problem, standing, costs, {each.tunnel.name for each in materials if each.tunnel})
     ends = Ends(problem, standing, terrain)
-    demands = [_demand(*each, ends) for each in zip(problem.nets, problem.net_names, stocks, strict=True)]
-    task = Task(terrain, prices, reserve_ends(terrain, demands), problem.max_undergrounds)
-    return Prepared(task, standing, stocks)
+    demands = [_demand(*each, ends) for each in zip(problem.nets, problem.net_names, materials, strict=True)]
+    task = Task(terrain, costs, reserve_ends(terrain, demands), problem.max_undergrounds)
+    return Prepared(task, standing, materials)
+
+
+def _require_room(problem: RoutingProblem) -> None:
+    """A map within the stated limit can outgrow the board only if it is a few tiles across."""
+    left, top, right, bottom = problem.bounds
+    width, height = right - left + 1, bottom - top + 1
+    if not search_fits(padded_tiles(width, height), 0):
+        raise InputError(
+            f"A map of {width}x{height} is too long and thin: with a margin of {MARGIN} tiles round it, it is past the "
+            f"limit of {MAX_TILES:,}. Route it in parts."
+        )
 
 
 def _foreign_entities(problem: RoutingProblem, game: Game) -> list[Entity]:
@@ -62,23 +77,19 @@ def _foreign_entities(problem: RoutingProblem, game: Game) -> list[Entity]:
     return entities
 
 
-def _stock(problem: RoutingProblem, net: Net, game: Game) -> Stock:
+def _materials(problem: RoutingProblem, net: Net, game: Game) -> Materials:
     # Any label will do for an item, since it changes no route.
     item = net.item if net.item in game.items else match_name(net.item, game.items) or net.item
     if item in game.items and game.items[item].fluid != net.is_fluid:
         form = 'a fluid. Give its ends as "tiles"' if game.items[item].fluid else 'solid. Give it "from" and "to"'
         raise InputError(f"Net {net.name or net.item}: {item} is {form}.")
-    if net.is_fluid:
-        plain = next(pipe.name for pipe in game.pipes.values() if pipe.type == "pipe")
-        tunnel = next((pipe.name for pipe in game.pipes.values() if pipe.type == "pipe-to-ground"), "")
-        limit = problem.max_pipe_tunnel
-    else:
-        plain = resolve_belt(game, net.belt or problem.belt)
-        tunnel, limit = game.belts[plain].underground or "", problem.max_tunnel
+    catalogue = Catalogue(game, resolve_belt(game, net.belt or problem.belt))
+    plain: Belt | Pipe = catalogue.pipe if net.is_fluid else catalogue.belts[-1]
+    tunnel = catalogue.pipe_tunnel if net.is_fluid else game.belts.get(catalogue.belts[-1].underground or "")
     if not tunnel or 0 in (net.max_undergrounds, problem.max_undergrounds):
-        return Stock(item, plain, "", 0)
-    reach = (game.belts.get(tunnel) or game.pipes[tunnel]).max_distance
-    return Stock(item, plain, tunnel, reach if limit is None else min(reach, limit))
+        return Materials(item, plain, None, 0)
+    limit = problem.max_pipe_tunnel if net.is_fluid else problem.max_tunnel
+    return Materials(item, plain, tunnel, tunnel.max_distance if limit is None else min(tunnel.max_distance, limit))
 
 
 @contextmanager
@@ -89,19 +100,19 @@ def _naming(net: str, role: str, end: End) -> Iterator[None]:
         raise InputError(f"Net {shortened(net)}: its {role} [{end.x}, {end.y}] {error}.") from None
 
 
-def _demand(net: Net, name: str, stock: Stock, ends: Ends) -> Demand:
+def _demand(net: Net, name: str, material: Materials, ends: Ends) -> Demand:
     if net.source and net.target:
         with _naming(name, '"from" end', net.source):
             starts = ends.starts(net.source)
         with _naming(name, '"to" end', net.target):
             goals = ends.goals(net.target)
-        return Demand(name, stock.reach, starts, goals, max_tunnels=net.max_undergrounds)
+        return Demand(name, material.reach, starts, goals, max_tunnels=net.max_undergrounds)
     terminals = []
     for end in net.tiles:
         with _naming(name, "end", end):
-            terminals.append(ends.terminal(end, stock.item))
+            terminals.append(ends.terminal(end, material.item, net.tiles))
     distinct = tuple(sorted(dict.fromkeys(terminals), key=len))
-    return Demand(name, stock.reach, terminals=distinct, max_tunnels=net.max_undergrounds)
+    return Demand(name, material.reach, terminals=distinct, max_tunnels=net.max_undergrounds)
 
 
 def reserve_ends(terrain: Terrain, demands: Sequence[Demand]) -> tuple[Demand, ...]:

@@ -1,30 +1,17 @@
 """What already stands on a map, as far as a new belt or pipe could disturb it."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+
+import networkx as nx
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Connection, Offset, Prototype
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
+from layoutkit.rules.fluid_boxes import fluids_by_box
+from layoutkit.rules.geometry import FluidOpening, drop_tile, fluid_openings, footprint, pickup_tile
 
 _Box = tuple[Entity, int]
-
-
-class Opening(NamedTuple):
-    """Where a fluid box would join a pipe: on `tile` of its entity, towards `side`."""
-
-    entity: Entity
-    box: int
-    tile: Tile
-    side: Direction
-
-    @property
-    def outside(self) -> Tile:
-        return self.side.ahead(self.tile)
 
 
 class Standing:
@@ -41,10 +28,11 @@ class Standing:
                 self.feeders.setdefault(belt.direction.ahead(tile), []).append(belt.direction)
         self.working = {tile: entity for entity in self.entities for tile in self._working_tiles(entity)}
         self.fluids = {(e, box): fluid for e in self.entities for box, fluid in _open_boxes(e, game).items()}
-        self.openings: dict[Tile, list[Opening]] = {}  # by the tile that they open onto
-        for entity, box in self.fluids:
-            for opening in _openings(entity, box, game.entities[entity.name]):
-                self.openings.setdefault(opening.outside, []).append(opening)
+        self.openings: dict[Tile, list[FluidOpening]] = {}  # by the tile that they open onto
+        for entity in dict.fromkeys(entity for entity, _ in self.fluids):
+            for opening in fluid_openings(entity, game.entities[entity.name]):
+                if (entity, opening.box) in self.fluids:
+                    self.openings.setdefault(opening.outside, []).append(opening)
         self._spread_fluids()
 
     def is_tunnel(self, entity: Entity) -> bool:
@@ -52,12 +40,10 @@ class Standing:
         return kind is not None and kind.type in ("underground-belt", "pipe-to-ground")
 
     def pickup(self, entity: Entity) -> Tile | None:
-        inserter = self.game.inserters.get(entity.name)
-        return _tile_at(entity, inserter.pickup) if inserter else None
+        return pickup_tile(entity, self.game.entities.get(entity.name))
 
     def drop(self, entity: Entity) -> Tile | None:
-        kind = self.game.inserters.get(entity.name) or self.game.drills.get(entity.name)
-        return _tile_at(entity, kind.drop) if kind and any(kind.drop) else None
+        return drop_tile(entity, self.game.entities.get(entity.name))
 
     def underground(self, end: Entity) -> list[Tile]:
         """The tiles from a tunnel end to the next end of its kind, or all on which its partner could yet stand."""
@@ -79,16 +65,9 @@ class Standing:
 
     def _spread_fluids(self) -> None:
         """Give each box of unknown fluid that of the boxes piped to it."""
-        joined: dict[_Box, list[_Box]] = defaultdict(list)
-        for a, b in self._joints():
-            joined[a].append(b)
-        known = [box for box, fluid in self.fluids.items() if fluid]
-        while known:
-            box = known.pop()
-            for other in joined[box]:
-                if not self.fluids[other]:
-                    self.fluids[other] = self.fluids[box]
-                    known.append(other)
+        for boxes in nx.connected_components(nx.Graph(self._joints())):
+            if fluid := min(filter(None, (self.fluids[box] for box in boxes)), default=None):
+                self.fluids |= {box: fluid for box in boxes if not self.fluids[box]}
 
     def _joints(self) -> Iterator[tuple[_Box, _Box]]:
         for opening in (opening for onto_tile in self.openings.values() for opening in onto_tile):
@@ -106,14 +85,8 @@ def _sized(entity: Entity, game: Game) -> Entity:
     kind = game.entities.get(entity.name)
     if kind is None:
         return entity
-    width, height = (kind.height, kind.width) if entity.direction % 2 else (kind.width, kind.height)
+    width, height = footprint(kind, entity.direction)
     return entity if (entity.width, entity.height) == (width, height) else replace(entity, width=width, height=height)
-
-
-def _tile_at(entity: Entity, offset: Offset, quarters: int | None = None) -> Tile:
-    x, y = -offset[0] if entity.mirror else offset[0], offset[1]
-    dx, dy = ((x, y), (-y, x), (-x, -y), (y, -x))[entity.direction if quarters is None else quarters]
-    return math.floor(entity.centre[0] + dx), math.floor(entity.centre[1] + dy)
 
 
 def _open_boxes(entity: Entity, game: Game) -> dict[int, str | None]:
@@ -125,25 +98,4 @@ def _open_boxes(entity: Entity, game: Game) -> dict[int, str | None]:
     if recipe is None:
         noted = entity.carries[0] if entity.carries and len(kind.fluid_boxes) == 1 else None
         return {number: box.filter or noted for number, box in enumerate(kind.fluid_boxes)}
-    fluids: dict[int, str | None] = {}
-    for role, amounts in (("input", recipe.ingredients), ("output", recipe.products)):
-        boxes = [number for number, box in enumerate(kind.fluid_boxes) if box.role == role]
-        wet = [amount for amount in amounts if game.items[amount.item].fluid]
-        for place, box in enumerate(boxes):
-            for order, amount in enumerate(wet):
-                if amount.box == place or (amount.box is None and (order == place or len(wet) == 1)):
-                    fluids[box] = amount.item
-    return fluids
-
-
-def _openings(entity: Entity, box: int, kind: Prototype) -> Iterator[Opening]:
-    for connection in kind.fluid_boxes[box].connections:
-        side = entity.direction.turned(-connection.direction if entity.mirror else connection.direction)
-        yield Opening(entity, box, _connection_tile(entity, connection), side)
-
-
-def _connection_tile(entity: Entity, connection: Connection) -> Tile:
-    if not connection.offsets:
-        return _tile_at(entity, connection.offset)
-    # These offsets are turned already. Mirroring flips across the facing, which is a half turn more when it is east.
-    return _tile_at(entity, connection.offsets[entity.direction], 2 if entity.mirror and entity.direction % 2 else 0)
+    return dict(fluids_by_box(game, kind, recipe))

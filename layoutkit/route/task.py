@@ -4,13 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from layoutkit.route.terrain import Prices, Terrain
+from layoutkit.grid.board import BELT, PIPE
+from layoutkit.route.terrain import Terrain, WholeCosts
 
 Step = tuple[int, int, int, int]
-"""A place, the headings on the way in and out, and the distance to the far end of a tunnel, or 0.
-
-In the placer's windows a step may also be an inserter, which has a negative number for its way in.
-"""
+"""A place, the headings on the way in and out, and the distance to the far end of a tunnel, or 0."""
 
 Path = Sequence[Step]
 """A belt's steps in order of travel, or those of a tree of pipes."""
@@ -49,6 +47,10 @@ class Demand:
     def is_fluid(self) -> bool:
         return bool(self.terminals)
 
+    @property
+    def medium(self) -> int:
+        return PIPE if self.terminals else BELT
+
     def end_places(self, terrain: Terrain) -> tuple[tuple[int, ...], ...]:
         """For each end, the places on which its piece may stand."""
         last = dict.fromkeys(goal.place - terrain.ahead[goal.heading] for goal in self.goals)
@@ -58,7 +60,7 @@ class Demand:
 @dataclass(frozen=True, slots=True)
 class Task:
     terrain: Terrain
-    prices: Prices
+    costs: WholeCosts
     demands: tuple[Demand, ...]
     max_tunnels: int | None = None  # over all nets
 
@@ -71,13 +73,13 @@ class Task:
                 yield place + span * ahead[leaves]
 
     def cost(self, path: Path) -> int:
-        piece, curve, underground = self.prices[:3]
+        piece, curve, underground = self.costs[:3]
         extras = sum(span * piece + underground if span else curve * (a != b) for _, a, b, span in path)
-        return piece * len(path) + extras + int(self.terrain.toll[list(self.places(path))].sum())
+        return piece * len(path) + extras + int(self.terrain.base_cost[list(self.places(path))].sum())
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SolverOutcome:
     """What a solver found. With no paths, `clashing` nets are proven to clash only if `proven`."""
 
     paths: Sequence[Path] | None = None

@@ -1,4 +1,4 @@
-"""A map in the board's own terms: what each tile bars, and its toll."""
+"""A map in the board's own terms: what each tile bars, and what it adds to the cost of a piece."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from layoutkit.grid.board import NO_BELT, NO_BELT_TUNNEL, NO_OPEN_PIPE, NO_PIPE, NO_PIPE_TUNNEL, OUTSIDE
+from layoutkit.grid.limits import MARGIN
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.routing import CLEARABLE, WALL, Costs, RoutingProblem
-from layoutkit.route.board import MARGIN, NO_BELT, NO_BELT_TUNNEL, NO_OPEN_PIPE, NO_PIPE, NO_PIPE_TUNNEL, OUTSIDE
 from layoutkit.route.standing import Standing
 
 NO_PIECE = NO_BELT | NO_PIPE | NO_OPEN_PIPE
 
 
-class Prices(NamedTuple):
+class WholeCosts(NamedTuple):
     """Costs as whole numbers of a `unit`, which is in hundredths."""
 
     piece: int
@@ -27,7 +28,7 @@ class Prices(NamedTuple):
     unit: int
 
     @classmethod
-    def of(cls, costs: Costs) -> "Prices":
+    def of(cls, costs: Costs) -> "WholeCosts":
         given = (costs.piece, costs.curve, costs.underground, costs.clear, costs.beside_belt)
         hundredths = [round(100 * cost) for cost in given]
         unit = gcd(10, *hundredths)
@@ -43,7 +44,7 @@ class Terrain:
 
     bounds: Rect
     barred: NDArray[np.uint8]
-    toll: NDArray[np.int16]
+    base_cost: NDArray[np.int16]
     solid: NDArray[np.bool_]  # blocked by the map itself
     clearable: NDArray[np.bool_]
 
@@ -89,7 +90,7 @@ class Terrain:
         return values.reshape(-1, self.stride)[MARGIN:-MARGIN, MARGIN:-MARGIN]
 
 
-def survey(problem: RoutingProblem, standing: Standing, prices: Prices, tunnels: Collection[str]) -> Terrain:
+def survey(problem: RoutingProblem, standing: Standing, costs: WholeCosts, tunnels: Collection[str]) -> Terrain:
     """The terrain on which no route can disturb what stands. `tunnels` names the kinds that routes may dig."""
     terrain = Terrain.empty(problem.bounds)
     _mark_ground(terrain, problem)
@@ -103,8 +104,8 @@ def survey(problem: RoutingProblem, standing: Standing, prices: Prices, tunnels:
         if end.name in tunnels:
             bit = NO_BELT_TUNNEL if end.name in standing.game.belts else NO_PIPE_TUNNEL
             barred[places(standing.underground(end))] |= bit << (end.direction % 2)
-    terrain.toll[places({way.ahead(tile) for tile in standing.belts for way in Direction})] = prices.beside_belt
-    terrain.toll[terrain.clearable] += prices.clear
+    terrain.base_cost[places({way.ahead(tile) for tile in standing.belts for way in Direction})] = costs.beside_belt
+    terrain.base_cost[terrain.clearable] += costs.clear
     return terrain
 
 

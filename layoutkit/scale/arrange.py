@@ -7,10 +7,10 @@ from itertools import combinations, product
 
 from ortools.sat.python import cp_model
 
-from layoutkit.scale.cells import Cell
-from layoutkit.scale.kit import Kit
+from layoutkit.rules.catalogue import Catalogue
+from layoutkit.scale.cells import FannedPart
 from layoutkit.scale.shelf import Shelf, shelve
-from layoutkit.scale.trunks import Loading
+from layoutkit.scale.trunks import TrunkLoading
 
 Row = tuple[int, ...]
 """The parts on a shelf, from west to east."""
@@ -19,37 +19,36 @@ _WIDTHS_TRIED = 14
 _MOST_PAIRED_ROWS = 1500
 _THINNESS_COST = 0.02  # times the square of the doublings from a square outline
 _TILES_PER_PORT = 100  # what it is worth to have one belt fewer to connect
-_LEAST_SHARE = 0.31  # of the area for machines, which is not given up for fewer ports or a squarer outline
 _SOLVER_WORK = 0.3  # in deterministic seconds, for one width
 
 
 def arrange(
-    kit: Kit, cells: Sequence[Cell], copies: Sequence[int], gap: int, loading: Loading, limits: tuple[float, float]
+    catalogue: Catalogue,
+    cells: Sequence[FannedPart],
+    copies: Sequence[int],
+    gap: int,
+    loading: TrunkLoading,
+    limits: tuple[float, float],
 ) -> list[Shelf] | None:
     """The shelves from north to south, or None if none were found within the limits on width and height."""
     widths = _widths(cells, copies, gap, limits)
     shelves = {
-        row: shelve(kit, [cells[part] for part in row], gap, loading) for row in _rows(cells, copies, gap, widths[-1])
+        row: shelve(catalogue, [cells[part] for part in row], gap, loading)
+        for row in _rows(cells, copies, gap, widths[-1])
     }
     found = []
     for width in widths:
         rows = _lowest({row: shelf.height + gap for row, shelf in shelves.items() if shelf.width <= width}, copies)
         if rows and sum(shelves[row].height + gap for row in rows) - gap <= limits[1]:
             found.append([shelves[row] for row in rows])
-    roomiest = sum(_machine_tiles(kit, cell) * count for cell, count in zip(cells, copies, strict=True)) / _LEAST_SHARE
-    dense = [option for option in found if math.prod(_size(option, gap)) <= roomiest]
-    return min(dense or found, key=lambda option: _cost(option, gap), default=None)
-
-
-def _machine_tiles(kit: Kit, cell: Cell) -> int:
-    return sum(e.width * e.height for e in cell.draft.layout.entities if e.name in kit.game.machines)
+    return min(found, key=lambda option: _cost(option, gap), default=None)
 
 
 def _size(shelves: Sequence[Shelf], gap: int) -> tuple[int, int]:
     return max(shelf.width for shelf in shelves), sum(shelf.height + gap for shelf in shelves)
 
 
-def _widths(cells: Sequence[Cell], copies: Sequence[int], gap: int, limits: tuple[float, float]) -> list[int]:
+def _widths(cells: Sequence[FannedPart], copies: Sequence[int], gap: int, limits: tuple[float, float]) -> list[int]:
     """From one part to a shelf, up to a factory that is wider than tall, or as wide as its height forces it to be."""
     area = sum(cell.width * cell.height * count for cell, count in zip(cells, copies, strict=True))
     narrowest = max(cell.width for cell in cells) + 14
@@ -59,7 +58,7 @@ def _widths(cells: Sequence[Cell], copies: Sequence[int], gap: int, limits: tupl
     return sorted({min(round(narrowest * step**place), int(widest)) for place in range(_WIDTHS_TRIED)})
 
 
-def _rows(cells: Sequence[Cell], copies: Sequence[int], gap: int, width: int) -> list[Row]:
+def _rows(cells: Sequence[FannedPart], copies: Sequence[int], gap: int, width: int) -> list[Row]:
     """Each run of neighbours in the order of height, which alone makes an answer, and mixes of any two parts."""
     by_height = sorted(range(len(cells)), key=lambda part: -cells[part].height)
     most = [min(count, width // (cell.width + gap) + 1) for cell, count in zip(cells, copies, strict=True)]

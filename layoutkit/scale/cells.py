@@ -12,13 +12,14 @@ from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout, merged
 from layoutkit.route.nets import route_nets
-from layoutkit.scale.kit import CROSSING, Kit
+from layoutkit.rules.catalogue import Catalogue
 
+CROSSING = 3  # how far apart the ends of a tunnel stand where one line of the bus passes under another
 TAP_PITCH = CROSSING + 1
 
 
 @dataclass(frozen=True, slots=True)
-class Tap:
+class BusTap:
     """A column on which one belt or pipe runs between a part and the bus. A pipe has no `belt`."""
 
     x: int
@@ -41,28 +42,28 @@ class Tap:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class FannedPart:
     """A part with its fan, in a rectangle from (0, 0). The taps leave its top row, from west to east."""
 
     draft: Draft
     width: int
     height: int
-    taps: tuple[Tap, ...]
+    taps: tuple[BusTap, ...]
 
 
-def cell_of(kit: Kit, draft: Draft, part: int) -> Cell:
+def cell_of(catalogue: Catalogue, draft: Draft, part: int) -> FannedPart:
     width, height = draft.layout.size
-    taps = _taps(kit, draft, part)
+    taps = _taps(catalogue, draft, part)
     # The margins keep the pitch between the taps of neighbouring cells.
     spare = max(0, TAP_PITCH * len(taps) - 1 - width)
     if spare:
         draft, width = draft.shifted(spare // 2, 0), width + spare
-        taps = _taps(kit, draft, part)
+        taps = _taps(catalogue, draft, part)
     columns = spread([tap.x for tap in taps], 1, width - 2)
     moved = tuple(replace(tap, x=column) for tap, column in zip(taps, columns, strict=True))
-    rows, fan = _fan(kit, draft.layout, taps, moved, width) if moved != taps else (0, ())
+    rows, fan = _fan(catalogue, draft.layout, taps, moved, width) if moved != taps else (0, ())
     body = Draft(merged([draft.layout, Layout(fan)]), starter=draft.starter).shifted(0, rows)
-    return Cell(body, width, height + rows, moved)
+    return FannedPart(body, width, height + rows, moved)
 
 
 def spread(columns: Sequence[int], first: int, last: int) -> list[int]:
@@ -77,10 +78,12 @@ def spread(columns: Sequence[int], first: int, last: int) -> list[int]:
     ]
 
 
-def _taps(kit: Kit, draft: Draft, part: int) -> tuple[Tap, ...]:
+def _taps(catalogue: Catalogue, draft: Draft, part: int) -> tuple[BusTap, ...]:
     edge = {entity.x: entity for entity in draft.layout.entities if entity.y == 0}
     taps = [
-        Tap(x, tuple(group), enters, kit.tier_of(edge[x]) if edge[x].name in kit.game.belts else None, part)
+        BusTap(
+            x, tuple(group), enters, catalogue.tier_of(edge[x]) if edge[x].name in catalogue.game.belts else None, part
+        )
         for ports, enters in ((draft.inputs, True), (draft.outputs, False))
         for x, group in groupby(sorted(ports, key=lambda port: port.x), key=lambda port: port.x)
     ]
@@ -88,28 +91,30 @@ def _taps(kit: Kit, draft: Draft, part: int) -> tuple[Tap, ...]:
 
 
 def _fan(
-    kit: Kit, layout: Layout, ports: Sequence[Tap], taps: Sequence[Tap], width: int
+    catalogue: Catalogue, layout: Layout, ports: Sequence[BusTap], taps: Sequence[BusTap], width: int
 ) -> tuple[int, tuple[Entity, ...]]:
     """The fewest rows north of the part in which the router joins each port to its tap, and what it lays there."""
     for rows in range(1, 2 * len(taps) + 4):
         top = -rows - 1
-        straight = [kit.piece(t.belt, (t.x, y), t.heading, t.item) for t in taps if t in ports for y in range(-rows, 0)]
-        stubs = [kit.piece(tap.belt, (tap.x, top), tap.heading, tap.item) for tap in taps]
+        straight = [
+            catalogue.piece(t.belt, (t.x, y), t.heading, t.item) for t in taps if t in ports for y in range(-rows, 0)
+        ]
+        stubs = [catalogue.piece(tap.belt, (tap.x, top), tap.heading, tap.item) for tap in taps]
         problem = {
-            "game": kit.game.name,
+            "game": catalogue.game.name,
             "area": (0, top, width - 1, 0),
             "avoid": [(0, top, width - 1, top), (0, 0, width - 1, 0)],
             "existing": [*layout.entities, *straight, *stubs],
             "nets": [_net(port, tap, top) for port, tap in zip(ports, taps, strict=True) if port != tap],
         }
         with suppress(InputError):  # in too few rows, two ends can need the same tile
-            result = route_nets(problem, max_tunnel=kit.request.max_tunnel, method="astar")
+            result = route_nets(problem, max_tunnel=catalogue.max_tunnel, method="astar")
             if result.solved:
                 return rows, (*straight, *result.entities)
     raise NoSolutionError("The ports of a part could not be joined to the bus. Another `seed` may do it.")
 
 
-def _net(port: Tap, tap: Tap, top: int) -> dict[str, Any]:
+def _net(port: BusTap, tap: BusTap, top: int) -> dict[str, Any]:
     at_part, at_bus = (port.x, 0), (tap.x, top)
     if tap.belt is None:
         return {"item": tap.item, "tiles": [{"fluid": at_part}, {"fluid": at_bus}]}

@@ -1,123 +1,88 @@
-"""What goes into the holes of a composed factory: markers at its ports, and the poles that make one network."""
+"""What goes into a composed factory last: pumps in its long pipes, markers at its ports, and poles to join it all."""
 
-import heapq
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 
 from layoutkit.blueprint.marker import port_marker
-from layoutkit.game.entities import part
 from layoutkit.model.errors import NoSolutionError
-from layoutkit.model.factory import Draft
+from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Tile
-from layoutkit.model.layout import Entity, Wire
-from layoutkit.scale.kit import Kit
+from layoutkit.model.layout import Entity, Layout
+from layoutkit.model.masks import Mask, tiles_within, window
+from layoutkit.rules.catalogue import Catalogue
+from layoutkit.rules.pipelines import Pipeline, pipe_graph, pumps_for
+from layoutkit.rules.poles import NoPoleError, connect, cover, supply_margin
 
 _MARKER_RANGE = 8
-_GOALS = 30  # the nearest poles of the network, any of which a new line of poles may reach
-_MOST_STEPS = 2000
 
 
-def fitted(kit: Kit, draft: Draft, *, markers: bool) -> Draft:
-    """The draft, whose corner is at (0, 0), with its markers and with power for its pumps, wired as one."""
-    work = _Fitter(kit, draft)
-    if markers:
-        work.mark_ports()
-    work.power_pumps()
-    work.join_networks()
-    return replace(draft, layout=replace(draft.layout, entities=tuple(work.entities), wires=tuple(work.wires)))
+def longest_pipe(catalogue: Catalogue) -> int:
+    """The extent that pipes may have, which leaves room for a machine at either end."""
+    game = catalogue.game
+    widest = max((max(kind.width, kind.height) for kind in game.machines.values() if kind.fluid_boxes), default=0)
+    return game.pipeline_extent - 2 * widest
 
 
-class _Fitter:
-    def __init__(self, kit: Kit, draft: Draft) -> None:
-        self.kit, self.draft = kit, draft
-        self.entities, self.wires = list(draft.layout.entities), list(draft.layout.wires)
-        self.width, self.height = draft.layout.size
-        self.taken = np.zeros((self.width, self.height), bool)
-        for e in self.entities:
-            self.taken[e.x : e.x + e.width, e.y : e.y + e.height] = True
+def fitted(catalogue: Catalogue, draft: Draft, in_parts: int, *, markers: bool) -> Draft:
+    """The draft has its corner at (0, 0). Its first `in_parts` entities are the parts' own, and stay as they are."""
+    game, kind, entities = catalogue.game, catalogue.slim_pole, draft.layout.entities
+    free = np.ones(draft.layout.size, np.bool_)
+    for entity in entities:
+        free[window(entity.bounds)] = False
+    added = list(_markers(catalogue, draft, free)) if markers else []
+    pumps = list(_pumps(catalogue, draft, {(entity.x, entity.y) for entity in entities[in_parts:]}, free))
+    replaced = {tile for pump in pumps for tile in pump.tiles()}
+    try:
+        poles = cover(game, kind, pumps, free, ~free)
+        for pole in poles:
+            free[pole.x, pole.y] = False
+        kept = (entity for entity in entities if (entity.x, entity.y) not in replaced)
+        layout = Layout((*kept, *added, *pumps, *poles), draft.layout.wires)
+        return replace(draft, layout=connect(game, kind, layout, free, np.ones_like(free)))
+    except NoPoleError:
+        raise NoSolutionError(
+            "No line of poles joins the parts. Another `seed`, or poles with more reach, may do it."
+        ) from None
 
-    def mark_ports(self) -> None:
-        for port in (*self.draft.inputs, *self.draft.outputs):
-            along = 0 if port.x in (0, self.width - 1) else 1
 
-            def distance(offset: Tile, along: int = along) -> float:
-                # Further aside than one tile, a marker would seem to belong to another belt.
-                return abs(offset[along]) + 1.5 * offset[1 - along] ** 2
+def _markers(catalogue: Catalogue, draft: Draft, free: Mask) -> Iterator[Entity]:
+    for port in (*draft.inputs, *draft.outputs):
+        spots = tiles_within(free, (port.x, port.y, port.x, port.y), _MARKER_RANGE)
+        if ranked := [(_marker_distance(port, spot, port.x in (0, len(free) - 1)), spot) for spot in spots]:
+            _, spot = min(ranked)
+            free[spot] = False
+            yield port_marker(catalogue.game, port, spot)
 
-            if spot := self._nearest((port.x, port.y), _MARKER_RANGE, distance):
-                self._add(port_marker(self.kit.game, port, spot))
 
-    def power_pumps(self) -> None:
-        """The parts' own pumps have poles already, and only they have conditions."""
-        reach = math.ceil(self.kit.pole.supply_distance - 0.5)
-        for pump in [e for e in self.entities if e.name == self.kit.pump.name and not e.condition]:
-            spot = self._nearest((pump.x, pump.y), reach, lambda offset: math.hypot(*offset))
-            if spot:
-                self._add(part(self.kit.pole, spot))
+def _marker_distance(port: Port, spot: Tile, runs_sideways: bool) -> float:
+    """Further aside than one tile, a marker would seem to belong to another belt."""
+    across, down = abs(spot[0] - port.x), abs(spot[1] - port.y)
+    return across + 1.5 * down**2 if runs_sideways else down + 1.5 * across**2
 
-    def join_networks(self) -> None:
-        graph = nx.Graph()
-        graph.add_nodes_from(place for place, e in enumerate(self.entities) if e.name in self.kit.game.poles)
-        graph.add_edges_from((wire.a, wire.b) for wire in self.wires if wire.colour == "copper")
-        networks = sorted(map(sorted, nx.connected_components(graph)))
-        joined = networks[0] if networks else []
-        centres = self._centres(joined)
-        for network in networks[1:]:
-            nearest = np.min([np.hypot(*(centres - own).T) for own in self._centres(network)], axis=0)
-            new = network + self._link(network, [joined[place] for place in np.argsort(nearest, stable=True)[:_GOALS]])
-            joined, centres = joined + new, np.vstack([centres, self._centres(new)])
 
-    def _centres(self, places: Sequence[int]) -> "np.typing.NDArray[np.float64]":
-        return np.array([self.entities[place].centre for place in places])
+def _pumps(catalogue: Catalogue, draft: Draft, between_parts: Collection[Tile], free: Mask) -> Iterator[Entity]:
+    """Between the parts, a pipe only carries its port's fluid in or out."""
+    game, limit = catalogue.game, longest_pipe(catalogue)
+    if max(free.shape) <= limit:
+        return
+    kinds = catalogue.pipe.name, catalogue.pipe_tunnel.name
+    pipes = {(entity.x, entity.y): entity for entity in draft.layout.entities if entity.name in kinds}
+    graph = pipe_graph(game, pipes)
 
-    def _link(self, network: Sequence[int], goals: Sequence[int]) -> list[int]:
-        """Wires a network to one of the goals, through as few new poles as a greedy search finds. Gives those poles."""
-        line = self._line([self.entities[place] for place in network], [self.entities[place] for place in goals])
-        new = [self._add(pole) for pole in line[1:-1]]
-        ends = {id(self.entities[place]): place for place in (*network, *goals)}
-        places = [ends[id(line[0])], *new, ends[id(line[-1])]]
-        self.wires += map(Wire, places, places[1:])
-        return new
+    def allowed(pump: Entity) -> bool:
+        has_room_for_pole = free[window(pump.bounds, supply_margin(catalogue.slim_pole))].any()
+        return bool(has_room_for_pole) and all(tile in between_parts for tile in pump.tiles())
 
-    def _line(self, starts: Sequence[Entity], goals: Sequence[Entity]) -> list[Entity]:
-        def remaining(pole: Entity) -> float:
-            return min(math.dist(pole.centre, goal.centre) for goal in goals)
-
-        lines = [[pole] for pole in starts]
-        queue = sorted((remaining(pole), number) for number, pole in enumerate(starts))
-        seen: set[Tile] = set()
-        for _ in range(_MOST_STEPS):
-            if not queue:
-                break
-            line = lines[heapq.heappop(queue)[1]]
-            last = line[-1]
-            if goal := next((goal for goal in goals if self._reaches(last, goal)), None):
-                return [*line, goal]
-            for tile in self._free_around((last.x, last.y), math.ceil(self.kit.pole.wire_reach)):
-                if tile not in seen and self._reaches(last, pole := part(self.kit.pole, tile)):
-                    seen.add(tile)
-                    heapq.heappush(queue, (remaining(pole), len(lines)))
-                    lines.append([*line, pole])
-        raise NoSolutionError("No line of poles joins the parts. Another `seed`, or poles with more reach, may do it.")
-
-    def _reaches(self, a: Entity, b: Entity) -> bool:
-        poles = self.kit.game.poles
-        return math.dist(a.centre, b.centre) <= min(poles[a.name].wire_reach, poles[b.name].wire_reach)
-
-    def _nearest(self, tile: Tile, radius: int, distance: Callable[[Tile], float]) -> Tile | None:
-        spots = self._free_around(tile, radius)
-        return min(spots, key=lambda spot: distance((spot[0] - tile[0], spot[1] - tile[1])), default=None)
-
-    def _free_around(self, tile: Tile, radius: int) -> Iterator[Tile]:
-        left, top = max(0, tile[0] - radius), max(0, tile[1] - radius)
-        window = self.taken[left : tile[0] + radius + 1, top : tile[1] + radius + 1]
-        return ((left + x, top + y) for x, y in np.argwhere(~window).tolist())
-
-    def _add(self, entity: Entity) -> int:
-        self.taken[entity.x, entity.y] = True
-        self.entities.append(entity)
-        return len(self.entities) - 1
+    for port in (port for port in (*draft.inputs, *draft.outputs) if (port.x, port.y) in pipes):
+        mouth, joined = (port.x, port.y), sorted(nx.node_connected_component(graph, (port.x, port.y)))
+        tips = tuple(tile for tile in joined if tile != mouth and graph.degree(tile) == 1)
+        line = Pipeline(port.item, (mouth,), tips) if port in draft.inputs else Pipeline(port.item, tips, (mouth,))
+        pumps = pumps_for(catalogue, line, {tile: pipes[tile] for tile in joined}, limit, allowed)
+        if pumps is None:
+            raise NoSolutionError(
+                f"The {port.item} pipe is too long to flow. Set a `max_width`, or try another `seed`."
+            )
+        yield from pumps

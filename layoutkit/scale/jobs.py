@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from layoutkit.model.control import Control
+from layoutkit.model.control import Control, RetryBudget
 from layoutkit.model.errors import InputError, NoSolutionError, TimedOutError
-from layoutkit.model.request import Request
+from layoutkit.spec import FactorySpec
 
 Result = TypeVar("Result")
-Work = Callable[[Request, Control], Result]
+Work = Callable[[FactorySpec, Control], Result]
 """It must pickle, to run in another process."""
+_Done = tuple[Result | NoSolutionError, RetryBudget]  # and what is left of the job's copy of the budget
 
 # Designs share the placer's own threads. All start at once, so that each has a layout when time runs out.
 _MOST_THREADS = 32
@@ -43,14 +44,22 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
 
 def best_of_seeds(
     work: Work[Result],
-    requests: Sequence[Request],
+    specs: Sequence[FactorySpec],
     size: Callable[[Result], int],
     control: Control,
     executor: Executor | None = None,
 ) -> list[Result]:
-    """For each request, the smallest result among its `seeds`. The results do not depend on the executor."""
-    jobs = [[each.changed(seed=each.seed + more, seeds=1) for more in range(each.seeds)] for each in requests]
-    outcomes = iter(_run(work, [job for group in jobs for job in group], control, executor))
+    """For each spec, the smallest result among its `seeds`. The results do not depend on the executor."""
+    jobs = [
+        [
+            replace(spec, search=replace(spec.search, seed=spec.search.seed + n, seeds=1))
+            for n in range(spec.search.seeds)
+        ]
+        for spec in specs
+    ]
+    done = _run(work, [job for group in jobs for job in group], control, executor)
+    control.retries.settle(retries for _, retries in done)
+    outcomes = (outcome for outcome, _ in done)
     best = []
     for group in jobs:
         tried = [next(outcomes) for _ in group]
@@ -62,23 +71,24 @@ def best_of_seeds(
 
 
 def _run(
-    work: Work[Result], jobs: Sequence[Request], control: Control, executor: Executor | None
-) -> list[Result | NoSolutionError]:
+    work: Work[Result], jobs: Sequence[FactorySpec], control: Control, executor: Executor | None
+) -> list[_Done[Result]]:
     if executor is None:
         return _run_here(work, jobs, control)
-    # Clocks of time.monotonic differ between machines, so the deadline travels as a time of day.
-    deadline = time.time() + control.deadline - time.monotonic()
-    futures = [executor.submit(_detached, work, job, deadline) for job in jobs]
+    # Clocks of time.monotonic differ between machines, so deadlines travel as times of day.
+    deadlines = [time.time() + deadline - time.monotonic() for deadline in (control.deadline, control.proof_deadline)]
+    futures = [executor.submit(_detached, work, job, deadlines, control.retries) for job in jobs]
     try:
         _watch(futures, control, cancellable=True)
     finally:
         unfinished = [future for future in futures if not future.done()]
         for future in unfinished:
             future.cancel()
-    outcomes: list[Result | NoSolutionError] = []
+    outcomes: list[_Done[Result]] = []
     for job, future in zip(jobs, futures, strict=True):
         if future in unfinished:
-            outcomes.append(TimedOutError("Stopped before the workers had a working layout. Allow more time."))
+            stopped = TimedOutError("Stopped before the workers had a working layout. Allow more time.")
+            outcomes.append((stopped, control.retries))
         elif isinstance(future.exception(), BrokenExecutor):
             control.report("A worker was lost, so its design runs here")
             outcomes.append(_attempt(work, job, control))
@@ -87,7 +97,7 @@ def _run(
     return outcomes
 
 
-def _run_here(work: Work[Result], jobs: Sequence[Request], control: Control) -> list[Result | NoSolutionError]:
+def _run_here(work: Work[Result], jobs: Sequence[FactorySpec], control: Control) -> list[_Done[Result]]:
     if len(jobs) == 1:
         return [_attempt(work, jobs[0], control)]
 
@@ -109,12 +119,14 @@ def _watch(futures: Sequence["Future[Result]"], control: Control, *, cancellable
             control.report(f"{len(futures) - len(pending)} of {len(futures)} designs are done")
 
 
-def _detached(work: Work[Result], request: Request, deadline: float) -> Result | NoSolutionError:
-    return _attempt(work, request, Control().within(deadline - time.time()))
+def _detached(work: Work[Result], spec: FactorySpec, deadlines: Sequence[float], retries: RetryBudget) -> _Done[Result]:
+    deadline, proof_deadline = (time.monotonic() + deadline - time.time() for deadline in deadlines)
+    return _attempt(work, spec, Control(deadline=deadline, proof_deadline=proof_deadline, retries=retries))
 
 
-def _attempt(work: Work[Result], request: Request, control: Control) -> Result | NoSolutionError:
+def _attempt(work: Work[Result], spec: FactorySpec, control: Control) -> _Done[Result]:
+    control = control.branch()
     try:
-        return work(request, control)
+        return work(spec, control), control.retries
     except NoSolutionError as error:
-        return error
+        return error, control.retries

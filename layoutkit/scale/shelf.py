@@ -7,13 +7,14 @@ splitter for each tap but its last. One row stays free under the bus for the nea
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from layoutkit.game.entities import part
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout
-from layoutkit.scale.cells import TAP_PITCH, Cell
-from layoutkit.scale.kit import CROSSING, Kit
-from layoutkit.scale.trunks import Loading, Trunk, trunks_for
+from layoutkit.rules.catalogue import Catalogue
+from layoutkit.rules.geometry import part
+from layoutkit.scale.cells import CROSSING, TAP_PITCH, FannedPart
+from layoutkit.scale.fittings import longest_pipe
+from layoutkit.scale.trunks import Trunk, TrunkLoading, trunks_for
 
 # Next to its port each trunk dives once, which leaves a hole for the port's marker.
 _END = CROSSING + TAP_PITCH
@@ -24,9 +25,9 @@ _EAST = Direction.EAST
 class Shelf:
     """The parts' top row is y = 0."""
 
-    cells: tuple[tuple[int, Cell], ...]  # each with its x
+    cells: tuple[tuple[int, FannedPart], ...]  # each with its x
     trunks: tuple[Trunk, ...]
-    pumps: tuple[int, ...]  # the columns at which pipes are split
+    gaps: tuple[int, ...]  # columns that no tap takes and where belts dive, to leave room for pumps and their poles
     width: int
 
     @property
@@ -42,38 +43,40 @@ class Shelf:
         return self.bus_height + max(cell.height for _, cell in self.cells)
 
 
-def shelve(kit: Kit, cells: Sequence[Cell], gap: int, loading: Loading) -> Shelf:
+def shelve(catalogue: Catalogue, cells: Sequence[FannedPart], gap: int, loading: TrunkLoading) -> Shelf:
     has_pipes = any(tap.belt is None for cell in cells for tap in cell.taps)
     x = max(0, _END - cells[0].taps[0].x)
-    placed: list[tuple[int, Cell]] = []
-    pumps: list[int] = []
+    placed: list[tuple[int, FannedPart]] = []
+    gaps: list[int] = []
     for cell in cells:
-        if placed and has_pipes and x + cell.width > (pumps[-1] if pumps else 0) + _longest_pipe(kit):
-            pumps.append(x + 1)
+        if placed and has_pipes and x + cell.width > (gaps[-1] if gaps else 0) + _gap_spacing(catalogue):
+            gaps.append(x + 1)
             x += TAP_PITCH
         placed.append((x, cell))
         x += cell.width + gap
     taps = [replace(tap, x=left + tap.x) for left, cell in placed for tap in cell.taps]
-    trunks = trunks_for(kit, taps, loading)
+    trunks = trunks_for(catalogue, taps, loading)
     last = max(trunk.joins or taps[-1].x for trunk in trunks)
-    return Shelf(tuple(placed), tuple(trunks), tuple(pumps), max(x - gap, last + _END))
+    return Shelf(tuple(placed), tuple(trunks), tuple(gaps), max(x - gap, last + _END))
 
 
-def _longest_pipe(kit: Kit) -> int:
-    return kit.game.pipeline_extent - 3 * _END
+def _gap_spacing(catalogue: Catalogue) -> int:
+    return longest_pipe(catalogue) - 3 * _END
 
 
-def draw_bus(kit: Kit, shelf: Shelf, width: int) -> Draft:
+def draw_bus(catalogue: Catalogue, shelf: Shelf, width: int) -> Draft:
     """The trunks, taps and ports of a shelf in a factory of this width."""
-    pumps = list(shelf.pumps)
-    while width - (last := pumps[-1] if pumps else 0) >= kit.game.pipeline_extent:
-        column = min(last + kit.game.pipeline_extent - TAP_PITCH, width - _END)
+    gaps = list(shelf.gaps)
+    while width - (last := gaps[-1] if gaps else 0) > _gap_spacing(catalogue) + _END:
+        column = min(last + _gap_spacing(catalogue), width - _END)
         joins = [trunk.joins for trunk in shelf.trunks if trunk.joins]
         while any(abs(column - x) < TAP_PITCH for x in joins):
             column -= 1
-        pumps.append(column)
+        gaps.append(column)
     entities = [
-        entity for trunk in shelf.trunks for entity in (*_trunk(kit, trunk, shelf, pumps, width), *_columns(kit, trunk))
+        entity
+        for trunk in shelf.trunks
+        for entity in (*_trunk(catalogue, trunk, shelf, gaps, width), *_columns(catalogue, trunk))
     ]
     inputs = [port for trunk in shelf.trunks if trunk.enters for port in _ports(trunk, 0)]
     outputs = [
@@ -86,7 +89,7 @@ def _y(trunk: Trunk) -> int:
     return -2 - trunk.row
 
 
-def _trunk(kit: Kit, trunk: Trunk, shelf: Shelf, pumps: Sequence[int], width: int) -> Iterator[Entity]:
+def _trunk(catalogue: Catalogue, trunk: Trunk, shelf: Shelf, gaps: Sequence[int], width: int) -> Iterator[Entity]:
     y, item, belt = _y(trunk), trunk.taps[0].item, trunk.belt
     first, last = (0, trunk.taps[-1].x) if trunk.enters else (trunk.taps[0].x, trunk.joins or width - 1)
     if trunk.far_lane:
@@ -94,30 +97,27 @@ def _trunk(kit: Kit, trunk: Trunk, shelf: Shelf, pumps: Sequence[int], width: in
     crossed = {tap.x for other in shelf.trunks if other.row > trunk.row for tap in other.taps}
     joining = (other.far_lane for other in shelf.trunks if other.row < trunk.row and other.far_lane)
     crossed |= {far.joins for far in joining if far.joins and far.row > trunk.row}
-    crossed |= {CROSSING, width - CROSSING, *(pumps if belt else ())}
+    crossed |= {CROSSING, width - CROSSING, *(gaps if belt else ())}
     splitters = {tap.x - 1 for tap in trunk.taps[:-1]} if trunk.enters else set()
     x = first
     while x <= last:
         if x + 2 in crossed and x + CROSSING <= last:
-            yield from kit.tunnel(belt, (x, y), _EAST, item)
+            yield from catalogue.run(belt, (x, y), _EAST, (item,), CROSSING)
             x += CROSSING
-        elif belt is None and x + 1 in pumps:
-            yield part(kit.pump, (x, y), _EAST, item)
-            x += 1
         elif belt and x in splitters:
             # The tap is served first and backs up, so the rest goes on.
-            yield replace(part(kit.splitter(belt), (x, y), _EAST, item), output_priority="right")
+            yield replace(part(catalogue.splitter(belt), (x, y), _EAST, item), output_priority="right")
         else:
-            yield kit.piece(belt, (x, y), Direction.SOUTH if x == last < width - 1 else _EAST, item)
+            yield catalogue.piece(belt, (x, y), Direction.SOUTH if x == last < width - 1 else _EAST, item)
         x += 1
 
 
-def _columns(kit: Kit, trunk: Trunk) -> Iterator[Entity]:
+def _columns(catalogue: Catalogue, trunk: Trunk) -> Iterator[Entity]:
     for tap in trunk.taps:
-        yield from (kit.piece(tap.belt, (tap.x, y), tap.heading, tap.item) for y in range(_y(trunk) + 1, 0))
+        yield from (catalogue.piece(tap.belt, (tap.x, y), tap.heading, tap.item) for y in range(_y(trunk) + 1, 0))
     if (far := trunk.far_lane) and far.joins:
         for y in range(_y(far) + 1, _y(trunk)):
-            yield kit.piece(far.belt, (far.joins, y), Direction.SOUTH, far.taps[0].item)
+            yield catalogue.piece(far.belt, (far.joins, y), Direction.SOUTH, far.taps[0].item)
 
 
 def _ports(trunk: Trunk, x: int) -> list[Port]:

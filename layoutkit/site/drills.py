@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from ortools.sat.python import cp_model
 
-from layoutkit.site.ground import FAR, tiles_of
+from layoutkit.model.masks import FAR, tiles_of
 from layoutkit.site.lattice import SIDES, Lattice
 
 Cell = tuple[int, int]  # column and row
 Place = tuple[int, int, int]  # a cell and a side
 
-# Prices, in tiles of belt.
+# Costs, in tiles of belt.
 _DRILL = 20
-_GALLERY = 12  # for the turn that joins a straight belt to the next
+_MINE_ROW = 12  # for the turn that joins a straight belt to the next
 _FEEDER = 16  # for the same on a fuel belt
 _UNITS = 1000  # of one drill's rate
 
@@ -47,12 +47,12 @@ def choose_drills(lattice: Lattice, used: Collection[Cell], quota: Quota, fuelle
     for place, drill in drills.items():
         model.add_implication(drill, belts[place[:2]])
     _load_lanes(model, lattice, drills, quota)
-    price = [lattice.size * belt for belt in belts.values()]
-    price += [(_DRILL + int(lattice.prices[side][c, r])) * drill for (c, r, side), drill in drills.items()]
-    price += _gallery_prices(model, lattice, belts)
+    cost = [lattice.size * belt for belt in belts.values()]
+    cost += [(_DRILL + int(lattice.costs[side][c, r])) * drill for (c, r, side), drill in drills.items()]
+    cost += _mine_row_costs(model, lattice, belts)
     if fuelled:
-        price += [_FEEDER * _stops(model, drill, drills.get((c - 1, r, s))) for (c, r, s), drill in drills.items()]
-    model.minimize(sum(price))
+        cost += [_FEEDER * _stops(model, drill, drills.get((c - 1, r, s))) for (c, r, s), drill in drills.items()]
+    model.minimize(sum(cost))
 
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
@@ -72,10 +72,10 @@ def _best_places(lattice: Lattice, used: Collection[Cell], quota: Quota) -> list
     places = [
         (column, row, side)
         for side in SIDES
-        for column, row in tiles_of(lattice.prices[side] < FAR)
+        for column, row in tiles_of(lattice.costs[side] < FAR)
         if (column, row) not in used and lattice.lane(row, side) in quota.lanes
     ]
-    places.sort(key=lambda place: (lattice.distance[place[:2]] + lattice.prices[place[2]][place[:2]], place))
+    places.sort(key=lambda place: (lattice.distance[place[:2]] + lattice.costs[place[2]][place[:2]], place))
     return places[: 4 * quota.drills + 24]
 
 
@@ -91,18 +91,18 @@ def _load_lanes(
     model.add(sum(drills.values()) >= quota.drills)
 
 
-def _gallery_prices(
+def _mine_row_costs(
     model: cp_model.CpModel, lattice: Lattice, belts: Mapping[Cell, cp_model.IntVar]
 ) -> list[cp_model.LinearExpr]:
     """A straight belt pays for the way to each of its ends, and stops only where it has room to turn."""
-    prices = []
+    costs = []
     for (column, row), belt in belts.items():
         for may_end, step in zip(lattice.ends, (-1, 1), strict=True):
             stops = _stops(model, belt, belts.get((column + step, row)))
-            prices.append((_GALLERY + int(lattice.distance[column, row])) // 2 * stops)
+            costs.append((_MINE_ROW + int(lattice.distance[column, row])) // 2 * stops)
             if not may_end[column, row]:
                 model.add(stops == 0)
-    return prices
+    return costs
 
 
 def _stops(model: cp_model.CpModel, here: cp_model.IntVar, beside: cp_model.IntVar | None) -> cp_model.IntVar:

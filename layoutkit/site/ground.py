@@ -4,22 +4,18 @@ Arrays are indexed `[x, y]`. Everything in this package works in the arrays' coo
 moved by `origin`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import copy
 
 import numpy as np
-from numpy.typing import NDArray
 
 from layoutkit.game.pack import Game
 from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.layout import Entity
+from layoutkit.model.masks import Mask, corners_within, count_in, tiles_of, window
 from layoutkit.model.site import Site
 
-Mask = NDArray[np.bool_]
-Field = NDArray[np.int32]
-
-FAR = 1_000_000  # the distance to what cannot be reached
 BORDER = 12  # barred tiles round the area, so that a look at a neighbour needs no bounds check
 MAX_TILES = 2048 * 2048
 _ELBOW_ROOM = 300  # how far past the outermost resource or water anything is built
@@ -70,9 +66,8 @@ class Ground:
 
     def take(self, entities: Iterable[Entity], margin: int = 0) -> None:
         for entity in entities:
-            rect = entity.x, entity.y, entity.x + entity.width - 1, entity.y + entity.height - 1
-            self.taken[window(rect)] = True
-            self.kept[window(rect, margin)] = True
+            self.taken[window(entity.bounds)] = True
+            self.kept[window(entity.bounds, margin)] = True
 
     def reserve(self, tile: Tile, outwards: Direction, depth: int = 2) -> None:
         """Leave a way open from a tile where a line starts or stops."""
@@ -109,37 +104,11 @@ def _useful_area(site: Site) -> Rect:
     return left, top, right, bottom
 
 
-def window(rect: Rect, margin: int = 0) -> tuple[slice, slice]:
-    left, top, right, bottom = rect
-    return (
-        slice(max(0, left - margin), max(0, right + margin + 1)),
-        slice(max(0, top - margin), max(0, bottom + margin + 1)),
-    )
-
-
-def tiles_of(mask: Mask) -> Iterator[Tile]:
-    return ((x, y) for x, y in np.argwhere(mask).tolist())
-
-
-def count_in(values: Mask | Field, width: int, height: int, margin: int = 0) -> NDArray[np.int64]:
-    """For each tile, the sum over the rectangle whose north-west corner it is, grown by `margin`."""
-    across, down = width + 2 * margin, height + 2 * margin
-    padded = np.pad(values, ((margin + 1, width + margin - 1), (margin + 1, height + margin - 1)))
-    sums: NDArray[np.int64] = padded.cumsum(0, np.int64).cumsum(1)
-    return sums[across:, down:] - sums[:-across, down:] - sums[across:, :-down] + sums[:-across, :-down]
-
-
-def fits(mask: Mask, width: int, height: int) -> Mask:
-    """The north-west corners of the rectangles that lie wholly within the mask."""
-    inside: Mask = count_in(mask, width, height) == width * height
-    return inside
-
-
 def crossable(barred: Mask, gap: int) -> Mask:
     """The open tiles, and the obstacles that a tunnel or wire over `gap` tiles gets past."""
 
     def thick(width: int, height: int) -> Mask:
-        corners = fits(barred, width, height)
+        corners = corners_within(barred, width, height)
         covered: Mask = count_in(corners[::-1, ::-1], width, height)[::-1, ::-1] > 0
         return covered
 
@@ -147,27 +116,3 @@ def crossable(barred: Mask, gap: int) -> Mask:
     inner = slice(BORDER, -BORDER), slice(BORDER, -BORDER)
     passable[inner] = ~(thick(gap + 1, 1) & thick(1, gap + 1))[inner]
     return passable
-
-
-def spread(passable: Mask, sources: Mask, goals: Mask | None = None) -> Field:
-    """The steps from the nearest source to each tile. With `goals`, only as far out as the nearest of them."""
-    steps = np.full(passable.size, FAR, np.int32)
-    unseen = passable.flatten()
-    neighbours = np.array([-1, 1, -passable.shape[1], passable.shape[1]])
-    front = np.flatnonzero(sources & passable)
-    distance = 0
-    while front.size:
-        steps[front], unseen[front] = distance, False
-        if goals is not None and goals.flat[front].any():
-            break
-        front = (front[:, None] + neighbours).ravel()
-        front = np.unique(front[unseen[front]])
-        distance += 1
-    return steps.reshape(passable.shape)
-
-
-def mask_of(tiles: Iterable[Tile], shape: tuple[int, int]) -> Mask:
-    mask = np.zeros(shape, np.bool_)
-    for tile in tiles:
-        mask[tile] = True
-    return mask

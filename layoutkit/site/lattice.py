@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Drill, Resource
 from layoutkit.model.geometry import Direction, Tile
-from layoutkit.site.ground import BORDER, FAR, Field, Ground, Mask, count_in, fits
+from layoutkit.model.masks import FAR, Field, Mask, corners_within, count_in
+from layoutkit.site.ground import BORDER, Ground
 
 SIDES = (0, 1)  # north or west of the belt, then south or east of it
 END_ROOM = 2  # free tiles past the end of a belt, where it turns
-_THIN_ORE = 80  # the price in belts of a drill with next to no ore under it, which soon runs out
+_THIN_ORE = 80  # the cost in belts of a drill with next to no ore under it, which soon runs out
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class Lattice:
     size: int  # of a drill
     along: range  # where each column starts
     across: range  # where each row's belt runs
-    prices: tuple[NDArray[np.int64], NDArray[np.int64]]  # of the drill on each side, or FAR where none can stand
+    costs: tuple[NDArray[np.int64], NDArray[np.int64]]  # of the drill on each side, or FAR where none can stand
     distance: Field
     ends: tuple[Mask, Mask]  # whether a belt may stop at the cell's low end, and at its high end
 
@@ -51,12 +52,12 @@ class Lattice:
 
     @property
     def places(self) -> int:
-        return sum(int((prices < FAR).sum()) for prices in self.prices)
+        return sum(int((costs < FAR).sum()) for costs in self.costs)
 
-    def price_of(self, drills: int) -> int:
+    def cost_of(self, drills: int) -> int:
         """Roughly what the best places for so many drills cost."""
-        prices = np.sort(np.concatenate([(prices + self.distance).ravel() for prices in self.prices]))
-        return int(prices[:drills].sum()) + FAR * max(0, drills - len(prices))
+        costs = np.sort(np.concatenate([(costs + self.distance).ravel() for costs in self.costs]))
+        return int(costs[:drills].sum()) + FAR * max(0, drills - len(costs))
 
 
 def lattices(ground: Ground, game: Game, resource: Resource, drill: Drill, distance: Field) -> Iterator[Lattice]:
@@ -66,35 +67,39 @@ def lattices(ground: Ground, game: Game, resource: Resource, drill: Drill, dista
     # Behind a drill stand its inserter and fuel belt, or else a strip that two rows share for poles and pipes.
     behind = 2 if burner else 1 if resource.fluid else 0
     pitch = 2 * (size + behind) + (1 if behind else 2)
-    all_prices = _drill_prices(ground, game, resource, drill)
+    all_costs = _drill_costs(ground, game, resource, drill)
     for axis in (Direction.EAST, Direction.SOUTH):
         order = (0, 1) if axis == Direction.EAST else (1, 0)
-        prices, open_, steps = all_prices.transpose(order), ground.open.transpose(order), distance.transpose(order)
-        us, vs = np.nonzero(prices < FAR)
+        costs, open_, steps = all_costs.transpose(order), ground.open.transpose(order), distance.transpose(order)
+        us, vs = np.nonzero(costs < FAR)
         if not len(us):
             return
-        belts, ends, backs = fits(open_, size, 1), fits(open_, END_ROOM, 1), fits(open_, size, size + behind)
+        belts, ends, backs = (
+            corners_within(open_, size, 1),
+            corners_within(open_, END_ROOM, 1),
+            corners_within(open_, size, size + behind),
+        )
         # The outermost strip: all of it for a fuel belt, or one tile of it for a pole.
         length = size + 2 * END_ROOM if burner else size + 2
         outer = np.roll(count_in(open_, length, 1) >= (length if burner else 1), (length - size) // 2, 0)
         strip = size + max(1, behind)
         for shift_along, shift_across in product(range(size), range(pitch)):
             along = range(us.min() + shift_along, us.max() + 1, size)
-            last = min(vs.max() + size + 1, prices.shape[1] - BORDER)
+            last = min(vs.max() + size + 1, costs.shape[1] - BORDER)
             across = range(max(vs.min() - 1, BORDER) + shift_across, last, pitch)
             u, v = np.ix_(np.array(along, int), np.array(across, int))
             usable = belts[u, v] & (steps[u, v] < FAR)
-            low = np.where(usable & backs[u, v - size - behind] & outer[u, v - strip], prices[u, v - size], FAR)
-            high = np.where(usable & backs[u, v + 1] & outer[u, v + strip], prices[u, v + 1], FAR)
+            low = np.where(usable & backs[u, v - size - behind] & outer[u, v - strip], costs[u, v - size], FAR)
+            high = np.where(usable & backs[u, v + 1] & outer[u, v + strip], costs[u, v + 1], FAR)
             yield Lattice(
                 axis, size, along, across, (low, high), steps[u, v], (ends[u - END_ROOM, v], ends[u + size, v])
             )
 
 
-def _drill_prices(ground: Ground, game: Game, resource: Resource, drill: Drill) -> NDArray[np.int64]:
+def _drill_costs(ground: Ground, game: Game, resource: Resource, drill: Drill) -> NDArray[np.int64]:
     """For each north-west corner, FAR unless a drill there stands on open ground and mines this resource alone."""
     size, reach = drill.width, math.ceil(drill.radius - drill.width / 2)
-    allowed = fits(ground.open, size, size)
+    allowed = corners_within(ground.open, size, size)
     for name, deposit in ground.deposits.items():
         if name != resource.name and game.resources[name].category in drill.categories:
             allowed &= count_in(deposit, size, size, reach) == 0

@@ -8,13 +8,14 @@ from layoutkit.model import routing
 from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Rect
 from layoutkit.model.layout import Entity, Layout
+from layoutkit.model.masks import mask_of, window
 from layoutkit.route.nets import route_nets
 from layoutkit.route.result import RoutingResult
-from layoutkit.site.ground import BORDER, Ground, NoRoomError, mask_of, window
-from layoutkit.site.hauls import BeltLine, End, Pipeline
-from layoutkit.site.kit import Kit
-from layoutkit.site.pipework import Pipes, buried, straightened, under_tunnels
-from layoutkit.site.pumps import with_pumps
+from layoutkit.rules.pipelines import Pipeline, Pipes, pumps_for, without
+from layoutkit.site.equipment import SiteEquipment
+from layoutkit.site.ground import BORDER, Ground, NoRoomError
+from layoutkit.site.pipework import buried, straightened, under_tunnels
+from layoutkit.site.transport import BeltLine, LinkEnd
 
 
 class NoWayError(NoRoomError):
@@ -23,7 +24,7 @@ class NoWayError(NoRoomError):
 
 def lay_links(
     ground: Ground,
-    kit: Kit,
+    equipment: SiteEquipment,
     standing: Sequence[Entity],
     lines: Sequence[BeltLine],
     pipelines: Sequence[Pipeline],
@@ -40,38 +41,52 @@ def lay_links(
             "nets": nets,
             "grid": tuple("".join(row) for row in rows),
             "origin": (left, top),
-            "game": kit.game.name,
-            "belt": kit.belts[0].name,
+            "game": equipment.game.name,
+            "belt": equipment.catalogue.belts[0].name,
             "existing": tuple(standing),
-            "max_tunnel": kit.request.max_tunnel,
+            "max_tunnel": equipment.catalogue.max_tunnel,
             "method": "astar",
             "time_limit": None,
-            "seed": kit.request.seed,
+            "seed": equipment.spec.search.seed,
         }
     )
-    result = _solved(problem, kit.belts[-1].name)
+    result = _solved(problem, equipment.catalogue.belts[-1].name)
     belts = [entity for route in result.routes[: len(belt_nets)] for entity in route.entities]
     ground.take(belts)
     routed = [{(pipe.x, pipe.y): pipe for pipe in route.entities} for route in result.routes[len(belt_nets) :]]
-    pipes = _finished(ground, kit, standing, pipelines, routed)
+    pipes = _finished(ground, equipment, standing, pipelines, routed)
     ground.take(pipes)
     return belts + pipes
 
 
 def _finished(
-    ground: Ground, kit: Kit, standing: Sequence[Entity], pipelines: Sequence[Pipeline], routed: list[Pipes]
+    ground: Ground,
+    equipment: SiteEquipment,
+    standing: Sequence[Entity],
+    pipelines: Sequence[Pipeline],
+    routed: list[Pipes],
 ) -> list[Entity]:
     """Pipes are straightened and given pumps. With no stock to keep within, they then go underground."""
-    wet = {tile for entity in standing if kit.game.entities[entity.name].fluid_boxes for tile in entity.tiles()}
+    wet = {tile for entity in standing if equipment.game.entities[entity.name].fluid_boxes for tile in entity.tiles()}
     finished: list[Entity] = []
     for place, line in enumerate(pipelines):
         ends = {*line.sources, *line.sinks}
         others = {tile for pipes in routed if pipes is not routed[place] for tile in pipes}
         free = ground.free & ~mask_of([*others, *routed[place]], ground.shape)
-        routed[place] = straightened(kit, routed[place], ends, free, wet | others)
-        pipes, pumps = with_pumps(kit, line, routed[place])
-        if kit.request.inventory is None:
-            pipes = buried(kit, pipes, ends, {tile for each in routed for tile in under_tunnels(kit, each)})
+        routed[place] = straightened(equipment.catalogue, routed[place], ends, free, wet | others)
+        pumps = pumps_for(equipment.catalogue, line, routed[place], equipment.game.pipeline_extent - 1)
+        if pumps is None:
+            raise NoRoomError(
+                f"The {line.fluid} pipeline is too long to flow, and has no straight part where a pump would help."
+            )
+        pipes = without(routed[place], pumps)
+        if equipment.catalogue.inventory is None:
+            pipes = buried(
+                equipment.catalogue,
+                pipes,
+                ends,
+                {tile for each in routed for tile in under_tunnels(equipment.catalogue, each)},
+            )
         finished += [*pipes.values(), *pumps]
     return finished
 
@@ -97,7 +112,7 @@ def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
         problem = problem.model_copy(update={"nets": nets})
 
 
-def _belt_net(line: BeltLine, start: End, stop: End) -> routing.Net:
+def _belt_net(line: BeltLine, start: LinkEnd, stop: LinkEnd) -> routing.Net:
     (from_x, from_y), (to_x, to_y) = start.heading.ahead(start.tile, -1), stop.heading.ahead(stop.tile)
     ends = {
         "from": routing.End(x=from_x, y=from_y, port="belt"),

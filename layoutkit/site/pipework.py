@@ -1,52 +1,29 @@
 """Routed pipes made into what a player would lay: straight, and underground so that one can walk across."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from itertools import groupby, pairwise
 
 import networkx as nx
 
-from layoutkit.game.entities import part
-from layoutkit.model.geometry import Direction, Tile
-from layoutkit.model.layout import Entity
-from layoutkit.site.ground import Mask
-from layoutkit.site.kit import Kit
-
-Pipes = dict[Tile, Entity]
+from layoutkit.model.geometry import Direction, Tile, heading_between
+from layoutkit.model.masks import Mask
+from layoutkit.rules.catalogue import Catalogue
+from layoutkit.rules.geometry import part
+from layoutkit.rules.pipelines import Pipes, is_plain, pipe_graph
 
 _LONGEST_SHORTCUT = 80  # tiles; bounds the search along a very long pipe
 _SHORTEST_BURIED = 6
 
 
-def pipe_graph(kit: Kit, pipes: Mapping[Tile, Entity]) -> nx.Graph:
-    """Which pipes join, above ground or below."""
-
-    def opens(tile: Tile, way: Direction) -> bool:
-        return tile in pipes and (is_plain(kit, pipes[tile]) or pipes[tile].direction == way)
-
-    graph = nx.empty_graph(pipes)
-    for tile, pipe in pipes.items():
-        joined = [way for way in Direction if opens(tile, way) and opens(way.ahead(tile), way.opposite)]
-        graph.add_edges_from((tile, way.ahead(tile)) for way in joined)
-        below = (pipe.direction.ahead(tile, -step) for step in range(1, kit.game.pipes[pipe.name].max_distance + 1))
-        partners = (t for t in below if opens(t, pipe.direction.opposite) and pipes[t].name == pipe.name)
-        if partner := next(partners, None):
-            graph.add_edge(tile, partner)
-    return graph
-
-
-def is_plain(kit: Kit, pipe: Entity) -> bool:
-    return not kit.game.pipes[pipe.name].max_distance
-
-
-def heading(start: Tile, stop: Tile) -> Direction:
-    return next(way for way in Direction if way.ahead(start) == stop)
-
-
-def straightened(kit: Kit, pipes: Pipes, ends: Collection[Tile], free: Mask, wet: Collection[Tile]) -> Pipes:
+def straightened(
+    catalogue: Catalogue, pipes: Pipes, ends: Collection[Tile], free: Mask, wet: Collection[Tile]
+) -> Pipes:
     """Staircases become single corners, on `free` tiles that touch nothing `wet` and no other part of these pipes."""
     pipes = dict(pipes)
     # A pipe-to-ground opens to one side only, so the pipe before it stays.
-    chains = [[tile for tile in chain if is_plain(kit, pipes[tile])] for chain in _chains(kit, pipes, ends)]
+    chains = [
+        [tile for tile in chain if is_plain(catalogue.game, pipes[tile])] for chain in _chains(catalogue, pipes, ends)
+    ]
     for chain in chains:
         start = 0
         while start < len(chain) - 2:
@@ -54,7 +31,7 @@ def straightened(kit: Kit, pipes: Pipes, ends: Collection[Tile], free: Mask, wet
             fluid = pipes[chain[start]].carries[0]
             for tile in chain[start + 1 : stop]:
                 del pipes[tile]
-            pipes |= {tile: part(kit.of_type("pipe"), tile, carries=fluid) for tile in way}
+            pipes |= {tile: part(catalogue.pipe, tile, carries=fluid) for tile in way}
             start = stop
     return pipes
 
@@ -82,12 +59,12 @@ def _corners(a: Tile, b: Tile) -> Iterator[list[Tile]]:
         yield [tile for tile in dict.fromkeys(between(a, corner) + between(corner, b)) if tile not in (a, b)]
 
 
-def buried(kit: Kit, pipes: Pipes, ends: Collection[Tile], tunnelled: Collection[Tile]) -> Pipes:
+def buried(catalogue: Catalogue, pipes: Pipes, ends: Collection[Tile], tunnelled: Collection[Tile]) -> Pipes:
     """Straight runs go underground, except over `tunnelled` tiles, where they could take another tunnel's partner."""
-    kind = kit.game.pipes[kit.of_type("pipe-to-ground").name]
+    kind = catalogue.pipe_tunnel
     pipes = dict(pipes)
-    for chain in list(_chains(kit, pipes, ends)):
-        steps = [heading(a, b) for a, b in pairwise(chain)]
+    for chain in list(_chains(catalogue, pipes, ends)):
+        steps = [heading_between(a, b) for a, b in pairwise(chain)]
         through = [
             (t, a if a == b and t not in tunnelled else None)
             for t, (a, b) in zip(chain[1:], pairwise(steps), strict=False)
@@ -100,20 +77,21 @@ def buried(kit: Kit, pipes: Pipes, ends: Collection[Tile], tunnelled: Collection
                     fluid = pipes[span[0]].carries[0]
                     for tile in span:
                         del pipes[tile]
-                    pipes[span[0]] = part(kind, span[0], way.opposite, fluid)
-                    pipes[span[-1]] = part(kind, span[-1], way, fluid)
+                    pipes[span[0]], pipes[span[-1]] = catalogue.run(None, span[0], way, (fluid,), len(span) - 1)
     return pipes
 
 
-def under_tunnels(kit: Kit, pipes: Pipes) -> Iterator[Tile]:
-    for (ax, ay), (bx, by) in map(sorted, pipe_graph(kit, pipes).edges):
+def under_tunnels(catalogue: Catalogue, pipes: Pipes) -> Iterator[Tile]:
+    for (ax, ay), (bx, by) in map(sorted, pipe_graph(catalogue.game, pipes).edges):
         yield from ((x, y) for x in range(ax, bx + 1) for y in range(ay, by + 1) if (x, y) not in pipes)
 
 
-def _chains(kit: Kit, pipes: Pipes, ends: Collection[Tile]) -> Iterator[list[Tile]]:
+def _chains(catalogue: Catalogue, pipes: Pipes, ends: Collection[Tile]) -> Iterator[list[Tile]]:
     """Each row of plain pipes with no branch and no end, in order, with the piece that it meets at either side."""
-    graph = pipe_graph(kit, pipes)
-    inner = {tile for tile, pipe in pipes.items() if is_plain(kit, pipe) and graph.degree(tile) == 2} - set(ends)
+    graph = pipe_graph(catalogue.game, pipes)
+    inner = {tile for tile, pipe in pipes.items() if is_plain(catalogue.game, pipe) and graph.degree(tile) == 2} - set(
+        ends
+    )
     for row in sorted(nx.connected_components(graph.subgraph(inner)), key=min):
         tips = sorted({other for tile in row for other in graph[tile]} - row)
         if len(tips) == 2:

@@ -4,14 +4,15 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from layoutkit.game.entities import at_origin, grid_shift, turned
 from layoutkit.game.pack import Game
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction, Tile
-from layoutkit.site.ground import FAR, Field, Ground, NoRoomError, count_in, fits, window
-from layoutkit.site.hauls import port_ends
+from layoutkit.model.masks import FAR, Field, corners_within, count_in, window
+from layoutkit.rules.geometry import at_origin, grid_shift, turned
+from layoutkit.site.ground import Ground, NoRoomError
+from layoutkit.site.transport import port_ends
 
-# Prices, in tiles of belt.
+# Costs, in tiles of belt.
 _ON_RESOURCE = 20
 _ON_MINED_RESOURCE = 200
 _SMALL_PATCH = 300  # for crowding all of a patch, however few its tiles
@@ -19,7 +20,7 @@ _MINE_MARGIN = 6  # drills and their belts overhang a patch
 _APPROACH = 2  # free tiles before each port
 
 
-def settle(
+def site_building(
     ground: Ground,
     game: Game,
     draft: Draft,
@@ -33,47 +34,47 @@ def settle(
     `distances` tells for an item how far each tile is from where it comes from.
     """
     best: tuple[int, Draft, Tile] | None = None
-    prices: dict[Tile, Field] = {}
+    costs: dict[Tile, Field] = {}
     pose = at_origin(draft)
     for _ in Direction:
         size = pose.layout.size
-        if size not in prices:
-            prices[size] = _ground_price(ground, size, mined, margin)
-        price = prices[size].astype(np.int64) + _port_price(ground, game, pose, distances)
+        if size not in costs:
+            costs[size] = _ground_cost(ground, size, mined, margin)
+        cost = costs[size].astype(np.int64) + _port_cost(ground, game, pose, distances)
         east, south, step = grid_shift(pose.layout.shifted(*ground.origin), game)
-        allowed = price[east::step, south::step]
+        allowed = cost[east::step, south::step]
         column, row = divmod(int(allowed.argmin()), allowed.shape[1])
         x, y = east + step * column, south + step * row
-        if price[x, y] < (best[0] if best else FAR):
-            best = int(price[x, y]), pose, (x, y)
+        if cost[x, y] < (best[0] if best else FAR):
+            best = int(cost[x, y]), pose, (x, y)
         pose = turned(pose, game)
     if best is None:
-        raise NoRoomError(_no_room(draft, name, any((price < FAR).any() for price in prices.values())))
+        raise NoRoomError(_no_room(draft, name, any((cost < FAR).any() for cost in costs.values())))
     placed = best[1].shifted(*best[2])
     _claim(ground, game, placed, margin)
     return placed
 
 
-def _ground_price(ground: Ground, size: Tile, mined: Collection[str], margin: int) -> Field:
-    price = count_in(~ground.free, *size, margin)
+def _ground_cost(ground: Ground, size: Tile, mined: Collection[str], margin: int) -> Field:
+    cost = count_in(~ground.free, *size, margin)
     for name, deposit in ground.deposits.items():
-        price += count_in(deposit, *size, 1) * (_ON_MINED_RESOURCE if name in mined else _ON_RESOURCE)
+        cost += count_in(deposit, *size, 1) * (_ON_MINED_RESOURCE if name in mined else _ON_RESOURCE)
         if name in mined:
-            price += count_in(deposit, *size, _MINE_MARGIN) * max(1, _SMALL_PATCH // max(1, int(deposit.sum())))
-    return np.where(fits(ground.open, *size), np.minimum(price, FAR // 2), FAR).astype(np.int32)
+            cost += count_in(deposit, *size, _MINE_MARGIN) * max(1, _SMALL_PATCH // max(1, int(deposit.sum())))
+    return np.where(corners_within(ground.open, *size), np.minimum(cost, FAR // 2), FAR).astype(np.int32)
 
 
-def _port_price(ground: Ground, game: Game, pose: Draft, distances: Mapping[str, Field]) -> Field:
+def _port_cost(ground: Ground, game: Game, pose: Draft, distances: Mapping[str, Field]) -> Field:
     """For each place of the north-west corner, the length of the lines, or FAR where a port is shut in."""
-    price = np.zeros(ground.shape, np.int32)
+    cost = np.zeros(ground.shape, np.int32)
     shut = np.where(ground.open, 0, FAR).astype(np.int32)
     for port, end in port_ends(pose, game).items():
         layers = [(shut, _outwards(pose, port, end.heading).ahead(end.tile, step)) for step in range(_APPROACH)]
         if port in pose.inputs and port.item in distances:
             layers.append((distances[port.item], end.tile))
         for layer, (dx, dy) in layers:
-            price = np.minimum(price + np.roll(layer, (-dx, -dy), (0, 1)), FAR)
-    return price
+            cost = np.minimum(cost + np.roll(layer, (-dx, -dy), (0, 1)), FAR)
+    return cost
 
 
 def _claim(ground: Ground, game: Game, placed: Draft, margin: int) -> None:

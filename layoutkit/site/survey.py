@@ -7,9 +7,10 @@ import numpy as np
 
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.geometry import Tile
+from layoutkit.model.masks import FAR, Field, Mask, corners_within, mask_of, steps_from, tiles_of
 from layoutkit.model.site import Site
-from layoutkit.site.ground import FAR, Field, Ground, Mask, crossable, fits, mask_of, spread, tiles_of
-from layoutkit.site.kit import Kit
+from layoutkit.site.equipment import SiteEquipment
+from layoutkit.site.ground import Ground, crossable
 from layoutkit.site.wells import shores
 
 _BOILER_ROW = 80  # tiles of a pipeline's extent that are left for the boilers themselves
@@ -17,12 +18,12 @@ _LONGEST_SHAPE = 4  # a core is no use if it is many times as long as it is wide
 
 
 class Survey:
-    def __init__(self, kit: Kit, site: Site) -> None:
-        self.site, self._kit = site, kit
-        self.ground = Ground(site, kit.game)
-        pipe_gap = kit.game.pipes[kit.of_type("pipe-to-ground").name].max_distance - 1
+    def __init__(self, equipment: SiteEquipment, site: Site) -> None:
+        self.site, self._equipment = site, equipment
+        self.ground = Ground(site, equipment.game)
+        pipe_gap = equipment.catalogue.pipe_tunnel.max_distance - 1
         self._passable = {
-            False: crossable(self.ground.barred, kit.tunnel_gap),
+            False: crossable(self.ground.barred, equipment.tunnel_gap),
             True: crossable(self.ground.barred, pipe_gap),
         }
         self._distances: dict[str, Field] = {}
@@ -33,7 +34,9 @@ class Survey:
 
     def demand(self, items: Iterable[str], purpose: str, other_remedy: str = "") -> None:
         """Refuses a site without these items, unless the request says that they are supplied."""
-        lacking = tuple(item for item in items if not self.offers(item) and item not in self._kit.request.inputs)
+        lacking = tuple(
+            item for item in items if not self.offers(item) and item not in self._equipment.spec.production.inputs
+        )
         if lacking:
             what = " and no ".join(self._describe(item) for item in lacking)
             raise InfeasibleError(
@@ -44,22 +47,24 @@ class Survey:
 
     def distance_from(self, item: str) -> Field:
         if item not in self._distances:
-            self._distances[item] = spread(self._passable[self._kit.game.items[item].fluid], self._source(item))
+            self._distances[item] = steps_from(
+                self._passable[self._equipment.game.items[item].fluid], self._source(item)
+            )
         return self._distances[item]
 
     def distances_for_boilers(self) -> dict[str, Field]:
         """Fuel counts double, as it is slow to arrive. Water must come without a pump, which would need the power."""
-        fuel, water = self._kit.fuel, self._kit.water
+        fuel, water = self._equipment.fuel, self._equipment.water
         found = {item: self.distance_from(item) for item in (fuel, water) if self.offers(item)}
         if fuel in found:
             found[fuel] = np.minimum(2 * found[fuel], FAR)
         if water in found:
-            unpumped = self._kit.game.pipeline_extent - _BOILER_ROW
+            unpumped = self._equipment.game.pipeline_extent - _BOILER_ROW
             found[water] = np.where(found[water] <= unpumped, found[water], FAR)
         return found
 
     def distance_to(self, item: str, tiles: Iterable[Tile]) -> Field:
-        return spread(self._passable[self._kit.game.items[item].fluid], mask_of(tiles, self.ground.shape))
+        return steps_from(self._passable[self._equipment.game.items[item].fluid], mask_of(tiles, self.ground.shape))
 
     def largest_room(self, mined: Iterable[str]) -> Tile:
         """The width and height of the largest rectangle of free ground that leaves these resources clear."""
@@ -72,20 +77,20 @@ class Survey:
         return best
 
     def _find_source(self, item: str) -> Mask:
-        if resource := self._kit.resource_for(item):
+        if resource := self._equipment.resource_for(item):
             return self.ground.deposits[resource.name] & self.ground.land
-        found = shores(self.ground) if item == self._kit.water else {}
+        found = shores(self.ground) if item == self._equipment.water else {}
         outlets = (facing.ahead(tile, -1) for facing, mask in found.items() for tile in tiles_of(mask))
         return mask_of(outlets, self.ground.shape)
 
     def _describe(self, item: str) -> str:
-        if item == self._kit.water and self.ground.water.any():
+        if item == self._equipment.water and self.ground.water.any():
             return "shore that suits an offshore pump (three tiles by two of water), and so no water"
         return item
 
 
 def _widest(free: Mask, height: int, at_most: int) -> int:
-    strips = fits(free, 1, height)
+    strips = corners_within(free, 1, height)
     rows = np.arange(len(strips))[:, None]
     last_obstacle = np.maximum.accumulate(np.where(strips, -1, rows), axis=0)
     return min(at_most, int((rows - last_obstacle).max()))

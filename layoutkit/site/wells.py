@@ -5,29 +5,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from layoutkit.game.entities import part
 from layoutkit.game.prototypes import Drill, Resource
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
+from layoutkit.model.masks import FAR, Field, Mask, tiles_of
 from layoutkit.model.quantity import figure
-from layoutkit.site.ground import FAR, Field, Ground, Mask, NoRoomError, tiles_of
-from layoutkit.site.kit import Kit
-from layoutkit.site.offsets import openings
+from layoutkit.rules.geometry import fluid_openings, part
+from layoutkit.rules.throughput import pumped_per_minute
+from layoutkit.site.equipment import SiteEquipment
+from layoutkit.site.ground import Ground, NoRoomError
 
 Source = tuple[Entity, Tile]  # and the tile for its pipe
 
 _DECLINE = 1.1  # wells run down, so they get more to spare than a mine does
-# Prices, in tiles of pipe.
+# Costs, in tiles of pipe.
 _PUMPJACK = 30
 _OVER_WELL = 20
 _AWKWARD_SHORE = 60
 
 
 def tap_wells(
-    ground: Ground, kit: Kit, resource: Resource, per_minute: float, distance: Field, spare: float
+    ground: Ground, equipment: SiteEquipment, resource: Resource, per_minute: float, distance: Field, spare: float
 ) -> list[Source]:
     """Pumpjacks on the wells that give the most for their distance. The spare is dropped where wells are too few."""
-    kind = kit.drill_for(resource)
+    kind = equipment.drill_for(resource)
     wells = [well for well in tiles_of(ground.deposits[resource.name]) if distance[well] < FAR]
     wells.sort(key=lambda well: (_PUMPJACK + distance[well]) / ground.yields[well])
     covered = {tile for well in wells for tile in _on_well(kind, well, Direction.NORTH).tiles()}
@@ -44,7 +45,7 @@ def tap_wells(
             ground.reserved[outlet] = True
             ground.reserved[outwards.ahead(outlet)] |= outwards.ahead(outlet) not in covered
             sources.append((pumpjack, outlet))
-            flow += kit.mining_rate(kind, resource) * ground.yields[well]
+            flow += equipment.mining_rate(kind, resource) * ground.yields[well]
     if flow < per_minute:
         raise NoRoomError(
             f"The site has too little {resource.name}: the factory needs {figure(per_minute)} a minute, and the "
@@ -65,7 +66,8 @@ def _pumpjack_poses(ground: Ground, kind: Drill, well: Tile) -> Iterator[tuple[E
 
     for direction in Direction:
         pumpjack = _on_well(kind, well, direction)
-        outlet, outwards = openings(pumpjack, kind)[0]
+        opening = next(fluid_openings(pumpjack, kind))
+        outlet, outwards = opening.outside, opening.side
         has_way_out = any(is_free(way.ahead(outlet)) for way in Direction if way != outwards.opposite)
         if is_free(outlet) and has_way_out and all(is_free(t) and not ground.reserved[t] for t in pumpjack.tiles()):
             yield pumpjack, outlet, outwards
@@ -88,23 +90,24 @@ def shores(ground: Ground) -> dict[Direction, Mask]:
     return found
 
 
-def tap_shore(ground: Ground, kit: Kit, per_minute: float, distance: Field) -> list[Source]:
-    kind = kit.game.pumps[kit.of_type("offshore-pump").name]
+def tap_shore(ground: Ground, equipment: SiteEquipment, per_minute: float, distance: Field) -> list[Source]:
+    kind = equipment.catalogue.offshore_pump
     sources = []
-    for _ in range(math.ceil(per_minute / (kind.per_tick * 3600))):
+    for _ in range(math.ceil(per_minute / pumped_per_minute(kind))):
         spots = [
             (int(distance[facing.ahead(tile, -1)]) + _AWKWARD_SHORE * int(ground.barred[tile]), tile, facing)
             for facing, mask in shores(ground).items()
             for tile in tiles_of(mask)
         ]
-        price, tile, facing = min(spots, default=(FAR, (0, 0), Direction.NORTH))
-        if price >= FAR:
+        cost, tile, facing = min(spots, default=(FAR, (0, 0), Direction.NORTH))
+        if cost >= FAR:
             raise NoRoomError(
                 "The site has no shore within reach where an offshore pump fits. A pump needs three tiles by two of "
                 "water before it and free land behind it. Widen the `area` to take in more of a lake."
             )
         pump = part(kind, tile, facing)
-        outlet, outwards = openings(pump, kind)[0]
+        opening = next(fluid_openings(pump, kind))
+        outlet, outwards = opening.outside, opening.side
         ground.take([pump], margin=1)
         for quarters in (1, -1):
             # The pump is wider than its tile.

@@ -4,8 +4,7 @@ import sys
 
 from layoutkit.bench.product_cases import products_of, request_for
 from layoutkit.game.load import load_game
-from layoutkit.ratio.resolve import resolve_request
-from layoutkit.ratio.solve import solve
+from tests.specs import spec_for
 
 
 def test_the_base_game_has_190_products():
@@ -16,7 +15,7 @@ def test_rates_follow_the_seed_and_need_3_to_60_machines():
     requests = [request_for(["inserter"], (3, 60), seed) for seed in (0, 0, 1, 2, 3)]
     assert requests[0] == requests[1]
     assert len({request.targets["inserter"] for request in requests}) == 4
-    assert all(3 <= solve(*resolve_request(request)).machine_count <= 60 for request in requests)
+    assert all(3 <= spec_for(request).ratios.machine_count <= 60 for request in requests)
 
 
 def test_the_command_counts_plans_and_refusals_apart():

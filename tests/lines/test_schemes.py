@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -6,16 +7,18 @@ from layoutkit.bench.product_cases import products_of, request_for
 from layoutkit.game.load import load_game
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.errors import InfeasibleError, InputError
-from layoutkit.model.request import make_request
-from layoutkit.ratio.resolve import resolve_request
-from layoutkit.ratio.solve import solve
+from layoutkit.model.scheme import EdgePort
+from tests.specs import spec_for
 
 PLATES = ["iron-plate", "copper-plate"]
 
 
 def variants(target, rate=None, *, caution=0, one_item_inputs=False, **options):
-    game, request = resolve_request(make_request(target, rate, **options))
-    return schemes(game, request, solve(game, request), caution=caution, one_item_inputs=one_item_inputs)
+    return schemes(replace(spec_for(target, rate, **options), one_item_inputs=one_item_inputs), caution)
+
+
+def flows(end):
+    return end.flows if isinstance(end, EdgePort) else ()
 
 
 def first(target, rate=None, **options):
@@ -55,24 +58,25 @@ def assert_sound(game, ratios, scheme):
     for line in scheme.lines:
         assert all(stop.near or stop.far for stop in line.stops)
         takers = [ratios.machines[scheme.blocks[stop.block].group] for stop in line.stops if not stop.drops]
-        assert all(line.leaves or any(step.taken(item) for step in takers) for item in line.items)
+        assert all(flows(line.sink) or any(step.taken(item) for step in takers) for item in line.items)
         if len(line.items) == 2:
-            assert all(stop.lane for stop in line.stops if stop.drops) and all(flow.lane for flow in line.enters)
+            assert all(stop.lane for stop in line.stops if stop.drops) and all(flow.lane for flow in flows(line.source))
         capacity = 2 * game.belts[line.belt].lane_per_minute
-        assert sum(flow.per_minute for flow in (*line.enters, *line.leaves)) <= capacity
+        assert sum(flow.per_minute for flow in (*flows(line.source), *flows(line.sink))) <= capacity
     for item, rate in ratios.inputs.items():
-        by_belt = sum(flow.per_minute for line in scheme.lines for flow in line.enters if flow.item == item)
-        assert by_belt + sum(net.enters for net in scheme.nets if net.fluid == item) == pytest.approx(float(rate))
+        by_belt = sum(flow.per_minute for line in scheme.lines for flow in flows(line.source) if flow.item == item)
+        assert by_belt + sum(
+            flow.per_minute for net in scheme.nets for flow in flows(net.source) if net.fluid == item
+        ) == pytest.approx(float(rate))
 
 
 @pytest.mark.parametrize("options", [{}, {"tier": "early", "circuits": False}, {"tier": "late", "capacity_level": 7}])
 def test_every_variant_of_a_sample_of_products_is_sound(options):
     for product in products_of(load_game())[len(options) :: 13]:
-        game, request = resolve_request(request_for([product], (3, 60), 0, **options))
-        ratios = solve(game, request)
+        spec = spec_for(request_for([product], (3, 60), 0, **options))
         for caution in range(3):
-            for scheme in schemes(game, request, ratios, caution=caution):
-                assert_sound(game, ratios, scheme)
+            for scheme in schemes(spec, caution):
+                assert_sound(spec.game, spec.ratios, scheme)
 
 
 def test_the_same_request_gives_the_same_distinct_schemes():
@@ -93,7 +97,7 @@ def test_three_cable_machines_may_serve_two_circuit_machines():
 
 
 def test_ore_and_fuel_share_a_belt_unless_inputs_must_be_kept_apart():
-    assert [set(line.items) for line in first("iron-plate", 100, tier="early").lines if line.enters] == [
+    assert [set(line.items) for line in first("iron-plate", 100, tier="early").lines if flows(line.source)] == [
         {"iron-ore", "coal"}
     ]
     assert all(len(line.items) == 1 for line in first("iron-plate", 100, tier="early", one_item_inputs=True).lines)
@@ -185,7 +189,7 @@ def test_enrichment_takes_back_its_catalyst_before_anyone_else_and_has_a_starter
 
 def test_a_target_that_is_also_an_ingredient_has_a_belt_to_its_port_that_nobody_takes_from():
     scheme = first({"iron-gear-wheel": 80, "automation-science-pack": 60})
-    (port,) = [line for line in lines_of(scheme, "iron-gear-wheel") if line.leaves]
+    (port,) = [line for line in lines_of(scheme, "iron-gear-wheel") if flows(line.sink)]
     assert all(stop.drops for stop in port.stops)
 
 
@@ -229,7 +233,7 @@ def test_a_recycler_keeps_one_product_and_has_its_spout_left_bare():
 
 
 def test_more_fluid_than_a_pipe_passes_takes_several_ports():
-    rates = [net.leaves for net in first("steam", 600_000, game="space-age-2.0").nets if net.leaves]
+    rates = [flow.per_minute for net in first("steam", 600_000, game="space-age-2.0").nets for flow in flows(net.sink)]
     assert max(rates) <= 4200 * 60
     assert sum(rates) == pytest.approx(600_000)
 
@@ -265,7 +269,7 @@ def test_one_landing_pad_fills_every_belt_and_satellites_ride_alone():
     scheme = first("space science", 1200, inputs=ROCKET_INPUTS, belt="yellow", capacity_level=7)
 
     assert groups(scheme) == {"satellite-launch": 6, "satellite-landing": 1}
-    assert [line.leaves[0].per_minute for line in lines_of(scheme, "space-science-pack")] == [600, 600]
+    assert [flows(line.sink)[0].per_minute for line in lines_of(scheme, "space-science-pack")] == [600, 600]
     assert {line.items for line in lines_of(scheme, "satellite")} == {("satellite",)}
 
 

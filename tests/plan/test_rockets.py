@@ -3,10 +3,8 @@
 import pytest
 
 from layoutkit import plan_factory
-from layoutkit.model.request import make_request
-from layoutkit.ratio.resolve import resolve_request
-from layoutkit.ratio.solve import solve
 from layoutkit.scale.split import split
+from tests.specs import spec_for
 
 PARTS = ["processing-unit", "low-density-structure", "rocket-fuel"]
 
@@ -28,8 +26,8 @@ def test_a_rate_above_what_one_silo_can_launch_takes_two():
 
 
 def test_the_part_of_a_large_factory_that_holds_the_pad_is_never_copied():
-    game, request = resolve_request(make_request({"space science": 90, "utility science": 120}))
+    parts = split(spec_for({"space science": 90, "utility science": 120}))
 
-    copies = {next(iter(part.request.targets)): part.copies for part in split(game, request, solve(game, request))}
+    copies = {next(iter(part.spec.production.targets)): part.copies for part in parts}
 
     assert copies["space-science-pack"] == 1 < copies["utility-science-pack"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from layoutkit import InputError
+from layoutkit import InputError, route_nets
 from tests.route.maps import belt, belts, draw, entity, routed
 
 OPEN = ["......."] * 5
@@ -137,3 +137,18 @@ def test_an_end_that_would_do_harm_is_refused_with_a_remedy(existing, net, words
         routed(grid=OPEN, existing=existing, nets=[net])
 
     assert words in str(refusal.value)
+
+
+def test_two_pumpjacks_that_open_onto_one_tile_share_its_pipe():
+    pumpjacks = [
+        {"name": "pumpjack", "x": 10, "y": 11, "direction": "north"},
+        {"name": "pumpjack", "x": 13, "y": 8, "direction": "west"},
+    ]
+    net = {"item": "crude-oil", "tiles": [{"fluid": [11, 12]}, {"fluid": [14, 9]}, [5, 10]]}
+
+    result = route_nets({"area": [0, 0, 20, 20], "existing": pumpjacks, "nets": [net]})
+
+    assert [(effect.kind, effect.x, effect.y) for effect in result.side_effects] == [
+        ("connect", 12, 11),
+        ("connect", 13, 10),
+    ]

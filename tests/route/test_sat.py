@@ -10,17 +10,17 @@ from layoutkit.bench.routing.instances import Instance
 from layoutkit.model.control import Control
 from layoutkit.model.errors import TimedOutError
 from layoutkit.route.answer import answer
-from layoutkit.route.exact import solve_exactly
 from layoutkit.route.prepare import prepare
-from layoutkit.route.sat import Budget, Formula, Minimiser
-from layoutkit.route.task import Outcome
-from layoutkit.route.windows import settle_window, window_round
+from layoutkit.route.sat.exact import solve_exactly
+from layoutkit.route.sat.formula import Formula, Minimiser, SatBudget
+from layoutkit.route.sat.windows import settle_window, window_round
+from layoutkit.route.task import SolverOutcome
 from layoutkit.verify.routes import check_routes
 from tests.route.maps import belt
 
 
 def test_the_clock_stops_a_single_call_that_would_run_for_ages():
-    formula = Formula(Budget(Control().within(0.05)))
+    formula = Formula(SatBudget(Control().within(0.05)))
     pigeons = [formula.variables(20) for _ in range(21)]
     for holes in pigeons:
         formula.add(list(holes))
@@ -34,15 +34,15 @@ def test_the_clock_stops_a_single_call_that_would_run_for_ages():
 def test_work_that_runs_out_proves_nothing_but_keeps_its_bound():
     task = prepare(Instance("crossing", 12, 4, 0).problem()).task
 
-    outcome = solve_exactly(task, Budget(Control(), 1_000_000))
+    outcome = solve_exactly(task, SatBudget(Control(), 1_000_000))
 
     assert not outcome.proven
-    assert 0 < task.prices.cost(outcome.lower_bound) <= 88  # a cost that has been reached
+    assert 0 < task.costs.cost(outcome.lower_bound) <= 88  # a cost that has been reached
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_minimiser_finds_the_lightest_vertex_cover(seed):
-    random, formula = Random(seed), Formula(Budget(Control()))
+    random, formula = Random(seed), Formula(SatBudget(Control()))
     weights = {vertex: random.randint(1, 9) for vertex in formula.variables(9)}
     edges = random.sample(list(combinations(weights, 2)), 18)
     for edge in edges:
@@ -67,7 +67,7 @@ def test_a_window_settles_a_clash_and_leaves_the_rest_alone():
     crossed = {0: [(place((x, 10)), 1, 1, 0) for x in range(21)], 1: [(place((10, y)), 0, 0, 0) for y in range(21)]}
     window = window_round(prepared.task.terrain, place((10, 10)), 2)
 
-    settled = settle_window(prepared.task, crossed, window, (), Budget(Control()))
+    settled = settle_window(prepared.task, crossed, window, (), SatBudget(Control()))
 
-    assert check_routes(problem, answer(prepared, Outcome(list(settled.values())), problem.game).entities).ok
+    assert check_routes(problem, answer(prepared, SolverOutcome(list(settled.values())), problem.game).entities).ok
     assert all(step[0] in window for net in crossed for step in set(settled[net]) ^ set(crossed[net]))

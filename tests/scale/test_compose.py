@@ -1,6 +1,5 @@
 """Parts are kept tiny here, so that a few dozen machines show what thousands would."""
 
-from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -13,33 +12,32 @@ from layoutkit.blueprint.strings import blueprints_in, encode_page
 from layoutkit.blueprint.write import write_book
 from layoutkit.model.control import Control
 from layoutkit.model.geometry import Direction
-from layoutkit.model.request import Request, make_request
-from layoutkit.plan.design import design
+from layoutkit.plan.design import design_whole
 from layoutkit.plan.proof import prove
-from layoutkit.ratio.resolve import resolve_request
-from layoutkit.ratio.solve import solve
 from layoutkit.scale.book import paginate
 from layoutkit.scale.cells import TAP_PITCH, spread
 from layoutkit.scale.compose import composer_for
 from layoutkit.scale.split import LARGEST_PART, is_large, split
+from tests.specs import spec_for
+
+_DESIGNS = []
 
 
 def resolved(targets, **options):
-    game, request = resolve_request(make_request(targets, effort="quick", **options))
-    return game, request, solve(game, request)
+    return spec_for(targets, effort="quick", **options)
 
 
-@cache
-def designed(game, text):
-    return design(game, Request.model_validate_json(text), Control(), one_item_inputs=True)
+def designed(spec):
+    if not any(spec == known for known, _ in _DESIGNS):
+        _DESIGNS.append((spec, design_whole(spec, Control()).draft))
+    return next(draft for known, draft in _DESIGNS if spec == known)
 
 
 def composed(targets, largest, caution=0, **options):
     """The factory, which has passed the flow check and the simulator as a whole."""
-    game, request, ratios = resolved(targets, **options)
-    composer = composer_for(game, request, split(game, request, ratios, largest))
-    drafts = [designed(game, each.model_dump_json()) for each in composer.requests()]
-    return prove(game, request, ratios, composer.compose(drafts, caution), Control()).draft
+    spec = resolved(targets, **options)
+    composer = composer_for(spec, split(spec, largest))
+    return prove(spec, composer.compose(list(map(designed, composer.specs())), caution), Control()).draft
 
 
 def count(draft, name):
@@ -48,24 +46,24 @@ def count(draft, name):
 
 def test_parts_add_up_to_the_targets_and_stay_small():
     targets = {"automation-science-pack": 20, "logistic-science-pack": 20, "utility-science-pack": 300}
-    game, request, ratios = resolved(targets)
+    spec = resolved(targets)
 
-    parts = split(game, request, ratios)
+    parts = split(spec)
 
-    assert is_large(game, request, ratios)
+    assert is_large(spec)
     assert len(parts) == 2
-    assert all(part.ratios.machine_count <= LARGEST_PART for part in parts)
-    assert {i: rate * p.copies for p in parts for i, rate in p.ratios.targets.items()} == targets
+    assert all(part.spec.ratios.machine_count <= LARGEST_PART for part in parts)
+    assert {i: rate * p.copies for p in parts for i, rate in p.spec.ratios.targets.items()} == targets
 
 
 def test_a_target_stays_with_the_one_that_uses_its_by_products():
-    parts = split(*resolved({"lubricant": 6000, "plastic-bar": 6000}))
+    parts = split(resolved({"lubricant": 6000, "plastic-bar": 6000}))
 
-    assert [(len(part.request.targets), part.ratios.surplus) for part in parts] == [(2, {})]
+    assert [(len(part.spec.production.targets), part.spec.ratios.surplus) for part in parts] == [(2, {})]
 
 
 def test_a_small_factory_is_not_split():
-    assert not is_large(*resolved({"chemical-science-pack": 60}))
+    assert not is_large(resolved({"chemical-science-pack": 60}))
 
 
 @given(st.sets(st.integers(0, 59), min_size=1, max_size=12))
@@ -122,7 +120,7 @@ def test_limits_that_are_too_tight_are_named():
 
 
 def test_the_pages_of_a_book_paste_together_into_the_layout():
-    game, _, _ = resolved({"lubricant": 1})
+    game = resolved({"lubricant": 1}).game
     layout = composed({"lubricant": 3000}, 10).layout
     grid, pages = paginate(layout, most=100)
 

@@ -6,26 +6,29 @@ from threading import Event
 
 import pytest
 
-from layoutkit import InputError, NoSolutionError, Plan, Request, plan_factory
+from layoutkit import InputError, NoSolutionError, Plan, plan_factory
 from layoutkit.blueprint.strings import blueprints_in
 from layoutkit.model.control import Control
 from layoutkit.model.errors import TimedOutError
 from layoutkit.scale import jobs
 from layoutkit.scale.jobs import best_of_seeds, cluster
+from tests.specs import spec_for
 
-REQUEST = Request(targets={"gear": 1}, seed=10, seeds=3)
+
+def seeded(seeds):
+    return [spec_for("gear", 1, seed=10, seeds=seeds)]
 
 
-def fails_on_even_seeds(request, control):
-    if request.seed % 2 == 0:
+def fails_on_even_seeds(spec, control):
+    if spec.search.seed % 2 == 0:
         raise NoSolutionError("even")
-    return request.seed
+    return spec.search.seed
 
 
 def test_the_smallest_seed_that_works_wins():
-    assert best_of_seeds(fails_on_even_seeds, [REQUEST.changed(seeds=5)], lambda seed: -seed, Control()) == [13]
+    assert best_of_seeds(fails_on_even_seeds, seeded(5), lambda seed: -seed, Control()) == [13]
     with pytest.raises(NoSolutionError, match="even"):
-        best_of_seeds(fails_on_even_seeds, [REQUEST.changed(seeds=1)], int, Control())
+        best_of_seeds(fails_on_even_seeds, seeded(1), int, Control())
 
 
 def test_the_designs_of_a_broken_pool_run_here():
@@ -35,19 +38,19 @@ def test_the_designs_of_a_broken_pool_run_here():
             future.set_exception(BrokenProcessPool())
             return future
 
-    assert best_of_seeds(fails_on_even_seeds, [REQUEST], int, Control(), Broken()) == [11]
+    assert best_of_seeds(fails_on_even_seeds, seeded(3), int, Control(), Broken()) == [11]
 
 
 def test_cancelling_does_not_wait_for_the_workers():
     control, release = Control(), Event()
 
-    def slow(request, remote):
+    def slow(spec, remote):
         control.cancel.set()
         release.wait(30)
 
     with ThreadPoolExecutor(1) as executor:
         with pytest.raises(TimedOutError):
-            best_of_seeds(slow, [REQUEST], int, control, executor)
+            best_of_seeds(slow, seeded(3), int, control, executor)
         release.set()
 
 

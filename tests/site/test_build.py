@@ -291,3 +291,11 @@ def test_the_blueprint_snaps_to_the_map(circuits):
     assert all(
         side > last for side, last in zip(page["snap-to-grid"].values(), circuits.layout.bounds[2:], strict=True)
     )
+
+
+def test_poles_find_a_way_out_between_big_drills():
+    site = {"area": (0, 0, 54, 44), "resources": [patch("tungsten-ore", (6, 6, 35, 31))], "power": "external"}
+
+    mine = plan("tungsten-ore", 240, site, game="space-age-2.0", planet="vulcanus")
+
+    assert mine.bill["big-mining-drill"] >= 8

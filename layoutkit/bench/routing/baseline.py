@@ -6,12 +6,12 @@ It reads the map and writes its answer with `route_nets`' own code, so the two d
 from collections.abc import Collection, Iterable
 from heapq import heappop, heappush
 
+from layoutkit.grid.board import NO_BELT, NO_BELT_TUNNEL, NO_OPEN_PIPE, NO_PIPE, NO_PIPE_TUNNEL
 from layoutkit.model.routing import RoutingProblem
 from layoutkit.route.answer import answer
-from layoutkit.route.board import NO_BELT, NO_BELT_TUNNEL, NO_OPEN_PIPE, NO_PIPE, NO_PIPE_TUNNEL
 from layoutkit.route.prepare import prepare
 from layoutkit.route.result import RoutingResult
-from layoutkit.route.task import Demand, Outcome, Step, Task
+from layoutkit.route.task import Demand, SolverOutcome, Step, Task
 from layoutkit.route.terrain import NO_PIECE
 
 WEIGHT = 1.2
@@ -26,9 +26,9 @@ def route_in_turn(problem: RoutingProblem) -> RoutingResult:
     for net, demand in enumerate(prepared.task.demands):
         path = ground.route(demand)
         if path is None:
-            return answer(prepared, Outcome(clashing=(net,)), problem.game)
+            return answer(prepared, SolverOutcome(clashing=(net,)), problem.game)
         paths.append(path)
-    return answer(prepared, Outcome(paths), problem.game)
+    return answer(prepared, SolverOutcome(paths), problem.game)
 
 
 class _Ground:
@@ -36,7 +36,7 @@ class _Ground:
 
     def __init__(self, task: Task) -> None:
         self._task, self._ahead = task, task.terrain.ahead
-        self._barred, self._toll = bytearray(task.terrain.barred.data), task.terrain.toll.data
+        self._barred, self._base_cost = bytearray(task.terrain.barred.data), task.terrain.base_cost.data
         self._built: set[int] = set()
 
     def route(self, demand: Demand) -> list[Step] | None:
@@ -89,8 +89,8 @@ class _Ground:
         """`starts` says of each whether its piece may turn, and whether it may dig."""
         if not goals:
             return None
-        barred, toll, ahead, stride = self._barred, self._toll, self._ahead, self._task.terrain.stride
-        piece, curve, underground = self._task.prices[:3]
+        barred, base_cost, ahead, stride = self._barred, self._base_cost, self._ahead, self._task.terrain.stride
+        piece, curve, underground = self._task.costs[:3]
         no_end, no_tunnel = (NO_PIPE, NO_PIPE_TUNNEL) if demand.is_fluid else (NO_BELT, NO_BELT_TUNNEL)
         no_plain, curve = (NO_PIPE | NO_OPEN_PIPE, 0) if demand.is_fluid else (NO_BELT, curve)
         goal_row, goal_column = divmod(min(goals)[0], stride)
@@ -115,10 +115,10 @@ class _Ground:
                 if barred[far] & no_tunnel << heading % 2:
                     break
                 if span > 1 and not barred[far] & no_end:
-                    options.append((heading, span, underground + piece * (span + 1) + toll[far]))
+                    options.append((heading, span, underground + piece * (span + 1) + base_cost[far]))
             for way, span, price in options:
                 onto = place + (span + 1) * ahead[way]
-                following, total = (onto, way), cost + price + toll[place]
+                following, total = (onto, way), cost + price + base_cost[place]
                 if (not barred[onto] & no_end or following in goals) and total < costs.get(following, total + 1):
                     costs[following], came_from[following] = total, (state, span)
                     row, column = divmod(onto, stride)

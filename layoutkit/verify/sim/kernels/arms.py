@@ -1,6 +1,6 @@
 """Inserters."""
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import begin, still_busy, wake
 from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, count_up_to, item_at, offer, position, remove
 from layoutkit.verify.sim.kernels.stores import burn, deposit, kindle, slot_for, wants, withdraw

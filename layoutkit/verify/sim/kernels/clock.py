@@ -2,7 +2,7 @@
 
 import math
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.state import TINY, WHEEL, World
 
 

@@ -2,7 +2,7 @@
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from layoutkit.compiled import entry, kernel
+from layoutkit.jit.decorators import entry, kernel
 from layoutkit.verify.sim.kernels.arms import run_arm
 from layoutkit.verify.sim.kernels.clock import book
 from layoutkit.verify.sim.kernels.fluids import run_segment

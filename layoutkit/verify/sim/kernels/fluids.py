@@ -1,6 +1,6 @@
 """Fluid segments. A pump is a slot with a valve on each side."""
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import rouse, wake
 from layoutkit.verify.sim.kernels.stores import tally
 from layoutkit.verify.sim.state import ABOVE, BELOW, EQUAL, TINY, Segment, Slot, Valve, World

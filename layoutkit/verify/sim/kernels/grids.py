@@ -1,6 +1,6 @@
 """Electric networks that run on their own steam engines."""
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
 from layoutkit.verify.sim.kernels.fluids import stir
 from layoutkit.verify.sim.kernels.stores import tally

@@ -1,6 +1,6 @@
 """Items leaving one track for another, for a splitter's outputs or for the outside, and items coming in."""
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
 from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, item_at, mark_of, offer, remove
 from layoutkit.verify.sim.kernels.stores import deposit, tally

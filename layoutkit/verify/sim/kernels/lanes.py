@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
 from layoutkit.verify.sim.state import MIXED, NEVER, SPACING, ZERO, Tap, Track, World
 

@@ -1,6 +1,6 @@
 """Assemblers, furnaces, drills, boilers and labs."""
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import begin, still_busy
 from layoutkit.verify.sim.kernels.fluids import stir
 from layoutkit.verify.sim.kernels.stores import burn, kindle, note_glut, rouse_feeders, rouse_takers, tally

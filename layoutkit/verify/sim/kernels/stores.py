@@ -2,7 +2,7 @@
 
 import math
 
-from layoutkit.compiled import kernel
+from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import rouse
 from layoutkit.verify.sim.state import (
     CHEST,

@@ -1,0 +1,1 @@
+"""Compiled kernels: their decorators, their cache on disk, and the records that they work on."""

@@ -1,0 +1,203 @@
+"""Works back from the targets, giving each run of consumers its own producers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import networkx as nx
+
+from layoutkit.lines.flowsheet import Channel, Stage
+from layoutkit.lines.groups import BeltLoad, Draw, LineFlow, MachineGroup, Member, Transfer
+from layoutkit.lines.pairs import Pair, choose_pairs
+from layoutkit.lines.pooled import deal, pooled_loads, rest_loads
+from layoutkit.lines.runs import Divider, Run, Unit
+from layoutkit.lines.sizing import Sizing
+from layoutkit.rules.throughput import fits, whole
+
+
+class MachineAllocation:
+    """The groups of a flowsheet and the loads between them."""
+
+    def __init__(self, sizing: Sizing) -> None:
+        self._sizing, self._sheet = sizing, sizing.sheet
+        self.groups: list[MachineGroup] = []
+        self.loads: list[BeltLoad] = []
+        self._neighbours: Counter[int] = Counter()
+        self._paired: dict[Pair, list[tuple[Run, BeltLoad]]] = {}
+        self._drawn_per_need: dict[Stage, float] = {}
+        solids = self._sheet.solids(dict.fromkeys(self._sheet.channels(), 0))
+        dedicated = self._dedicated(list(solids))
+        self._makers: dict[Channel, Stage | None] = {**dedicated, **{c: None for c in solids if c.supplied}}
+        self._pairs = choose_pairs(sizing, self._makers)
+        for stage in self._sheet.stages:
+            if stage not in dedicated.values():
+                self._add_group(stage, stage.load, stage.load)
+        for channel, maker in dedicated.items():
+            self._serve_port(channel, maker)
+            self._serve(channel)
+        for channel in solids:
+            if channel.supplied:
+                self._serve(channel)
+            elif channel not in dedicated:
+                self.loads += pooled_loads(sizing, channel, self.groups)
+        self.loads += rest_loads(sizing, self.groups)
+        self._pass_through()
+
+    def load_drawn(self, group: MachineGroup) -> float:
+        """The load for which one machine of a group must be supplied: its part of its stage's, with any overrun."""
+        stage = group.stage
+        if stage not in self._drawn_per_need:
+            need = sum(other.need for other in self.groups if other.stage is stage)
+            self._drawn_per_need[stage] = stage.load * self._overrun(stage.section) / need
+        return group.share * self._drawn_per_need[stage]
+
+    def _dedicated(self, solids: list[Channel]) -> dict[Channel, Stage]:
+        """The channels whose only source makes nothing else, outside any loop of such. Consumers come first."""
+        sole = {}
+        for channel in solids:
+            makers = self._sheet.makers(channel)
+            if any(maker.is_landing_pad for maker in makers):
+                continue  # there is only one, so it serves every line
+            if len(makers) == 1 and len(makers[0].gives) == 1 and channel not in self._sheet.surplus:
+                sole[channel] = makers[0]
+        graph = nx.DiGraph()
+        graph.add_nodes_from(sole)
+        graph.add_edges_from((made, used) for made, maker in sole.items() for used in maker.takes if used in sole)
+        looped = [channel for loop in nx.strongly_connected_components(graph) if len(loop) > 1 for channel in loop]
+        graph.remove_nodes_from([*looped, *nx.nodes_with_selfloops(graph)])
+        return {channel: sole[channel] for channel in nx.topological_sort(graph)}
+
+    def _add_group(
+        self, stage: Stage, need: float, peak: float, count: int = 0, serves: Sequence[MachineGroup] = ()
+    ) -> MachineGroup:
+        count = count or self._sizing.machines(stage, need)
+        first = self.groups[-1].blocks.stop if self.groups else 0
+        urgency = max([need / count, *(group.urgency for group in serves)])
+        pulse = max([60 / (need * float(stage.step.crafts_per_minute)), *(group.pulse for group in serves)])
+        group = MachineGroup(
+            stage, range(first, first + count), need, min(peak, count * stage.top_speed), urgency, pulse
+        )
+        self.groups.append(group)
+        return group
+
+    def _add_makers(self, channel: Channel, maker: Stage, members: list[Member]) -> MachineGroup:
+        draw, rate = Draw(channel, members), maker.gives[channel]
+        return self._add_group(maker, draw.need / rate, draw.peak / rate, serves=[group for _, group in members])
+
+    def _serve_port(self, channel: Channel, maker: Stage) -> None:
+        """A port has producers of its own, since it would take whatever a consumer on its belt let pass."""
+        flow = self._sheet.wanted.get(channel)
+        if not flow:
+            return
+        rate = maker.gives[channel]
+        count = self._sizing.machines(maker, flow / rate)
+        crowding = self._sizing.crowding(maker)
+        lines = whole(crowding * flow / self._sizing.belt)
+        while not fits(crowding * whole(count / lines) * flow / count, self._sizing.belt):
+            lines += 1
+        for line in range(lines):
+            size = (count + line) // lines
+            part = flow * size / count
+            group = self._add_group(maker, part / rate, float("inf"), size)
+            self.loads.append(
+                [
+                    LineFlow(
+                        (channel.item,),
+                        crowding * part,
+                        self._drops(channel, group),
+                        leaves={channel.item: part},
+                    )
+                ]
+            )
+
+    def _serve(self, channel: Channel) -> None:
+        divider = Divider(self._sizing, {channel: self._makers[channel]}, self._neighbours)
+        for run in divider.divide(self._units(channel)):
+            maker = self._makers[channel]
+            if maker and run.direct:
+                self._join_directly(channel, maker, run.members)
+                continue
+            load = next((unit.load for unit in run.units if unit.load is not None), [])
+            if not load:
+                self.loads.append(load)
+            load.append(self._line_flow(channel, maker, run.members))
+
+    def _units(self, channel: Channel) -> list[Unit]:
+        """The channel's consumers in a row. Single ones lie beside the lightest paired run, which they may join."""
+        paired, pairing = [], set()
+        for pair, stages in self._pairs.items():
+            if channel in pair:
+                partner = pair[pair[0] == channel]
+                paired += [Unit(tuple(run.members), load, partner) for run, load in self._paired_runs(pair)]
+                pairing |= set(stages)
+        paired.sort(key=lambda unit: Draw(channel, unit.members).need)
+        stages = sorted(set(self._sheet.users(channel)) - pairing, key=self._row_order)
+        return [*paired[1:2], *(Unit((member,)) for member in self._members(stages)), *paired[:1], *paired[2:]]
+
+    def _row_order(self, stage: Stage) -> tuple[int, bool, int, int]:
+        """Those that would help themselves to a second item come first, far from the paired run."""
+        return stage.section, stage.machine.type != "furnace", -len(stage.takes), self._sheet.stages.index(stage)
+
+    def _paired_runs(self, pair: Pair) -> list[tuple[Run, BeltLoad]]:
+        if pair not in self._paired:
+            divider = Divider(self._sizing, {channel: self._makers[channel] for channel in pair}, self._neighbours)
+            runs = divider.divide([Unit((member,)) for member in self._members(self._pairs[pair])])
+            self._paired[pair] = [(run, []) for run in runs]
+        return self._paired[pair]
+
+    def _members(self, stages: list[Stage]) -> list[Member]:
+        groups = [group for stage in stages for group in self.groups if group.stage is stage]
+        return [Member(block, group) for group in groups for block in group.blocks]
+
+    def _overrun(self, section: int) -> float:
+        """How far above its plan a section can run: until its tightest stage is flat out."""
+        if section not in self._sheet.unchecked:
+            return 1
+        capacity: Counter[Stage] = Counter()
+        for group in self.groups:
+            if group.stage.section == section and not group.stage.spare:
+                capacity[group.stage] += len(group.blocks)
+        return min((count * stage.top_speed / stage.load for stage, count in capacity.items()), default=1)
+
+    def _line_flow(self, channel: Channel, maker: Stage | None, members: list[Member]) -> LineFlow:
+        need = Draw(channel, members).need
+        takes = [Transfer(block, group.share * group.stage.takes[channel], rank=1) for block, group in members]
+        if not maker:
+            enters = sum(self.load_drawn(group) * group.stage.takes[channel] for _, group in members)
+            return LineFlow((channel.item,), max(need, enters), takes=takes, enters=enters)
+        makers = self._add_makers(channel, maker, members)
+        if not fits(sum(group.stage.takes[channel] for _, group in members), len(makers.blocks) * maker.gives[channel]):
+            keenest = min(group.priority for _, group in members)
+            for take, (_, group) in zip(takes, members, strict=True):
+                take.rank += group.priority - keenest
+        return LineFlow((channel.item,), need * self._sizing.crowding(maker), self._drops(channel, makers), takes)
+
+    def _drops(self, channel: Channel, group: MachineGroup) -> list[Transfer]:
+        flow, filters = group.share * group.stage.gives[channel], self._sheet.filters(group.stage, channel)
+        return [Transfer(block, flow, filters=filters) for block in group.blocks]
+
+    def _join_directly(self, channel: Channel, maker: Stage, members: list[Member]) -> None:
+        group = self._add_makers(channel, maker, members)
+        for block, place, portion in deal(group.blocks, len(members)):
+            taker = members[place]
+            flow = portion * len(members) * taker.group.share * taker.group.stage.takes[channel]
+            self._neighbours.update((block, taker.block))
+            # Each link must also do as a short belt, where the machines cannot stand side by side.
+            links = max(self._sizing.transport.count(flow, move) for move in ("drop", "take"))
+            links = max(links, whole(flow / self._sizing.lane))
+            link = LineFlow(
+                (channel.item,),
+                flow / links,
+                [Transfer(block, flow / links, filters=self._sheet.filters(maker, channel))],
+                [Transfer(taker.block, flow / links, 1)],
+            )
+            self.loads += [[replace(link)] for _ in range(links)]
+
+    def _pass_through(self) -> None:
+        for item, flow in self._sheet.passing.items():
+            channel = Channel(item, 0)
+            if not self._sheet.is_fluid(channel):
+                lines = whole(flow / self._sizing.belt)
+                self.loads += [
+                    [LineFlow((channel.item,), flow / lines, enters=flow / lines, leaves={item: flow / lines})]
+                ] * lines

@@ -1,0 +1,123 @@
+"""One run of the search: reach a legal layout, then cut it smaller for as long as it can be made legal again."""
+
+import math
+from dataclasses import dataclass, replace
+
+from layoutkit.model.control import Control
+from layoutkit.place.initial.start import LooseStart, StartOptions, loose_start
+from layoutkit.place.load import require_capacity
+from layoutkit.place.local_search import LocalSearch, local_search
+from layoutkit.place.problem import PlacementProblem
+from layoutkit.place.snapshot import SavedSolution, restore, save
+from layoutkit.place.tuning import Tuning
+
+_MOST_LOOSENESS = 6
+_STRAIGHT = 1e4  # a cost for bending that no seam pays
+_FEWEST_TRIALS, _MOST_TRIALS = 2, 24  # cuts to choose from
+_FINISHING_ROUNDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """A working layout, and what is needed to make it smaller."""
+
+    problem: PlacementProblem
+    tuning: Tuning
+    start: LooseStart
+    layout: SavedSolution
+    failures: int = 0  # cuts in a row that could not be legalised
+    recent_work: float = 0.0  # that the latest cuts took to legalise
+    repair_scale: float = 1.0  # of the work that a cut gets
+
+    @property
+    def excess(self) -> tuple[int, int]:
+        """The columns and the rows by which it passes the frame's limits."""
+        frame, layout = self.problem.spec.frame, self.layout
+        return (
+            max(0, layout.width - (frame.max_width or layout.width)),
+            max(0, layout.height - (frame.max_height or layout.height)),
+        )
+
+
+def first_work(problem: PlacementProblem) -> int:
+    """The work after which the tightest start is given up. It is the unit of the retry budget."""
+    return 60_000 * (len(problem.scheme.blocks) + 20)
+
+
+def first_attempt(problem: PlacementProblem, tuning: Tuning, options: StartOptions, control: Control) -> Attempt | None:
+    """A loose layout that works. Where none comes, the grid is loosened."""
+    require_capacity(problem)
+    for looseness in range(_MOST_LOOSENESS + 1):
+        if control.stopped or (looseness and not control.retries.take(1 + looseness)):
+            break
+        loosened = replace(options, looseness=looseness, seed=options.seed + 7919 * looseness)
+        start = loose_start(problem, loosened, control)
+        with local_search(problem, tuning, start, options.seed, control) as search:
+            if not control.stopped and search.route_broken() and search.legalise(first_work(problem) * (1 + looseness)):
+                return Attempt(problem, tuning, start, search.keep())
+    return None
+
+
+def compacted(attempt: Attempt, work: int, seed: int, control: Control) -> Attempt:
+    with local_search(attempt.problem, attempt.tuning, attempt.start, seed, control) as search:
+        end = search.spent + work
+        while search.spent < end and not control.stopped:
+            attempt = _compacted_once(search, attempt, end)
+    return attempt
+
+
+def finished(attempt: Attempt, work: int, seed: int, control: Control) -> Attempt:
+    """The same area, made easier on the eye and cheaper to build."""
+    layout = attempt.layout
+    with local_search(attempt.problem, attempt.tuning.for_finishing(), attempt.start, seed, control) as search:
+        for _ in range(0 if control.stopped else _FINISHING_ROUNDS):
+            restore(search.state, layout, claim_fixtures=True)  # or the lines would straighten out over their holes
+            search.optimise(work // _FINISHING_ROUNDS)
+            if search.legalise(work // _FINISHING_ROUNDS // 4):
+                layout = search.keep()
+    return replace(attempt, layout=layout)
+
+
+def _compacted_once(search: LocalSearch, attempt: Attempt, end: int) -> Attempt:
+    """One compaction step: shorten the routes, remove a row or column by seam carving, then legalise.
+
+    The more work the last cuts took to legalise, the more goes into shortening first.
+    """
+    tuning, blocks = attempt.tuning, len(attempt.problem.scheme.blocks)
+    repair = tuning.repair_work * math.sqrt(blocks) * attempt.repair_scale
+    restore(search.state, attempt.layout)
+    search.optimise(int(tuning.least_optimising * blocks + tuning.optimising_share * attempt.recent_work))
+    if search.legalise(repair / 2):
+        attempt = replace(attempt, layout=search.keep())
+    trial, began = _best_cut(search, attempt), search.spent
+    if trial is None:
+        return replace(attempt, failures=attempt.failures + 1, recent_work=repair)
+    restore(search.state, trial)
+    repair = min(repair, max(end - search.spent, repair / 4))
+    legal = search.legalise(repair) or (search.fewest_overlaps <= 2 and search.spent < end and search.legalise(repair))
+    attempt = replace(attempt, recent_work=(attempt.recent_work + search.spent - began) / 2)
+    if legal:
+        return replace(attempt, layout=search.keep(), failures=0)
+    return replace(attempt, failures=attempt.failures + 1, repair_scale=attempt.repair_scale * tuning.repair_growth)
+
+
+def _best_cut(search: LocalSearch, attempt: Attempt) -> SavedSolution | None:
+    """Of several cuts, the one that adds least to the objective for the area that it saves."""
+    layout, chance, best, least = attempt.layout, search.random, None, math.inf
+    sides, too_long = (layout.width, layout.height), attempt.excess
+    present = [block for block in layout.blocks if block.present]
+    longest = max(block.width for block in present), max(block.height for block in present)
+    axes = [axis for axis in (0, 1) if sides[axis] > longest[axis] and (too_long[axis] or not any(too_long))]
+    end = search.spent + attempt.tuning.trial_share * attempt.recent_work
+    for trial in range(_MOST_TRIALS if axes else 0):
+        if trial >= _FEWEST_TRIALS and best and search.spent > end:
+            break
+        axis = axes[trial % len(axes)]
+        bend = _STRAIGHT if attempt.tuning.keep_rows and axis else 0.02 + 0.6 * chance.random() ** 3
+        restore(search.state, layout)
+        if search.cut(axis, bend, 0.15 + 1.2 * chance.random()):
+            harm = (search.state.board.objective - layout.objective) / sides[1 - axis] + 20
+            harm *= 1 + 0.3 * min(attempt.failures, 2) * chance.random()
+            if harm < least:
+                best, least = save(search.state), harm
+    return best

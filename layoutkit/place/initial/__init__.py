@@ -1,0 +1,1 @@
+"""The loose placement from which a search starts."""

@@ -1,0 +1,35 @@
+"""What the ratios depend on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+from layoutkit.game.pack import Game
+from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
+from layoutkit.ratio.tiers import named_machines
+
+
+@dataclass(frozen=True, slots=True)
+class RatioProblem:
+    """The fields are those of a resolved `Request`. A stage that needs other ratios, as for one part, replaces some."""
+
+    targets: Mapping[str, float]
+    planet: str | None
+    inputs: tuple[str, ...]
+    supply: Mapping[str, float | str]
+    surplus: tuple[str, ...] | None
+    only_recipes: tuple[str, ...] | None
+    tier: str
+    machines: tuple[str, ...]
+    named_machines: tuple[str, ...]  # those of `machines` that the user chose
+    recipes: Mapping[str, RecipeChoice]
+    modules: tuple[str, ...] | str
+    beacons: BeaconChoice | None
+    recipe_productivity: Mapping[str, float]
+    fuel: str | None
+    belt: str
+    circuits: bool
+
+    @classmethod
+    def of(cls, game: Game, request: Request) -> "RatioProblem":
+        shared = {field.name: getattr(request, field.name) for field in fields(cls) if field.name != "named_machines"}
+        return cls(named_machines=tuple(named_machines(game, request)), **shared)

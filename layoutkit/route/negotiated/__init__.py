@@ -1,0 +1,1 @@
+"""Routing by A*, with nets that negotiate for tiles."""

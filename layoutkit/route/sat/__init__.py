@@ -1,0 +1,1 @@
+"""Exact routing by SAT."""

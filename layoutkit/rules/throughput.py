@@ -1,0 +1,128 @@
+"""What belts, inserters, pipes and pumps carry a minute, and how much of that a plan may ask of them."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from layoutkit.game.prototypes import Belt, Pump
+from layoutkit.model.errors import InputError
+from layoutkit.rules.catalogue import Catalogue
+from layoutkit.rules.geometry import inserter_reach
+
+Swing = Literal["drop", "take", "direct", "lift"]
+"""From a machine to a belt, from a belt to a machine, between machines, or between belts."""
+
+TICKS_PER_MINUTE = 3600
+_CONNECTION_PER_MINUTE = 4200 * 60  # what one fluid connection passes in practice
+_ITEM_LENGTH = 0.25  # in tiles, on a belt
+
+
+@dataclass(frozen=True, slots=True)
+class Margins:
+    """The share of its rating that each part may be asked for."""
+
+    machine: float
+    lane: float  # that inserters load
+    fed_lane: float  # that a port keeps full
+    inserter: float
+    border: float  # the share of the tiles beside a machine that its inserters and pipes may take
+
+
+def whole(count: float) -> int:
+    """Rounds up to at least one, but not over a rounding error."""
+    return max(1, math.ceil(count - 1e-7))
+
+
+def fits(flow: float, capacity: float) -> bool:
+    return flow <= capacity * (1 + 1e-9)
+
+
+def pumped_per_minute(pump: Pump) -> float:
+    return pump.per_tick * TICKS_PER_MINUTE
+
+
+@dataclass(frozen=True, slots=True)
+class InserterRate:
+    """A kind of inserter, with its hand at the catalogue's research."""
+
+    name: str
+    reach: int
+    hand: int
+    swing_ticks: int  # there and back
+    waits_for_full_hand: bool
+
+    def per_minute(self, swing: Swing, belt: Belt) -> float:
+        """A hand fills from a belt, and empties onto one, an item at a time."""
+        spacing = _ITEM_LENGTH / belt.speed
+        ticks = float(self.swing_ticks)
+        if swing in ("take", "lift"):
+            ticks += max(2 * self.hand, spacing * (self.hand - 3))
+        if swing in ("drop", "lift") and self.hand > 1:
+            ticks += max(self.hand - 1, spacing * (self.hand - 2))
+        return TICKS_PER_MINUTE * self.hand / ticks
+
+
+class TransportRates:
+    """Of a catalogue, within margins. Where no belt is named, the best is meant."""
+
+    def __init__(self, catalogue: Catalogue, margins: Margins) -> None:
+        self.catalogue, self.margins = catalogue, margins
+        self.pipe = _CONNECTION_PER_MINUTE * margins.lane
+        self._inserters = _inserter_rates(catalogue)
+        self._ratings: dict[tuple[Swing, str, bool], list[tuple[float, InserterRate]]] = {}
+
+    def lane(self, belt: Belt | None = None) -> float:
+        return (belt or self.catalogue.belts[-1]).lane_per_minute * self.margins.lane
+
+    def most(self, swing: Swing, belt: Belt | None = None, *, mixed: bool = False) -> float:
+        """What the best inserter may carry. `mixed` is for a source that holds several kinds of item."""
+        return self._rated(swing, belt, mixed)[-1][0]
+
+    def count(self, flow: float, swing: Swing, belt: Belt | None = None, *, mixed: bool = False) -> int:
+        return whole(flow / self.most(swing, belt, mixed=mixed))
+
+    def takes_both(self, flow: float, belt: Belt | None = None) -> bool:
+        """Whether one inserter can take this much of two items from their belt."""
+        return self.count(flow, "take", belt, mixed=True) == 1
+
+    def cheapest(
+        self, flow: float, swing: Swing, reach: int, belt: Belt | None = None, *, mixed: bool = False
+    ) -> str | None:
+        """The slowest inserter of this reach that carries the flow."""
+        rated = self._rated(swing, belt, mixed)
+        return next((kind.name for rating, kind in rated if kind.reach == reach and fits(flow, rating)), None)
+
+    def rating(self, name: str, swing: Swing, belt: Belt | None = None) -> float:
+        return next(rating for rating, kind in self._rated(swing, belt, False) if kind.name == name)
+
+    def liftable(self) -> float | None:
+        """The most that a long-handed inserter may lift over a belt, if one is allowed."""
+        ratings = [rating for rating, kind in self._rated("lift", self.catalogue.belts[0], False) if kind.reach == 2]
+        return max(ratings, default=None)
+
+    def _rated(self, swing: Swing, belt: Belt | None, mixed: bool) -> list[tuple[float, InserterRate]]:
+        belt = belt or self.catalogue.belts[-1]
+        key = swing, belt.name, mixed
+        if key not in self._ratings:
+            # An inserter that waits for a full hand of one item would hold up the other.
+            kinds = [kind for kind in self._inserters if not (mixed and kind.waits_for_full_hand)] or self._inserters
+            cap = self.lane(belt)
+            rated = [(min(cap, kind.per_minute(swing, belt) * self.margins.inserter), kind) for kind in kinds]
+            self._ratings[key] = sorted(rated, key=lambda entry: (entry[0], entry[1].hand))
+        return self._ratings[key]
+
+
+def _inserter_rates(catalogue: Catalogue) -> list[InserterRate]:
+    rates = []
+    for name in catalogue.inserters:
+        kind = catalogue.game.inserters[name]
+        reach = inserter_reach(kind)
+        if kind.energy.source != "burner" and reach and reach <= 2:
+            hand, ticks = catalogue.game.hand_size(name, catalogue.capacity_level), 0.5 / kind.rotation_speed
+            rates.append(InserterRate(name, reach, hand, 2 * math.floor(ticks), kind.waits_for_full_hand))
+    if not rates:
+        raise InputError(
+            f"A factory cannot run on {', '.join(catalogue.inserters)} alone: a burner inserter stops unless it "
+            "handles fuel. Add an electric one, such as inserter, to `inserters`."
+        )
+    return rates
