@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
 from layoutkit.model.control import Control
-from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.errors import NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Ratios
@@ -36,10 +36,14 @@ def prove(spec: FactorySpec, draft: Draft, control: Control) -> Proven:
     draft = draft if spec.site else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
     draft = replace(draft, layout=labelled(draft, spec))
     factory = _factory(spec, draft)
-    verdict = check_factory(factory)
-    if verdict.faults:
-        raise UnprovenError(str(verdict.faults[0]))
-    simulation = simulate_factory(factory, control.for_proof())
+    try:
+        if faults := check_factory(factory, control.for_proof()).faults:
+            raise UnprovenError(str(faults[0]))
+        simulation = simulate_factory(factory, control.for_proof())
+        if not simulation.settled:
+            control.for_proof().check()  # one that was cut short disproves nothing
+    except TimedOutError:
+        raise TimedOutError("Time ran out while a layout was being proven. Allow more time.") from None
     if reason := shortfall(simulation, spec.production.targets):
         raise UnprovenError(reason)
     return Proven(draft, spec.ratios, factory, simulation)

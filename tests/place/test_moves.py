@@ -119,8 +119,8 @@ def test_poles_power_every_machine_and_reach_each_other():
 
 
 def test_a_pole_with_no_hole_claims_a_tile_from_a_belt():
-    with sketch("AAA.....BBB " * 3, [belt("AB")] * 3, pole="medium") as drawn:
+    with sketch(".....AAA " * 3, [belt("-A")] * 3, pole="medium") as drawn:
         assert "." not in str(drawn)
         drawn.allow(REROUTE)
         assert drawn.search.legalise(1_000_000)
-        assert rows(drawn) == ["AAAi>>>iBBB", "AAAi>>>iBBB", "AAAi[+]iBBB"]
+        assert rows(drawn) == [">>>>iAAA", ">>>>iAAA", ">[+]iAAA"]
