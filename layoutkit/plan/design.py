@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError, InputError, NoSolutionError, TimedOutError
+from layoutkit.model.factory import Draft
 from layoutkit.model.scheme import Scheme
 from layoutkit.place.assemble import assemble
 from layoutkit.place.portfolio import best_layouts, portfolio_cost
@@ -14,6 +15,7 @@ from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.spec import FactorySpec, Frame
 
 _CAUTIONS = 3
+_STOPPED = "Stopped before the first working layout. Allow more time, or lower the rate."
 
 
 def design_whole(spec: FactorySpec, control: Control) -> Proven:
@@ -47,8 +49,19 @@ def design_whole(spec: FactorySpec, control: Control) -> Proven:
                 setback = f"the last one failed its proof ({error})"
                 control.report(f"A layout failed its proof: {error}")
         if control.stopped:
-            raise TimedOutError("Stopped before the first working layout. Allow more time, or lower the rate.")
+            raise TimedOutError(_STOPPED)
     raise NoSolutionError(f"No working layout was found: {setback}. {_remedy(spec)}")
+
+
+def design_draft(spec: FactorySpec, control: Control) -> Draft:
+    """A proven part. A landing pad that gets its rockets from other parts can be proven only with them."""
+    if not any(spec.game.items[item].stays for item in spec.ratios.inputs):
+        return design_whole(spec, control).draft
+    for attempt in best_layouts([PlacementProblem(spec, schemes(spec, 1)[0])], control):
+        return assemble(attempt)
+    if control.stopped:
+        raise TimedOutError(_STOPPED)
+    raise NoSolutionError(f"No layout was found for the belts round the landing pad. {_remedy(spec)}")
 
 
 def _require_room(frame: Frame, options: Sequence[Scheme]) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft
-from layoutkit.plan.design import design_whole
+from layoutkit.plan.design import design_draft, design_whole
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.scale.jobs import best_of_seeds
 from layoutkit.scale.split import is_large, split
@@ -22,7 +22,7 @@ _COMPOSING_COST = 1  # of composing and proving again, out of the retry budget
 def design_any_size(spec: FactorySpec, control: Control, executor: Executor | None = None) -> Proven:
     """A large factory is composed of proven parts, and then proven again as a whole."""
     if not is_large(spec):
-        return _design_each([spec], control, executor)[0]
+        return best_of_seeds(design_whole, [spec], lambda proven: _area(proven.draft), control, executor)[0]
     composer, drafts = _design_parts(spec, control, executor)
     for caution in composer.cautions:
         control.report("Composing the parts" + (", with fewer on a belt" if caution else ""))
@@ -39,7 +39,7 @@ def design_any_size(spec: FactorySpec, control: Control, executor: Executor | No
 def design_part(spec: FactorySpec, control: Control, executor: Executor | None = None) -> Draft:
     """A factory of any size, to be proven with what is built round it."""
     if not is_large(spec):
-        return _design_each([spec], control, executor)[0].draft
+        return best_of_seeds(design_draft, [spec], _area, control, executor)[0]
     composer, drafts = _design_parts(spec, control, executor)
     return composer.compose(drafts)
 
@@ -51,13 +51,9 @@ def _design_parts(spec: FactorySpec, control: Control, executor: Executor | None
     copies = sum(part.copies for part in parts)
     control.report(f"Splitting {spec.ratios.machine_count:,} machines into {copies} parts; {len(parts)} to design")
     composer = composer_for(spec, parts)
-    return composer, [proven.draft for proven in _design_each(composer.specs(), control, executor)]
+    return composer, best_of_seeds(design_draft, composer.specs(), _area, control, executor)
 
 
-def _design_each(specs: Sequence[FactorySpec], control: Control, executor: Executor | None) -> list[Proven]:
-    return best_of_seeds(design_whole, specs, _area, control, executor)
-
-
-def _area(proven: Proven) -> int:
-    width, height = proven.draft.layout.size
+def _area(draft: Draft) -> int:
+    width, height = draft.layout.size
     return width * height

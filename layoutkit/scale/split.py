@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.errors import LayoutkitError
 from layoutkit.model.ratios import Ratios, Step
+from layoutkit.scale.landing import pad_of, with_pad_apart
 from layoutkit.spec import FactorySpec
 
 # Sizes are in machines, and a machine counts for more with its beacons.
@@ -33,7 +33,8 @@ def is_large(spec: FactorySpec) -> bool:
 def split(spec: FactorySpec, largest: float = LARGEST_PART) -> list[Part]:
     """Parts of about `largest` machines at most, which together reach the targets."""
     on_its_planet = replace(spec, production=replace(spec.production, planet=spec.ratios.planet))
-    return [_divided(group, largest) for group in _groups(on_its_planet, largest)]
+    groups = _groups(on_its_planet, largest)
+    return [_divided(each, largest) for group in groups for each in with_pad_apart(group, LARGEST_WHOLE)]
 
 
 def _groups(spec: FactorySpec, largest: float) -> list[FactorySpec]:
@@ -65,7 +66,7 @@ def _only(spec: FactorySpec, items: Sequence[str]) -> FactorySpec:
 def _divided(spec: FactorySpec, largest: float) -> Part:
     """The number of copies that wastes the least on rounding up to whole machines."""
     ratios = spec.ratios
-    if any(spec.game.machines[step.machine].type == LANDING_PAD for step in ratios.machines.values()):
+    if pad_of(spec):
         return Part(spec.as_part(), 1)  # a surface can have only one
     fewest = _fewest_copies(ratios, largest / _swelling(_share(spec, _fewest_copies(ratios, largest))))
     copies = min(range(fewest, math.ceil(1.5 * fewest) + 1), key=lambda n: n * (_size(ratios, n) + _COST_OF_A_COPY))

@@ -2,8 +2,8 @@
 
 import pytest
 
-from layoutkit import plan_factory
-from layoutkit.scale.split import split
+from layoutkit import InputError, plan_factory
+from layoutkit.scale.split import LARGEST_WHOLE, split
 from tests.specs import spec_for
 
 PARTS = ["processing-unit", "low-density-structure", "rocket-fuel"]
@@ -25,9 +25,22 @@ def test_a_rate_above_what_one_silo_can_launch_takes_two():
     assert plan.bill["rocket-silo"] == 2
 
 
-def test_the_part_of_a_large_factory_that_holds_the_pad_is_never_copied():
-    parts = split(spec_for({"space science": 90, "utility science": 120}))
+@pytest.mark.parametrize("rate", [60, 240])
+def test_the_part_of_a_large_factory_that_holds_the_pad_is_never_copied(rate):
+    parts = split(spec_for({"space science": rate, "utility science": 120}))
 
-    copies = {next(iter(part.spec.production.targets)): part.copies for part in parts}
+    assert [part.copies for part in parts if "satellite-landing" in part.spec.ratios.machines] == [1]
+    assert max(part.spec.ratios.machine_count for part in parts) <= LARGEST_WHOLE
 
-    assert copies["space-science-pack"] == 1 < copies["utility-science-pack"]
+
+def test_silos_in_other_parts_all_serve_one_pad(monkeypatch):
+    monkeypatch.setattr("layoutkit.scale.split.LARGEST_WHOLE", 2)
+
+    plan = plan_factory("space science", 500, inputs=[*PARTS, "satellite"], effort="quick")
+
+    assert (plan.bill["rocket-silo"], plan.bill["cargo-landing-pad"]) == (3, 1)
+
+
+def test_labs_too_many_to_stand_in_one_piece_with_the_pad_are_refused():
+    with pytest.raises(InputError, match="Supply space-science-pack through"):
+        plan_factory("space science", 300, labs=True)
