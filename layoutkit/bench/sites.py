@@ -31,7 +31,7 @@ class _Lab(Value):
     tasks: tuple[_Task, ...]
 
 
-class Outcome(Value):
+class SiteOutcome(Value):
     case: str
     targets: tuple[str, ...]
     seconds: float
@@ -54,12 +54,12 @@ def cases(data: Path | None, maps: int) -> Iterator[tuple[str, dict[str, Any]]]:
     yield from ((f"map-{seed}", seeded_request(seed)) for seed in range(maps))
 
 
-def run_case(name: str, options: dict[str, Any], folder: Path | None = None) -> Outcome:
+def run_case(name: str, options: dict[str, Any], folder: Path | None = None) -> SiteOutcome:
     start, cpu_start = time.perf_counter(), time.process_time()
 
-    def outcome(**fields: Any) -> Outcome:
+    def outcome(**fields: Any) -> SiteOutcome:
         seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
-        return Outcome(case=name, targets=tuple(options["targets"]), seconds=seconds, cpu_seconds=cpu, **fields)
+        return SiteOutcome(case=name, targets=tuple(options["targets"]), seconds=seconds, cpu_seconds=cpu, **fields)
 
     try:
         plan = plan_factory(**options)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal, cast
 
 from layoutkit.blueprint import legacy, unmodelled
-from layoutkit.blueprint.schema import RawBlueprint, RawEntity, Slot, validated, version_of
+from layoutkit.blueprint.schema import JsonSlot, RawBlueprint, RawEntity, validated, version_of
 from layoutkit.blueprint.strings import Json, blueprints_in
 from layoutkit.game.pack import Game
 from layoutkit.model.control import UNWATCHED, Control
@@ -160,7 +160,7 @@ class _Reader:
                 left_out.append(unmodelled.CIRCUIT_CONDITION)
         return found | {"unmodelled": tuple(left_out)}
 
-    def names(self, slots: Sequence[Slot]) -> tuple[str, ...]:
+    def names(self, slots: Sequence[JsonSlot]) -> tuple[str, ...]:
         names = (slot.get("signal", slot).get("name") for slot in slots)
         return tuple(_printable(self.rename(name)) for name in names if name)
 
@@ -192,9 +192,9 @@ class _Reader:
         modules = self.game.modules
         return "items" in raw and any(modules[n].effect.quality > 0 for n, _, _ in self.requested(raw) if n in modules)
 
-    def splitter_filter(self, raw: RawEntity) -> Slot:
+    def splitter_filter(self, raw: RawEntity) -> JsonSlot:
         wanted = raw.get("filter", "")
-        return Slot(name=wanted) if isinstance(wanted, str) else cast(Slot, wanted)
+        return JsonSlot(name=wanted) if isinstance(wanted, str) else cast(JsonSlot, wanted)
 
     def splitter(self, raw: RawEntity) -> dict[str, Any]:
         filters = self.names([self.splitter_filter(raw)])
@@ -227,7 +227,7 @@ class _Reader:
             return None
         return Condition(signal, comparator, comparison.get("constant", 0))
 
-    def open_filters(self, slots: Sequence[Slot]) -> Iterator[str]:
+    def open_filters(self, slots: Sequence[JsonSlot]) -> Iterator[str]:
         if any(name not in self.game.items for name in self.names(slots)):
             yield unmodelled.FOREIGN_FILTER
         tests = {(slot.get("comparator", "="), slot["quality"]) for slot in slots if "quality" in slot}

@@ -29,7 +29,7 @@ class Signal(TypedDict, total=False):
     comparator: str
 
 
-class Slot(Signal, total=False):
+class JsonSlot(Signal, total=False):
     """A filter, an icon or a combinator's constant. Icons and 1.x constants nest their name in `signal`."""
 
     signal: Signal
@@ -37,14 +37,14 @@ class Slot(Signal, total=False):
 
 
 class Section(TypedDict, total=False):
-    filters: Listed[Slot]
+    filters: Listed[JsonSlot]
 
 
 class Sections(TypedDict, total=False):
     sections: Listed[Section]
 
 
-class Comparison(TypedDict, total=False):
+class JsonComparison(TypedDict, total=False):
     first_signal: Signal
     second_signal: Signal
     comparator: str
@@ -52,7 +52,7 @@ class Comparison(TypedDict, total=False):
 
 
 class Behaviour(TypedDict, total=False):
-    circuit_condition: Comparison
+    circuit_condition: JsonComparison
     circuit_enabled: bool
     circuit_enable_disable: bool
     circuit_mode_of_operation: int
@@ -63,7 +63,7 @@ class Behaviour(TypedDict, total=False):
     set_input_side: bool
     set_output_side: bool
     connect_to_logistic_network: bool
-    filters: Listed[Slot]
+    filters: Listed[JsonSlot]
     sections: Sections
 
 
@@ -80,11 +80,11 @@ class InsertPlan(TypedDict):
     items: NotRequired[Placement]
 
 
-class Link(TypedDict):
+class JsonLink(TypedDict):
     entity_id: int
 
 
-class Settings(TypedDict, total=False):
+class JsonSettings(TypedDict, total=False):
     entity_number: int
     direction: Annotated[int, Field(ge=0, lt=16)]
     mirror: bool
@@ -94,7 +94,7 @@ class Settings(TypedDict, total=False):
     type: str
     items: list[InsertPlan] | dict[str, Count]
     filter: str | Signal
-    filters: Listed[Slot]
+    filters: Listed[JsonSlot]
     use_filters: bool
     auto_launch: bool
     launch_to_orbit_automatically: bool
@@ -107,10 +107,10 @@ class Settings(TypedDict, total=False):
     drop_position: Any
     control_behavior: Annotated[Behaviour, BeforeValidator(lambda value: value or {})]
     neighbours: Listed[int]
-    connections: dict[str, dict[Literal["red", "green"], Listed[Link]] | list[Link]]
+    connections: dict[str, dict[Literal["red", "green"], Listed[JsonLink]] | list[JsonLink]]
 
 
-class RawEntity(Settings):
+class RawEntity(JsonSettings):
     name: str
     position: Position
 
@@ -126,7 +126,7 @@ class RawBlueprint(TypedDict):
     tiles: NotRequired[Listed[RawTile]]
     label: NotRequired[str | None]
     description: NotRequired[str | None]
-    icons: NotRequired[Listed[Slot]]
+    icons: NotRequired[Listed[JsonSlot]]
 
 
 _BLUEPRINT = TypeAdapter(RawBlueprint)

@@ -5,6 +5,7 @@ from typing import Annotated, get_args
 import typer
 
 from layoutkit.cli.output import JsonFlag, print_json, progress
+from layoutkit.model.text import table
 
 
 def faults(
@@ -20,8 +21,8 @@ def faults(
     if as_json:
         print_json(tallies)
     else:
-        print(f"{'slip':26}" + "".join(f"{outcome:>13}" for outcome in get_args(Outcome)))
-        for slip, counts in tallies.items():
-            print(f"{slip:26}" + "".join(f"{counts[outcome]:13}" for outcome in get_args(Outcome)))
+        outcomes = get_args(Outcome)
+        rows = [(slip, *(str(counts[outcome]) for outcome in outcomes)) for slip, counts in tallies.items()]
+        print(table(("slip", *outcomes), rows, range(1, len(outcomes) + 1)))
     if any(counts["missed"] for counts in tallies.values()):
         raise typer.Exit(1)

@@ -9,7 +9,7 @@ from layoutkit.cli.output import JsonFlag, print_json, progress
 from layoutkit.model.errors import InputError
 
 if TYPE_CHECKING:
-    from layoutkit.bench.sites import Outcome
+    from layoutkit.bench.sites import SiteOutcome
 
 
 def sites(
@@ -40,7 +40,7 @@ def sites(
         raise typer.Exit(1)
 
 
-def _row(outcome: "Outcome") -> str:
+def _row(outcome: "SiteOutcome") -> str:
     start = f"{outcome.case:<30}{outcome.seconds:6.1f} s {outcome.cpu_seconds:6.1f} CPU s"
     if outcome.error:
         return f"{start}  FAILED: {outcome.error}"

@@ -5,11 +5,13 @@
         length: int
         tiles: Array[Int32] = sized(1000)
 
-A record is a ctypes structure, so Python reads the same memory as the kernels, and with the same arithmetic.
+A record is a ctypes structure, so Python reads the same memory as the kernels, and with the same arithmetic. A field
+that is a dataclass becomes a record with the same fields.
 """
 
 import ctypes
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from typing import Annotated, Any, Protocol, TypeVar, cast, get_args, get_origin
 
 import numba
@@ -77,6 +79,8 @@ def _c_type(hint: Any, shape: tuple[int, ...]) -> Any:
         return _c_type(UInt8 if item is bool else item, ()) * shape[0]  # numba has no arrays of bool in records
     if get_origin(hint) is Matrix:
         return type("Matrix", (_PairIndexed, _c_type(get_args(hint)[0], ()) * shape[1] * shape[0]), {})
+    if is_dataclass(hint):
+        return record(cast(type, hint))
     return get_args(hint)[1] if get_origin(hint) is Annotated else _PLAIN.get(hint, hint)
 
 
@@ -87,7 +91,7 @@ def blank(kind: type[_T]) -> _T:
 
 
 def as_numpy(values: Array[Any] | Matrix[Any]) -> NDArray[Any]:
-    """A view of a field of numbers."""
+    """A view of a field of numbers, or of records whose fields are all of one size."""
     return np.asarray(memoryview(values))  # type: ignore[arg-type]
 
 

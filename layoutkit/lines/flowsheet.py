@@ -9,7 +9,7 @@ from layoutkit.game.effects import machine_effects
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine
 from layoutkit.game.rockets import LANDING_PAD
-from layoutkit.model.ratios import Ratios, Step
+from layoutkit.model.ratios import Ratios, RecipeStep
 
 _STRAY_BEACONS = 3  # beacons are shared, so a machine may be reached by this many more than it asked for
 
@@ -29,7 +29,7 @@ class Channel(NamedTuple):
 class Stage:
     """Machines of one recipe on the same channels. Rates are for one machine at full speed, fuel included."""
 
-    step: Step
+    step: RecipeStep
     machine: Machine
     load: float  # in machines at full speed
     takes: dict[Channel, float]
@@ -130,7 +130,7 @@ def draw_flowsheet(game: Game, sections: list[FactorySection], *, circuits: bool
     return sheet
 
 
-def stage_of(game: Game, ratios: Ratios, step: Step) -> Stage:
+def stage_of(game: Game, ratios: Ratios, step: RecipeStep) -> Stage:
     """The step alone, as if it were supplied with everything."""
     return Stage(
         step,
@@ -174,7 +174,7 @@ def _add_section(sheet: Flowsheet, number: int, section: FactorySection, circuit
     return {item: made[item] for item in section.targets if item not in ratios.inputs}
 
 
-def _top_speed(game: Game, ratios: Ratios, step: Step) -> float:
+def _top_speed(game: Game, ratios: Ratios, step: RecipeStep) -> float:
     beacons = step.beacons or next((other.beacons for other in ratios.machines.values() if other.beacons), None)
     if not beacons:
         return 1

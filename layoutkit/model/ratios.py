@@ -8,10 +8,11 @@ from pydantic import ConfigDict, computed_field
 
 from layoutkit.model.quantity import figure
 from layoutkit.model.scheme import Beacons
+from layoutkit.model.text import table
 from layoutkit.model.value import Value
 
 
-class Step(Value):
+class RecipeStep(Value):
     """The machines of one recipe. Rates and power are for one machine at full speed; `count` machines make the plan.
 
     An item that a recipe both takes and gives is in `ingredients` and in `products`, each in full.
@@ -59,7 +60,7 @@ class Ratios(Value):
     game: str
     planet: str = ""
     targets: dict[str, Fraction]
-    machines: dict[str, Step]  # by recipe; outside loops, a producer comes before its consumers
+    machines: dict[str, RecipeStep]  # by recipe; outside loops, a producer comes before its consumers
     inputs: dict[str, Fraction]
     surplus: dict[str, Fraction]
     belt: str
@@ -78,18 +79,24 @@ class Ratios(Value):
         return sum(s.working_watts * s.count + s.drain_watts * s.whole_count for s in self.machines.values())
 
     def __str__(self) -> str:
-        machines = [("Recipe", "Machine", "Exact", "Build", "")] + [
+        machines = [
             (step.recipe, step.machine, figure(step.count), str(step.whole_count), _equipment(step))
             for step in self.machines.values()
         ]
-        flows = [("Item", "", "Per minute", "Belts", "Lanes"), *(r for item in self.flows for r in self._rows(item))]
+        flows = [row for item in self.flows for row in self._rows(item)]
         summary = [
             f"{title}: {', '.join(f'{item} {figure(rate)}/min' for item, rate in rates.items())}"
             for title, rates in (("Makes", self.targets), ("Needs", self.inputs), ("Surplus", self.surplus))
             if rates
         ]
         summary.append(f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {self.belt}.")
-        return "\n\n".join(["\n".join([*summary, *self.notes]), _table(machines, (2, 3)), _table(flows, (2, 3, 4))])
+        return "\n\n".join(
+            [
+                "\n".join([*summary, *self.notes]),
+                table(("Recipe", "Machine", "Exact", "Build", ""), machines, (2, 3)),
+                table(("Item", "", "Per minute", "Belts", "Lanes"), flows, (2, 3, 4)),
+            ]
+        )
 
     def _rows(self, item: str) -> Iterator[tuple[str, str, str, str, str]]:
         """What enters or leaves, under its label. Where more of the item moves inside, the whole flow follows."""
@@ -103,17 +110,9 @@ class Ratios(Value):
             yield item, label, figure(rate), figure(belts) if belts else "", str(math.ceil(2 * belts) or "")
 
 
-def _equipment(step: Step) -> str:
+def _equipment(step: RecipeStep) -> str:
     def counted(modules: tuple[str, ...]) -> str:
         return ", ".join(f"{modules.count(module)} {module}" for module in dict.fromkeys(modules))
 
     beacons = f"{step.beacons.count} beacons with {counted(step.beacons.modules)}" if step.beacons else ""
     return "; ".join(filter(None, (counted(step.modules), beacons)))
-
-
-def _table(rows: list[tuple[str, str, str, str, str]], numeric: tuple[int, ...]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligned = (
-        [cell.rjust(widths[i]) if i in numeric else cell.ljust(widths[i]) for i, cell in enumerate(row)] for row in rows
-    )
-    return "\n".join("  ".join(cells).rstrip() for cells in aligned)

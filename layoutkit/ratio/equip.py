@@ -16,7 +16,7 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Machine, Planet, Prototype, Recipe, SurfaceCondition
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
-from layoutkit.model.ratios import Step
+from layoutkit.model.ratios import RecipeStep
 from layoutkit.model.request import BeaconChoice, RecipeChoice
 from layoutkit.model.scheme import Beacons
 from layoutkit.ratio.problem import RatioProblem
@@ -109,7 +109,7 @@ def beacons_for(problem: RatioProblem, recipe: Recipe, machine: Machine) -> Beac
     return None
 
 
-def one_machine(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine, fuel: str | None) -> Step:
+def one_machine(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine, fuel: str | None) -> RecipeStep:
     modules = modules_for(game, problem, recipe, machine)
     beacons = beacons_for(problem, recipe, machine)
     in_reach = [(beacons.name, beacons.modules)] * beacons.count if beacons else []
@@ -122,7 +122,7 @@ def one_machine(game: Game, problem: RatioProblem, recipe: Recipe, machine: Mach
         burnt[fuel] = 60 * watts / exact(machine.energy.effectivity) / exact(game.items[fuel].fuel_joules)
         if ash := game.items[fuel].burnt_result:
             products.append((ash, burnt[fuel]))
-    return Step(
+    return RecipeStep(
         recipe=recipe.name,
         machine=machine.name,
         count=Fraction(1),

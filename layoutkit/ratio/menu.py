@@ -7,7 +7,7 @@ from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine, Planet, Recipe
 from layoutkit.model.errors import InputError
-from layoutkit.model.ratios import Step
+from layoutkit.model.ratios import RecipeStep
 from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine, suits
 from layoutkit.ratio.imports import additives, importable, mined_items
 from layoutkit.ratio.problem import RatioProblem
@@ -34,7 +34,7 @@ class Menu:
     prices: Mapping[str, float]  # of each item that may enter
     foreign: frozenset[str]
     goods: frozenset[str]  # those of `foreign` that are made, on another planet
-    steps: Mapping[str, Step]  # one machine of each recipe that could help
+    steps: Mapping[str, RecipeStep]  # one machine of each recipe that could help
     barred: Mapping[str, Bar]  # the recipes that would help, but cannot run
 
 
@@ -43,7 +43,7 @@ def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
     raw, goods = importable(game, problem, at_hand)
     foreign = raw | goods
     makers = _makers(game, problem, planet)
-    steps: dict[str, Step] = {}
+    steps: dict[str, RecipeStep] = {}
     barred: dict[str, Bar] = {}
     wanted = [*problem.targets, *(problem.surplus or ())]
     ingredients = _chain(wanted, makers, at_hand)

@@ -6,14 +6,14 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine, Planet
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.quantity import figure
-from layoutkit.model.ratios import Step
+from layoutkit.model.ratios import RecipeStep
 from layoutkit.ratio.equip import can_craft, fuels_of, suits
 from layoutkit.ratio.menu import HOME, Menu
 from layoutkit.ratio.problem import RatioProblem
 
 
 def notes_for(
-    game: Game, problem: RatioProblem, menu: Menu, inputs: Collection[str], steps: Mapping[str, Step]
+    game: Game, problem: RatioProblem, menu: Menu, inputs: Collection[str], steps: Mapping[str, RecipeStep]
 ) -> Iterator[str]:
     planet = menu.planet
     if planet.name != HOME:
@@ -35,7 +35,7 @@ def notes_for(
             yield f"No {choice.machine} runs {recipe}: that recipe is not among those chosen."
 
 
-def _rocket_notes(game: Game, steps: Mapping[str, Step]) -> Iterator[str]:
+def _rocket_notes(game: Game, steps: Mapping[str, RecipeStep]) -> Iterator[str]:
     silos = {name: silo for name, step in steps.items() if (silo := game.machines[step.machine]).parts_per_rocket}
     for silo in {silo.name: silo for name, silo in silos.items() if not game.recipes[name].set_as}.values():
         yield (
@@ -48,7 +48,7 @@ def _rocket_notes(game: Game, steps: Mapping[str, Step]) -> Iterator[str]:
         yield "The silos launch by themselves. Build a landing pad for what they give, and keep it unloaded."
 
 
-def _why_unused(game: Game, machine: Machine, planet: Planet, steps: Mapping[str, Step]) -> str:
+def _why_unused(game: Game, machine: Machine, planet: Planet, steps: Mapping[str, RecipeStep]) -> str:
     able = [step for name, step in steps.items() if can_craft(game, machine, game.recipes[name])]
     if machine.energy.source == "other":
         return "it runs on neither electricity nor solid fuel"

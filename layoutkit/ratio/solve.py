@@ -9,7 +9,7 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Planet
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
-from layoutkit.model.ratios import ItemFlow, Ratios, Step
+from layoutkit.model.ratios import ItemFlow, Ratios, RecipeStep
 from layoutkit.model.request import MAX_MACHINES
 from layoutkit.ratio.balance import Balance, best_balance, greatest_scale
 from layoutkit.ratio.explain import why_infeasible
@@ -79,8 +79,8 @@ def _planets(game: Game, problem: RatioProblem) -> list[Planet]:
     return sorted(game.planets.values(), key=lambda planet: (planet.name != HOME, planet.freezes, planet.name))
 
 
-def _producers_first(steps: Mapping[str, Step], wanted: Iterable[str]) -> dict[str, Step]:
-    ordered: dict[str, Step] = {}
+def _producers_first(steps: Mapping[str, RecipeStep], wanted: Iterable[str]) -> dict[str, RecipeStep]:
+    ordered: dict[str, RecipeStep] = {}
     seen: set[str] = set()
 
     def visit(item: str) -> None:
@@ -96,7 +96,7 @@ def _producers_first(steps: Mapping[str, Step], wanted: Iterable[str]) -> dict[s
     return {**ordered, **steps}
 
 
-def _flows(game: Game, problem: RatioProblem, balance: Balance, steps: Iterable[Step]) -> dict[str, ItemFlow]:
+def _flows(game: Game, problem: RatioProblem, balance: Balance, steps: Iterable[RecipeStep]) -> dict[str, ItemFlow]:
     totals = dict(balance.inputs)
     for step in steps:
         for item, rate in step.products.items():

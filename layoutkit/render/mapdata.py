@@ -11,7 +11,7 @@ from layoutkit.model.quantity import figure
 from layoutkit.model.simulation import MachineShare
 from layoutkit.render.colours import GRID, GROUND
 from layoutkit.render.scene import Layer, Scene
-from layoutkit.render.shapes import Line, Shape, Sprite, Text
+from layoutkit.render.shapes import Polyline, Shape, Sprite, Text
 
 
 def map_data(scene: Scene, layout: Layout, game: Game, shares: Sequence[MachineShare]) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def _shape(shape: Shape) -> dict[str, Any]:
     if isinstance(shape, Text):
         return {"text": shape.text, "at": shape.at, "size": shape.size, "colour": shape.colour}
     points = [(round(x, 3), round(y, 3)) for x, y in shape.points]
-    return {"points": points, "colour": shape.colour} | ({"width": shape.width} if isinstance(shape, Line) else {})
+    return {"points": points, "colour": shape.colour} | ({"width": shape.width} if isinstance(shape, Polyline) else {})
 
 
 def _items_handled(layout: Layout, game: Game) -> Iterator[tuple[str, ...]]:

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from layoutkit.render.colours import PAPER
 from layoutkit.render.scene import Layer, Scene
-from layoutkit.render.shapes import Line, Shape, Sprite, Text, moved
+from layoutkit.render.shapes import Polyline, Shape, Sprite, Text, moved
 from layoutkit.render.sheet import Sheet
 
 _OVERSAMPLE = 4  # Pillow does not smooth edges, so sprites are drawn large and reduced
@@ -68,7 +68,7 @@ def _draw(pen: ImageDraw.ImageDraw, shapes: Iterable[Shape]) -> None:
         if isinstance(shape, Text):
             if shape.size >= _SMALLEST_TEXT:
                 pen.text(shape.at, shape.text, shape.colour, _font(round(shape.size)), _ANCHORS[shape.anchor])
-        elif isinstance(shape, Line):
+        elif isinstance(shape, Polyline):
             pen.line(shape.points, shape.colour, max(round(shape.width), 1), "curve")
         else:
             pen.polygon(shape.points, shape.colour)

@@ -15,7 +15,7 @@ from layoutkit.model.site import Site
 from layoutkit.model.verdict import Finding
 from layoutkit.render import colours, sprites
 from layoutkit.render.joints import Joints
-from layoutkit.render.shapes import Colour, Line, Polygon, Sprite, box, turn
+from layoutkit.render.shapes import Colour, Polygon, Polyline, Sprite, box, turn
 
 NUMBERED_FAULTS = 12
 _MODULES = {"speed": "#58b8f5", "productivity": "#f2884b", "efficiency": "#86d94e"}
@@ -24,7 +24,7 @@ _MODULES = {"speed": "#58b8f5", "productivity": "#f2884b", "efficiency": "#86d94
 class Layer(IntEnum):
     FLOOR = 0
     BUILDINGS = 1
-    THREADS = 2  # tunnels and long arms
+    THREADS = 2  # tunnels and long-handed inserters
     ARMS = 3
     CAPTIONS = 4
     MARKS = 5
@@ -54,7 +54,7 @@ class Scene:
     view: Rect
     ground: tuple[Polygon, ...]
     stamps: tuple[Stamp, ...]  # from the bottom layer up
-    wires: tuple[Line, ...]
+    wires: tuple[Polyline, ...]
     colours: dict[str, Colour]
     symbols: dict[str, Sprite]  # an example of each small entity, by name
     gates: tuple[Gate, ...]
@@ -91,7 +91,7 @@ def build_scene(
         ground=tuple(_ground(site, view, palette)) if site else (),
         stamps=tuple(sorted(stamps, key=lambda stamp: stamp.layer)),
         wires=tuple(
-            Line((layout.entities[w.a].centre, layout.entities[w.b].centre), colours.WIRES[w.colour], 0.04)
+            Polyline((layout.entities[w.a].centre, layout.entities[w.b].centre), colours.WIRES[w.colour], 0.04)
             for w in layout.wires
         ),
         colours=palette,
@@ -138,7 +138,7 @@ class _Painter:
             self.symbols[entity.name] = sprites.inserter(Direction.WEST, colour)
             yield Layer.ARMS, sprites.inserter(entity.direction, colour, bool(entity.filters)), 0, 0
             if reach > 1:
-                yield Layer.THREADS, sprites.long_arm(entity.direction, reach, colour), 0, 0
+                yield Layer.THREADS, sprites.long_reach(entity.direction, reach, colour), 0, 0
         elif isinstance(kind, Pole):
             self.symbols[entity.name] = sprites.pole(1)
             yield Layer.ARMS, sprites.pole(entity.width), 0, 0

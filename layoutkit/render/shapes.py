@@ -20,7 +20,7 @@ class Polygon:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Polyline:
     points: tuple[Point, ...]
     colour: Colour
     width: float
@@ -37,7 +37,7 @@ class Text:
     anchor: Literal["start", "middle", "end"] = "middle"
 
 
-Shape = Polygon | Line | Text
+Shape = Polygon | Polyline | Text
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,7 +56,7 @@ class Sprite:
 def _extent(shape: Shape) -> list[Point]:
     if isinstance(shape, Text):
         return [(abs(shape.at[0]) + text_width(shape.text, shape.size) * 0.7, abs(shape.at[1]) + shape.size)]
-    margin = shape.width / 2 if isinstance(shape, Line) else 0
+    margin = shape.width / 2 if isinstance(shape, Polyline) else 0
     return [(abs(x) + margin, abs(y) + margin) for x, y in shape.points]
 
 
@@ -78,8 +78,8 @@ def disc(centre: Point, radius: float, colour: Colour) -> Polygon:
     return Polygon(arc(centre, radius, 0, 360, 20)[:-1], colour)
 
 
-def ring(radius: float, width: float, colour: Colour) -> Line:
-    return Line(arc((0, 0), radius, 0, 375, 25), colour, width)
+def ring(radius: float, width: float, colour: Colour) -> Polyline:
+    return Polyline(arc((0, 0), radius, 0, 375, 25), colour, width)
 
 
 def slab(width: float, height: float, radius: float, colour: Colour) -> Polygon:
@@ -95,7 +95,7 @@ def turn(point: Point, quarters: int, mirror: bool = False) -> Point:
     return ((x, y), (-y, x), (-x, -y), (y, -x))[quarters % 4]
 
 
-def turned(shapes: Iterable[Polygon | Line], quarters: int) -> tuple[Polygon | Line, ...]:
+def turned(shapes: Iterable[Polygon | Polyline], quarters: int) -> tuple[Polygon | Polyline, ...]:
     return tuple(replace(s, points=tuple(turn(p, quarters) for p in s.points)) for s in shapes)
 
 
@@ -104,6 +104,6 @@ def moved(shape: Shape, dx: float, dy: float, scale: float = 1) -> Shape:
     if isinstance(shape, Text):
         return replace(shape, at=(shape.at[0] * scale + dx, shape.at[1] * scale + dy), size=shape.size * scale)
     points = tuple((x * scale + dx, y * scale + dy) for x, y in shape.points)
-    if isinstance(shape, Line):
-        return Line(points, shape.colour, shape.width * scale)
+    if isinstance(shape, Polyline):
+        return Polyline(points, shape.colour, shape.width * scale)
     return Polygon(points, shape.colour)

@@ -9,7 +9,7 @@ from layoutkit.model.geometry import Direction
 from layoutkit.render import sprites
 from layoutkit.render.colours import FAINT, GRID, GROUND, INK
 from layoutkit.render.scene import NUMBERED_FAULTS, Gate, Scene
-from layoutkit.render.shapes import LETTER_WIDTH, Line, Shape, Sprite, Text, box, moved, slab, text_width
+from layoutkit.render.shapes import LETTER_WIDTH, Polyline, Shape, Sprite, Text, box, moved, slab, text_width
 
 MAX_PIXELS = 36_000_000
 """Of the map. This bounds memory, however large or sparse the layout."""
@@ -56,8 +56,8 @@ def lay_out(scene: Scene, max_pixels: int = MAX_PIXELS) -> Sheet:
     legend = _Legend(scene, width, y1 + _PAD)
     backdrop: list[Shape] = [box(x0, y0, x1, y1, GROUND)]
     if scale >= 8:
-        backdrop += [Line(((x0 + i * scale, y0), (x0 + i * scale, y1 - 1)), GRID, 1) for i in range(columns)]
-        backdrop += [Line(((x0, y0 + i * scale), (x1 - 1, y0 + i * scale)), GRID, 1) for i in range(rows)]
+        backdrop += [Polyline(((x0 + i * scale, y0), (x0 + i * scale, y1 - 1)), GRID, 1) for i in range(columns)]
+        backdrop += [Polyline(((x0, y0 + i * scale), (x1 - 1, y0 + i * scale)), GRID, 1) for i in range(rows)]
     backdrop += [moved(patch, *origin, scale) for patch in scene.ground]
     height = math.ceil(legend.bottom + _PAD / 2)
     return Sheet(width, height, scale, origin, tuple(backdrop), (*lettering, *legend.texts), tuple(legend.icons))

@@ -7,9 +7,9 @@ from layoutkit.render.colours import DARK, EMPTY, FAULT, INK, POLE, STEEL, mix
 from layoutkit.render.shapes import (
     LETTER_WIDTH,
     Colour,
-    Line,
     Point,
     Polygon,
+    Polyline,
     Shape,
     Sprite,
     Text,
@@ -41,8 +41,8 @@ def _straight(lanes: Lanes, tier: Colour, top: float = -0.5, bottom: float = 0.5
     return [box(x + left, top, x + right, bottom, colour) for left, right, colour in _bands(lanes, tier)]
 
 
-def _chevron(x: float = 0, y: float = 0, colour: Colour = DARK) -> Line:
-    return Line(((x - 0.17, y + 0.09), (x, y - 0.09), (x + 0.17, y + 0.09)), colour, 0.085)
+def _chevron(x: float = 0, y: float = 0, colour: Colour = DARK) -> Polyline:
+    return Polyline(((x - 0.17, y + 0.09), (x, y - 0.09), (x + 0.17, y + 0.09)), colour, 0.085)
 
 
 @_shared
@@ -55,7 +55,7 @@ def belt(direction: int, bend: int, lanes: Lanes, tier: Colour) -> Sprite:
         Polygon(arc(pivot, 0.5 - bend * left, start, 90) + arc(pivot, 0.5 - bend * right, 90, start), colour)
         for left, right, colour in _bands(lanes, tier)
     ]
-    chevron = Line(((bend * 0.08, 0.04), (bend * 0.08, -0.21), (bend * 0.33, -0.21)), DARK, 0.085)
+    chevron = Polyline(((bend * 0.08, 0.04), (bend * 0.08, -0.21), (bend * 0.33, -0.21)), DARK, 0.085)
     return Sprite(turned([*stripes, chevron], direction))
 
 
@@ -65,7 +65,7 @@ def tunnel_end(direction: int, entrance: bool, lanes: Lanes, tier: Colour) -> Sp
     buried = -1 if entrance else 1
     hood = ((-0.45, -0.12), (0.45, -0.12), (0.45, 0.2), (0.27, 0.46), (-0.27, 0.46), (-0.45, 0.2))
     inside = ((-0.36, -0.04), (0.36, -0.04), (0.36, 0.17), (0.22, 0.38), (-0.22, 0.38), (-0.36, 0.17))
-    shapes: list[Polygon | Line] = [
+    shapes: list[Polygon | Polyline] = [
         *_straight(lanes, tier, *sorted((0.0, -buried / 2))),
         Polygon(tuple((x, y * buried) for x, y in hood), mix(tier, DARK, 0.2)),
         Polygon(tuple((x, y * buried) for x, y in inside), DARK),
@@ -86,14 +86,14 @@ def buried_run(direction: int, distance: int, colours: Lanes) -> Sprite:
 @_shared
 def splitter(direction: int, lanes: Lanes, tier: Colour, priority: int) -> Sprite:
     """`priority` is -1 where the left output is preferred, 1 for the right, and 0 for neither."""
-    shapes: list[Polygon | Line] = [*_straight(lanes, tier, x=-0.5), *_straight(lanes, tier, x=0.5)]
+    shapes: list[Polygon | Polyline] = [*_straight(lanes, tier, x=-0.5), *_straight(lanes, tier, x=0.5)]
     shapes += [slab(1.9, 0.5, 0.12, mix(tier, DARK, 0.1))]
     shapes += [_chevron(side / 2, 0, INK if side == priority else DARK) for side in (-1, 1)]
     return Sprite(turned(shapes, direction))
 
 
-def _pipe_arms(sides: tuple[int, ...], colour: Colour) -> list[Polygon | Line]:
-    shapes: list[Polygon | Line] = []
+def _pipe_arms(sides: tuple[int, ...], colour: Colour) -> list[Polygon | Polyline]:
+    shapes: list[Polygon | Polyline] = []
     for half, paint in ((0.19, mix(colour, DARK, 0.6)), (0.11, colour)):
         shapes.append(disc((0, 0), half if len(sides) > 1 else half + 0.07, paint))
         shapes += [arm for side in sides for arm in turned([box(-half, -0.5, half, 0, paint)], side)]
@@ -110,7 +110,7 @@ def pipe_to_ground(direction: int, colour: Colour) -> Sprite:
     return Sprite((*_pipe_arms((direction,), colour), disc((0, 0), 0.33, colour), disc((0, 0), 0.21, DARK)))
 
 
-def _arrow(colour: Colour, grow: float) -> list[Polygon | Line]:
+def _arrow(colour: Colour, grow: float) -> list[Polygon | Polyline]:
     head = ((0, -0.46 - 1.6 * grow), (0.24 + 1.8 * grow, -0.08 + grow), (-0.24 - 1.8 * grow, -0.08 + grow))
     shaft = box(-0.055 - grow, -0.1, 0.055 + grow, 0.3, colour)
     return [shaft, Polygon(head, colour), disc((0, 0.28), 0.15 + grow, colour)]
@@ -126,10 +126,10 @@ def inserter(direction: int, colour: Colour, filtered: bool = False) -> Sprite:
 
 
 @_shared
-def long_arm(direction: int, reach: int, colour: Colour) -> Sprite:
+def long_reach(direction: int, reach: int, colour: Colour) -> Sprite:
     """A thread to each of the tiles that a long inserter works on."""
     end = reach - 0.32
-    shapes: list[Polygon | Line] = []
+    shapes: list[Polygon | Polyline] = []
     for paint, grow in ((DARK, 0.02), (colour, 0)):
         wing, neck = 0.12 + 2 * grow, 0.06 + grow - end
         shapes += [box(-0.02 - grow, -end, 0.02 + grow, end, paint), disc((0, end), 0.08 + grow, paint)]
@@ -148,7 +148,7 @@ def outlet(direction: int, colour: Colour) -> Sprite:
 def pole(size: int) -> Sprite:
     radius = 0.24 if size == 1 else 0.36 * size
     arm = radius * 0.62
-    cross = [Line(((-arm, 0), (arm, 0)), DARK, radius / 4), Line(((0, -arm), (0, arm)), DARK, radius / 4)]
+    cross = [Polyline(((-arm, 0), (arm, 0)), DARK, radius / 4), Polyline(((0, -arm), (0, arm)), DARK, radius / 4)]
     return Sprite((disc((0, 0), radius, POLE), *cross))
 
 

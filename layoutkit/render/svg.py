@@ -5,7 +5,7 @@ from html import escape
 
 from layoutkit.render.colours import PAPER
 from layoutkit.render.scene import Layer, Scene
-from layoutkit.render.shapes import Line, Shape, Sprite, Text, moved
+from layoutkit.render.shapes import Polyline, Shape, Sprite, Text, moved
 from layoutkit.render.sheet import Sheet
 
 _UNIT = 32  # sprites are defined at this many units a tile, since viewers set tiny fonts badly
@@ -53,7 +53,7 @@ def _element(shape: Shape) -> str:
         place = f'x="{x:.1f}" y="{y + 0.35 * shape.size:.1f}" text-anchor="{shape.anchor}"'
         return f'<text {place} font-size="{shape.size:.1f}" {_paint("fill", shape.colour)}>{_text(shape.text)}</text>'
     points = " ".join(f"{x:.1f},{y:.1f}" for x, y in shape.points)
-    if isinstance(shape, Line):
+    if isinstance(shape, Polyline):
         stroke = f'{_paint("stroke", shape.colour)} stroke-width="{shape.width:.1f}"'
         return f'<polyline points="{points}" fill="none" {stroke}/>'
     return f'<polygon points="{points}" {_paint("fill", shape.colour)}/>'

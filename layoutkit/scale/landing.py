@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.errors import InputError
-from layoutkit.model.ratios import Step
+from layoutkit.model.ratios import RecipeStep
 from layoutkit.spec import FactorySpec
 
 _MOST_MACHINES_WITH_PAD = 1000  # more may be too many to place as one piece
 
 
-def pad_of(spec: FactorySpec) -> Step | None:
+def pad_of(spec: FactorySpec) -> RecipeStep | None:
     steps = spec.ratios.machines.values()
     return next((step for step in steps if spec.game.machines[step.machine].type == LANDING_PAD), None)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.errors import LayoutkitError
-from layoutkit.model.ratios import Ratios, Step
+from layoutkit.model.ratios import Ratios, RecipeStep
 from layoutkit.scale.landing import pad_of, with_pad_apart
 from layoutkit.spec import FactorySpec
 
@@ -93,7 +93,7 @@ def _size(ratios: Ratios, copies: int = 1) -> float:
     return sum(math.ceil(step.count / copies) * _weight(step) for step in ratios.machines.values())
 
 
-def _weight(step: Step) -> float:
+def _weight(step: RecipeStep) -> float:
     return 1 + (step.beacons.count / _BEACONS_PER_MACHINE if step.beacons else 0)
 
 

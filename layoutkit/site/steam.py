@@ -9,7 +9,7 @@ from layoutkit.game.prototypes import Inserter, Prototype
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout
-from layoutkit.model.ratios import Step
+from layoutkit.model.ratios import RecipeStep
 from layoutkit.rules.geometry import fluid_openings, part
 from layoutkit.site.equipment import LANE_LOAD, SiteEquipment
 
@@ -43,7 +43,7 @@ def inserter_watts(kind: Prototype) -> float:
     return _INSERTER_DUTY * peak_watts(kind) + kind.energy.drain
 
 
-def building_load(game: Game, layout: Layout, steps: Mapping[str, Step]) -> Load:
+def building_load(game: Game, layout: Layout, steps: Mapping[str, RecipeStep]) -> Load:
     peak, mean = 0.0, sum(float(step.count) * step.working_watts for step in steps.values())
     for entity in layout.entities:
         kind, step = game.entities[entity.name], steps.get(entity.recipe or "")

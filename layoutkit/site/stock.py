@@ -11,7 +11,7 @@ from ortools.sat.python import cp_model
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Resource
 from layoutkit.model.factory import Draft
-from layoutkit.model.ratios import Ratios, Step
+from layoutkit.model.ratios import Ratios, RecipeStep
 from layoutkit.model.request import RecipeChoice, Request
 from layoutkit.ratio.equip import can_craft, fuels_of, one_machine
 from layoutkit.rules.catalogue import Catalogue
@@ -123,7 +123,7 @@ def _stocked_inserters(spec: FactorySpec, asked: Request) -> tuple[str, ...]:
     return stocked if enough else tuple(dict.fromkeys((*allowed, *stocked)))
 
 
-def _inserters_each(game: Game, step: Step) -> int:
+def _inserters_each(game: Game, step: RecipeStep) -> int:
     return sum(not game.items[item].fluid for item in (*(step.ingredients | step.fuel), *step.products))
 
 
@@ -204,7 +204,7 @@ def _subjects(equipment: SiteEquipment, ratios: Ratios, free_machines: bool) -> 
                 yield ("resource", resource.name), list(_drill_options(equipment, resource, float(rate)))
 
 
-def _machine_options(equipment: SiteEquipment, usual: Step, pinned: bool) -> Iterator[_Option]:
+def _machine_options(equipment: SiteEquipment, usual: RecipeStep, pinned: bool) -> Iterator[_Option]:
     game, recipe = equipment.game, equipment.game.recipes[usual.recipe]
     others = [
         m

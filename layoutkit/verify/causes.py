@@ -120,8 +120,8 @@ def _suspects(seen: Examination) -> Iterator[Suspect]:
 def _touched(network: Network, suspect: Suspect) -> Iterator[int]:
     topology, place = network.topology, (suspect.entity.x, suspect.entity.y)
     tiles = [suspect.partner or suspect.tile, place, *(ahead(place, side) for side in range(4))]
-    if suspect.replaces is not None and suspect.replaces in topology.arms:
-        tiles = [end.tile for end in topology.arms[suspect.replaces]]
+    if suspect.replaces is not None and suspect.replaces in topology.inserters:
+        tiles = [end.tile for end in topology.inserters[suspect.replaces]]
     for tile in tiles:
         yield from network.nodes_at(tile)
         if worker := network.workers.get(topology.at.get(tile, -1)):

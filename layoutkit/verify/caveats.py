@@ -41,7 +41,7 @@ def with_caveats(result: Simulation, seen: Examination) -> Simulation:
     if passing:
         notes.append(f"The {listed(passing)} that no machine takes leaves by the outputs too.")
     notes += _gaps(result, seen, unknown)
-    if not seen.factory.hand_sizes and seen.topology.arms:
+    if not seen.factory.hand_sizes and seen.topology.inserters:
         notes.append("Inserters have no capacity research. Set the capacity level if you have some.")
     return result.model_copy(
         update={

@@ -132,7 +132,7 @@ def _notes(seen: Examination, *, faulty: bool) -> list[Finding]:
     ports = {(port.x, port.y) for port in (*seen.factory.inputs, *seen.factory.outputs)}
     assumed = list(seen.completed.assumed)
     if not seen.factory.hand_sizes and any(
-        seen.topology.at[limit.tile] in seen.topology.arms for limit in seen.flow.limits
+        seen.topology.at[limit.tile] in seen.topology.inserters for limit in seen.flow.limits
     ):
         assumed.append("Inserters are taken to have no capacity research. With a higher capacity level they move more.")
     if inside := [f"{port.item} at {(port.x, port.y)}" for port in seen.completed.inside if not faulty]:

@@ -91,11 +91,13 @@ class Examination:
     def piled(self) -> bool:
         """Whether belts hold the rate down that may carry several times as much in the game."""
         topology = self.topology
-        if not any(piles_items(topology, index) for index in topology.arms):
+        if not any(piles_items(topology, index) for index in topology.inserters):
             return False
-        arms = (topology.arms.get(topology.at[limit.tile], ()) for limit in self.flow.limits if limit.kind == "mover")
+        inserters = (
+            topology.inserters.get(topology.at[limit.tile], ()) for limit in self.flow.limits if limit.kind == "mover"
+        )
         lanes = any(limit.kind == "lane" for limit in self.flow.limits)
-        return lanes or any(end.lane is not None for arm in arms for end in arm)
+        return lanes or any(end.lane is not None for inserter in inserters for end in inserter)
 
     def _solve(self, halted: set[int]) -> Flow:
         closed = {trouble.node for trouble in self.troubles if trouble.kind in CLOSING}

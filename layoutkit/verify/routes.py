@@ -149,7 +149,9 @@ class _Judge:
         for index, entity in enumerate(before.layout.entities):
             if before.fluids.partners.get(index) != after.fluids.partners.get(index):
                 yield _fault("foreign-tunnel", (entity.x, entity.y), "This foreign tunnel has another partner now.")
-        working = {end.tile for arm in before.arms.values() for end in arm} | {c.tile for c in before.chutes.values()}
+        working = {end.tile for inserter in before.inserters.values() for end in inserter} | {
+            c.tile for c in before.drill_outputs.values()
+        }
         for tile in sorted(working.intersection((e.x, e.y) for e in self._new) - self._ends):
             yield _fault("working-tile", tile, "An inserter or a drill works on this tile.")
 
@@ -234,9 +236,9 @@ class _Judge:
         index = before.at.get(end.tile, -1)
         if end.port == "belt" and starts and end.tile in before.belts.pieces:
             return ahead(end.tile, before.belts.pieces[end.tile].direction)
-        if end.port in ("pickup", "drop") and index in before.arms:
-            return before.arms[index].drop.tile if end.port == "drop" else before.arms[index].pickup.tile
-        return before.chutes[index].tile if end.port == "drop" and index in before.chutes else end.tile
+        if end.port in ("pickup", "drop") and index in before.inserters:
+            return before.inserters[index].drop.tile if end.port == "drop" else before.inserters[index].pickup.tile
+        return before.drill_outputs[index].tile if end.port == "drop" and index in before.drill_outputs else end.tile
 
     def _segments_at(self, end: End, net: Net) -> set[int]:
         fluids, index = self._after.fluids, self._after.at.get(end.tile, -1)

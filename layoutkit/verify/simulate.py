@@ -100,8 +100,8 @@ def _settle(run: Running, control: Control, block_seconds: float, *, patient: bo
     if block_seconds <= 0:
         return summarise(run, outcome)
     ticks = round(block_seconds * TICKS_PER_SECOND)
-    run.close_outputs(True)
+    run.stop_ports(run.tables.factory.outputs)
     settler.run_for(ticks)
-    run.close_outputs(False)
+    run.stop_ports(())
     released = settler.now
     return summarise(run, settler.settle(), since=released)

@@ -4,15 +4,12 @@ import sys
 
 SCRIPT = """
 import layoutkit
-from layoutkit.lines.schemes import schemes
-from layoutkit.place.portfolio import *
-from tests.specs import spec_for
 
 belt = {"item": "coal", "from": [0, 0, "east"], "to": [4, 0, "east"]}
 pipe = {"item": "water", "tiles": [[0, 1], [4, 1]]}
 print(layoutkit.route_nets({"grid": ["..#..", "....."], "nets": [belt, pipe]}).cost)
-spec = spec_for("sulfur", 6, inputs="petroleum-gas", effort="quick")
-print(next(best_layouts([PlacementProblem(spec, schemes(spec)[0])], layoutkit.Control())).layout.area < 40)
+plan = layoutkit.plan_factory("sulfur", 6, inputs="petroleum-gas", effort="quick")
+print(plan.simulation.delivered_per_minute["sulfur"] >= 6)
 """
 
 

@@ -76,7 +76,7 @@ class BlockOpening:
 
 
 @record
-class Instance:
+class PlacementInstance:
     """The problem. The search never changes it."""
 
     block_count: int
@@ -276,7 +276,7 @@ class Placer:
     search: Search
     rng: Rng
     settings: Settings
-    instance: Instance
+    instance: PlacementInstance
     solution: Solution
     transaction: Transaction
     negotiation: Negotiation

@@ -4,12 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
+from networkx.utils import UnionFind
+
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.words import finding
 from layoutkit.verify.flow.spread import Spread
-from layoutkit.verify.topology.grid import Groups
 
 _MOST_STEPS = 2_000_000
 _TRACE = 1e-9
@@ -49,12 +50,12 @@ def judge_balance(spread: Spread, factory: Factory) -> tuple[list[Finding], list
 def _is_meant_to_balance(spread: Spread, shares: Mapping[Tile, float]) -> bool:
     """One web of splitters whose outputs leave side by side. A tap turns aside, and an overflow is left dry."""
     network, belts = spread.network, spread.network.topology.belts
-    groups = Groups(len(network.tiles))
+    groups = UnionFind()
     for arc in network.arcs:
-        groups.join(arc.tail, arc.head)
+        groups.union(arc.tail, arc.head)
     for left, right in network.runs.out_of.values():
-        groups.join(left, right)
-    if not shares.keys() <= belts.pieces.keys() or len({groups.find(network.runs.out_of[t][0]) for t in shares}) > 1:
+        groups.union(left, right)
+    if not shares.keys() <= belts.pieces.keys() or len({groups[network.runs.out_of[t][0]] for t in shares}) > 1:
         return False
     if "balanc" in network.topology.layout.label.lower():
         return True

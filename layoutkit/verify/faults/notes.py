@@ -69,7 +69,9 @@ def _unmodelled_settings(topology: Topology) -> Iterator[Complaint]:
 def piles_items(topology: Topology, index: int) -> bool:
     """Whether it is a stack inserter at a belt."""
     inserter = topology.game.inserters.get(topology.layout.entities[index].name)
-    return bool(inserter and inserter.waits_for_full_hand and any(end.lane is not None for end in topology.arms[index]))
+    return bool(
+        inserter and inserter.waits_for_full_hand and any(end.lane is not None for end in topology.inserters[index])
+    )
 
 
 def oddities(spread: Spread, unknowns: Unknowns, ports: set[tuple[int, int]]) -> list[Finding]:

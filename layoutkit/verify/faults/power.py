@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from networkx.utils import UnionFind
+
 from layoutkit.game.prototypes import Pole
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
@@ -10,7 +12,7 @@ from layoutkit.model.layout import Entity
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.words import described, finding, others
 from layoutkit.verify.flow.grids import steam_grids
-from layoutkit.verify.topology.grid import Groups, entities_around, tiles_around
+from layoutkit.verify.topology.grid import entities_around, tiles_around
 from layoutkit.verify.topology.quality import at_quality
 from layoutkit.verify.topology.read import Topology
 
@@ -49,7 +51,7 @@ class _Poles:
     def __init__(self, topology: Topology) -> None:
         self.topology, self.entities = topology, topology.layout.entities
         self.network_of = {pole: number for number, poles in enumerate(topology.power.networks) for pole in poles}
-        self.joined = Groups(len(topology.power.networks))
+        self.joined = UnionFind()
 
     def kind(self, pole: int) -> Pole:
         return self.topology.kind(pole, self.topology.game.poles)
@@ -64,7 +66,7 @@ class _Poles:
             spot, lit, networks = self.best_spot(first, poles[self.entities[nearest].name], left)
             lit.add(next(iter(left)))
             for network in networks:
-                self.joined.join(network, min(networks))
+                self.joined.union(network, min(networks))
             left = {index: None for index in left if index not in lit}
             shown = self.entities[min(lit, key=lambda i: math.dist(self.entities[i].centre, spot or first.centre))]
             where = f"at {spot}" if spot else "beside it"
@@ -98,7 +100,7 @@ class _Poles:
     def join_networks(self, factory: Factory) -> Iterator[Finding]:
         """One fault for all the wires that could be there, and one for each gap that no wire spans."""
         needed = self.needed_networks() - (set() if factory.site else self.self_sufficient())
-        if len({self.joined.find(number) for number in needed}) < 2:
+        if len({self.joined[number] for number in needed}) < 2:
             return
         if missing := self.add_wires():
             a, b = (self.entities[pole] for pole in missing[0])
@@ -110,8 +112,8 @@ class _Poles:
             )
         parts: dict[int, list[int]] = {}
         for pole, number in self.network_of.items():
-            parts.setdefault(self.joined.find(number), []).append(pole)
-        live = sorted((parts[root] for root in {self.joined.find(n) for n in needed}), key=lambda p: (-len(p), p))
+            parts.setdefault(self.joined[number], []).append(pole)
+        live = sorted((parts[root] for root in {self.joined[n] for n in needed}), key=lambda p: (-len(p), p))
         for island in live[1:_MOST_HOLES]:
             a, b = self.closest(island, live[0])
             message = f"This pole is cut off from the main network. Add poles between it and the one at {(b.x, b.y)}."
@@ -146,10 +148,8 @@ class _Poles:
             column, row = entity.x // cell, entity.y // cell
             near = (cells.get((column + dx, row + dy), {}) for dx in (-1, 0, 1) for dy in (-1, 0, 1))
             for other in (other for poles in near for other in poles.values()):
-                if self.joined.find(network) != self.joined.find(self.network_of[other]) and self.reaches(
-                    entity, other
-                ):
-                    self.joined.join(network, self.network_of[other])
+                if self.joined[network] != self.joined[self.network_of[other]] and self.reaches(entity, other):
+                    self.joined.union(network, self.network_of[other])
                     added.append((other, pole))
             cells.setdefault((column, row), {})[entity.x, entity.y] = pole
         return added

@@ -51,7 +51,7 @@ def _overlaps(topology: Topology) -> Iterator[Complaint]:
 
 def _settings(topology: Topology) -> Iterator[Complaint]:
     game = topology.game
-    served = {end.entity for arm in topology.arms.values() for end in arm}
+    served = {end.entity for inserter in topology.inserters.values() for end in inserter}
     for index, entity in enumerate(topology.layout.entities):
         machine = game.machines.get(entity.name)
         unset = index not in topology.recipes and not OPEN_RECIPES.intersection(entity.unmodelled)

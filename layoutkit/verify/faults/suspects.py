@@ -39,7 +39,11 @@ def way(direction: int) -> str:
 
 def belt_suspects(topology: Topology) -> Iterator[Suspect]:
     belts, bounds = topology.belts, topology.layout.bounds
-    bare = {end.tile: None for end in chain(topology.chutes.values(), *topology.arms.values()) if end.entity is None}
+    bare = {
+        end.tile: None
+        for end in chain(topology.drill_outputs.values(), *topology.inserters.values())
+        if end.entity is None
+    }
     for tile, piece in belts.pieces.items():
         link = belts.links.get(tile)
         if piece.kind in ("entrance", "exit") and tile not in belts.partners:
@@ -161,7 +165,7 @@ def inserter_suspects(spread: Spread) -> Iterator[Suspect]:
     idle = spread.idle_inserters()
     # One that has nothing before it may only be waiting for a line that is broken elsewhere.
     offered = {arc.mover for arc in spread.network.arcs if spread.present[arc.tail]}
-    for index in topology.arms:
+    for index in topology.inserters:
         entity = topology.layout.entities[index]
         if entity.unmodelled:
             continue  # a circuit or a filter that we cannot follow may give it its purpose

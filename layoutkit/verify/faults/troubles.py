@@ -43,7 +43,7 @@ def _worker_troubles(spread: Spread, index: int, worker: Worker) -> Iterator[Tro
     if worker.duties.fuels and arriving.isdisjoint(worker.duties.fuels):
         missing.append(FUEL)
     yield from (Trouble("starved", worker.intake, tile, (item,)) for item in missing)
-    if len(jobs) > 1 and index not in spread.network.topology.chutes:  # a recycler takes one thing after another
+    if len(jobs) > 1 and index not in spread.network.topology.drill_outputs:  # a recycler takes one thing after another
         yield Trouble("two-ores", worker.intake, tile, tuple(item for job in jobs for item in job.needs))
     for item in sorted(spread.present[worker.outlet] - spread.useful[worker.outlet]):
         if item not in spread.network.counted_in_place:
@@ -88,9 +88,9 @@ def _taken_last(spread: Spread, node: int) -> Set[str]:
     for number in network.leaving[node]:
         if items := spread.delivered(number):
             inserter = network.topology.at[network.arcs[number].tile]
-            if inserter not in network.topology.arms:
+            if inserter not in network.topology.inserters:
                 return frozenset()
-            place = network.runs.order[network.topology.arms[inserter].pickup.tile]
+            place = network.runs.order[network.topology.inserters[inserter].pickup.tile]
             taken[place] = items | taken.get(place, frozenset())
     return taken[max(taken)]
 

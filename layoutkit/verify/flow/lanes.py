@@ -34,7 +34,7 @@ class Runs:
 
 def cut_runs(topology: Topology, control: Control) -> Runs:
     belts = topology.belts
-    entries, exits = _entries(topology), {arm.pickup.tile for arm in topology.arms.values()}
+    entries, exits = _entries(topology), {inserter.pickup.tile for inserter in topology.inserters.values()}
     runs = Runs()
     for chain in _chains(belts):
         pair, speed, drawn = (0, 0), 0, [False, False]
@@ -55,7 +55,7 @@ def cut_runs(topology: Topology, control: Control) -> Runs:
 
 
 def _entries(topology: Topology) -> set[tuple[Tile, int | None]]:
-    drops = [*(arm.drop for arm in topology.arms.values()), *topology.chutes.values()]
+    drops = [*(inserter.drop for inserter in topology.inserters.values()), *topology.drill_outputs.values()]
     side_loads = [link for link in topology.belts.links.values() if link.kind == "side"]
     return {(end.tile, end.lane) for end in drops} | {
         (link.target, landing.lane) for link in side_loads for landing in link.lanes if landing

@@ -9,10 +9,10 @@ from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.factory import Factory, Port
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity
-from layoutkit.verify.flow.arms import items_per_minute, joules_per_swing
+from layoutkit.verify.flow.inserters import items_per_minute, joules_per_swing
 from layoutkit.verify.flow.jobs import Duties, Job, duties_of, fuels_of
 from layoutkit.verify.flow.lanes import LANES, TICKS_A_MINUTE, Runs, cut_runs
-from layoutkit.verify.topology.ends import Arm, End
+from layoutkit.verify.topology.ends import InserterEnds, ReachedTile
 from layoutkit.verify.topology.read import Topology
 
 _CONNECTION_PER_MINUTE = 4200 * 60  # what one fluid connection moves in practice
@@ -120,10 +120,10 @@ def build_network(topology: Topology, factory: Factory, control: Control = UNWAT
     _link_belts(network)
     _link_splitters(network)
     immovable = frozenset(name for name, item in topology.game.items.items() if item.fluid or item.stays)
-    for index, arm in topology.arms.items():
-        _link_inserter(network, index, arm, factory.hand_sizes, immovable)
+    for index, inserter in topology.inserters.items():
+        _link_inserter(network, index, inserter, factory.hand_sizes, immovable)
     control.check()
-    _link_chutes(network)
+    _link_drill_outputs(network)
     _link_fluids(network)
     _link_rockets(network)
     network.leaving = [[] for _ in network.tiles]
@@ -143,9 +143,9 @@ def _add_workers(network: Network, factory: Factory) -> None:
     working = {*game.machines, *game.drills, *game.boilers, *game.generators, *game.pumps}
     for index, entity in enumerate(topology.layout.entities):
         duties = duties_of(index, topology, factory) if entity.name in working else None
-        if (arm := game.inserters.get(entity.name)) and arm.energy.source == "burner":
-            watts = joules_per_swing(arm) * items_per_minute(arm, 1, None) / 60
-            duties = Duties((Job(entity.name, {}, {}),), watts, fuels_of(game, arm.energy))
+        if (inserter := game.inserters.get(entity.name)) and inserter.energy.source == "burner":
+            watts = joules_per_swing(inserter) * items_per_minute(inserter, 1, None) / 60
+            duties = Duties((Job(entity.name, {}, {}),), watts, fuels_of(game, inserter.energy))
         if duties:
             worker = Worker(network.add_node(_corner(entity)), network.add_node(_corner(entity)), duties)
             network.workers[index] = worker
@@ -178,28 +178,30 @@ def _link_splitters(network: Network) -> None:
             ]
 
 
-def _link_inserter(network: Network, index: int, arm: Arm, hands: Mapping[str, int], immovable: Set[str]) -> None:
+def _link_inserter(
+    network: Network, index: int, inserter: InserterEnds, hands: Mapping[str, int], immovable: Set[str]
+) -> None:
     topology = network.topology
     entity = topology.layout.entities[index]
     kind = topology.kind(index, topology.game.inserters)
     hand = hands.get(entity.name) or topology.game.hand_size(entity.name, 0)
     hand = min(hand, entity.hand_limit or hand)
-    belt = topology.belts.pieces.get(arm.drop.tile)
+    belt = topology.belts.pieces.get(inserter.drop.tile)
     per_minute = items_per_minute(kind, hand, belt.speed if belt else None)
     network.movers[index] = Mover(per_minute, joules_per_swing(kind) * per_minute / hand / 60)
 
     listed = frozenset(entity.filters)
     only = listed if listed and not entity.blacklist else None
     barred = immovable | listed if entity.blacklist else immovable
-    head = _drop_node(network, arm.drop)
-    for tail in _pickup_nodes(network, arm.pickup):
+    head = _drop_node(network, inserter.drop)
+    for tail in _pickup_nodes(network, inserter.pickup):
         if head is not None and head != tail:
             network.arcs.append(Arc(tail, head, _corner(entity), only, barred, index))
         if index in network.workers:  # a burner inserter helps itself to fuel
             network.arcs.append(Arc(tail, network.workers[index].intake, _corner(entity)))
 
 
-def _pickup_nodes(network: Network, end: End) -> tuple[int, ...]:
+def _pickup_nodes(network: Network, end: ReachedTile) -> tuple[int, ...]:
     if end.lane is not None:
         return network.runs.out_of[end.tile]
     if end.entity in network.workers:
@@ -215,7 +217,7 @@ def _pickup_nodes(network: Network, end: End) -> tuple[int, ...]:
     return () if store is None else (store,)
 
 
-def _drop_node(network: Network, end: End) -> int | None:
+def _drop_node(network: Network, end: ReachedTile) -> int | None:
     if end.lane is not None:
         return network.runs.dropped_on(end.tile, end.lane, end.position)
     if end.entity in network.workers:
@@ -223,7 +225,7 @@ def _drop_node(network: Network, end: End) -> int | None:
     return _store_node(network, end)
 
 
-def _store_node(network: Network, end: End) -> int | None:
+def _store_node(network: Network, end: ReachedTile) -> int | None:
     """Bare ground holds an item too. Wagons, hubs and whatever else takes items unseen count as chests."""
     game, tile = network.topology.game, end.tile
     if end.entity is not None:
@@ -236,8 +238,8 @@ def _store_node(network: Network, end: End) -> int | None:
     return network.stores[tile]
 
 
-def _link_chutes(network: Network) -> None:
-    for index, end in network.topology.chutes.items():
+def _link_drill_outputs(network: Network) -> None:
+    for index, end in network.topology.drill_outputs.items():
         if index in network.workers and (head := _drop_node(network, end)) is not None:
             outlet = network.workers[index].outlet
             network.arcs.append(Arc(outlet, head, network.tiles[outlet]))

@@ -35,7 +35,7 @@ class Spread:
     def idle_inserters(self) -> set[int]:
         """Those that move nothing of use."""
         working = {arc.mover for number, arc in enumerate(self.network.arcs) if self.delivered(number)}
-        return self.network.topology.arms.keys() - working
+        return self.network.topology.inserters.keys() - working
 
 
 def spread_items(network: Network, factory: Factory) -> Spread:

@@ -10,14 +10,14 @@ from layoutkit.verify.flow.spread import Spread, reached, spread_backwards, spre
 from layoutkit.verify.infer.clues import Clues
 
 
-class End(NamedTuple):
+class OpenEnd(NamedTuple):
     port: Port
     inside: bool  # not open to the outside
     meant: bool = False  # at the edge and signed, so an output even where machines take the item too
     midway: bool = False  # a chest that inserters also take from
 
 
-def fluid_inputs(network: Network, clues: Clues) -> Iterator[End]:
+def fluid_inputs(network: Network, clues: Clues) -> Iterator[OpenEnd]:
     """Each pipeline that machines draw on and nothing fills, or the one furthest up the pumps that feed it."""
     present = spread_forwards(network, ())
     segments = {network.segment_node(number) for number in range(len(network.topology.fluids.segments))}
@@ -35,7 +35,7 @@ def fluid_inputs(network: Network, clues: Clues) -> Iterator[End]:
             yield from _pipe_end(network, clues, node, fluid)
 
 
-def _pipe_end(network: Network, clues: Clues, node: int, fluid: str) -> Iterator[End]:
+def _pipe_end(network: Network, clues: Clues, node: int, fluid: str) -> Iterator[OpenEnd]:
     """The likeliest place to join a pipeline: by a sign, at a lone pipe-to-ground, or nearest to the outside."""
     topology = network.topology
     segment = topology.fluids.segments[node - network.segment_node(0)]
@@ -54,10 +54,10 @@ def _pipe_end(network: Network, clues: Clues, node: int, fluid: str) -> Iterator
         ranked.append((not signed, max(0, depth), not lone, tile))
     if ranked:
         unsigned, depth, _, (x, y) = min(ranked)
-        yield End(Port(item=fluid, x=x, y=y), unsigned and depth > 0, not unsigned and depth == 0)
+        yield OpenEnd(Port(item=fluid, x=x, y=y), unsigned and depth > 0, not unsigned and depth == 0)
 
 
-def outputs(spread: Spread, clues: Clues, everything: bool) -> list[End]:
+def outputs(spread: Spread, clues: Clues, everything: bool) -> list[OpenEnd]:
     """The ends that products reach when no machine takes them. With `everything`, what is fed in may leave too."""
     network, present = spread.network, spread.present
     takers = [(worker.intake, _used_up(spread, worker)) for worker in network.workers.values()]
@@ -91,11 +91,11 @@ def _used_up(spread: Spread, worker: Worker) -> Set[str]:
     return spread.present[worker.intake] - bred
 
 
-def _nodes(network: Network, end: End) -> tuple[int, ...]:
+def _nodes(network: Network, end: OpenEnd) -> tuple[int, ...]:
     return network.port_nodes(end.port, leaving=True)
 
 
-def _possible_ends(spread: Spread, clues: Clues, made: Set[str]) -> Iterator[End]:
+def _possible_ends(spread: Spread, clues: Clues, made: Set[str]) -> Iterator[OpenEnd]:
     network, topology, present = spread.network, spread.network.topology, spread.present
     for tile, piece in topology.belts.pieces.items():
         if tile not in topology.belts.links and (piece.kind == "entrance" or clues.has_room(tile, piece.direction)):
@@ -104,12 +104,12 @@ def _possible_ends(spread: Spread, clues: Clues, made: Set[str]) -> Iterator[End
             left, right = (present[node] & made for node in network.runs.out_of[tile])
             for item in sorted(left | right):
                 port = _belt_port(item, tile, item in left, item in right)
-                yield End(port, not (edge or signed), edge and item in signed)
+                yield OpenEnd(port, not (edge or signed), edge and item in signed)
     for (x, y), node in network.stores.items():
         index, outside = topology.at.get((x, y)), topology.outside
         if index is not None and (index in outside.takers or index not in outside.sealed):
             for item in sorted(present[node] & made - {item for item, _ in spread.inlets.get(node, ())}):
-                yield End(Port(item=item, x=x, y=y), False, midway=bool(network.leaving[node]))
+                yield OpenEnd(Port(item=item, x=x, y=y), False, midway=bool(network.leaving[node]))
     for number in range(len(topology.fluids.segments)):
         node = network.segment_node(number)
         if all(network.arcs[arc].mover is None for arc in network.leaving[node]):

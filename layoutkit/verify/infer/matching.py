@@ -17,7 +17,7 @@ Need = tuple[int, str]  # a worker's intake and an item
 Pick = tuple[int, str]  # an offer and an item
 
 
-class Demand(NamedTuple):
+class WantedItem(NamedTuple):
     per_minute: float
     only_for: Pick | None = None  # a furnace needs an item only if it is given the job that uses it
 
@@ -34,17 +34,17 @@ class Offer(NamedTuple):
 
 
 def match(
-    offers: Mapping[int, Offer], demands: Mapping[Need, Demand], belts: Iterable[tuple[int, int]], control: Control
+    offers: Mapping[int, Offer], demands: Mapping[Need, WantedItem], belts: Iterable[tuple[int, int]], control: Control
 ) -> list[Pick]:
     """`belts` holds the pairs of offers that are the two lanes of one belt."""
-    program = _Program(offers)
+    program = _MatchingProgram(offers)
     program.meet_needs(demands)
     for left, right in belts:
         program.prefer_whole_belt(left, right)
     return program.solve(control)
 
 
-class _Program:
+class _MatchingProgram:
     def __init__(self, offers: Mapping[int, Offer]) -> None:
         self.offers = offers
         self.solver = pywraplp.Solver.CreateSolver("SCIP")
@@ -70,7 +70,7 @@ class _Program:
         for variable, weight in terms:
             row.SetCoefficient(variable, row.GetCoefficient(variable) + weight)
 
-    def meet_needs(self, demands: Mapping[Need, Demand]) -> None:
+    def meet_needs(self, demands: Mapping[Need, WantedItem]) -> None:
         loads: defaultdict[Pick, list[tuple[pywraplp.Variable, float]]] = defaultdict(list)
         for (item, numbers, only_for), rates in _alike(self.offers, demands).items():
             met = self.variable(_MET * len(rates))
@@ -103,7 +103,7 @@ class _Program:
 
 
 def _alike(
-    offers: Mapping[int, Offer], demands: Mapping[Need, Demand]
+    offers: Mapping[int, Offer], demands: Mapping[Need, WantedItem]
 ) -> dict[tuple[str, tuple[int, ...], Pick | None], list[float]]:
     """The rates of the needs for one item that the same offers can meet."""
     met_by: defaultdict[Need, list[int]] = defaultdict(list)

@@ -12,8 +12,8 @@ from layoutkit.verify.flow.jobs import Job
 from layoutkit.verify.flow.network import Network, Worker
 from layoutkit.verify.flow.spread import Tide, taken_up
 from layoutkit.verify.infer.clues import Clues, commonest
-from layoutkit.verify.infer.matching import Demand, Need, Offer, match
-from layoutkit.verify.infer.sources import Pool, Start, full_chests, open_starts, pooled
+from layoutkit.verify.infer.matching import Need, Offer, WantedItem, match
+from layoutkit.verify.infer.sources import Pool, UnfedSource, full_chests, open_starts, pooled
 from layoutkit.verify.stand_in import ANYTHING
 
 
@@ -51,7 +51,7 @@ def infer_solids(network: Network, clues: Clues, drills: Set[int], control: Cont
     return Solids(_ports(fed), _ports([(start, item) for start, item in fed if start.inside]), mined)
 
 
-def _ports(fed: Sequence[tuple[Start, str]]) -> list[Port]:
+def _ports(fed: Sequence[tuple[UnfedSource, str]]) -> list[Port]:
     lanes: dict[tuple[int, int, str], list[int | None]] = {}
     for start, item in fed:
         lanes.setdefault((*start.tile, item), []).append(start.lane)
@@ -87,23 +87,23 @@ class _Guess:
         )
         return [(self.pools[number], item) for number, item in matched]
 
-    def set_demands(self) -> Iterator[tuple[Need, Demand]]:
+    def set_demands(self) -> Iterator[tuple[Need, WantedItem]]:
         for worker in self.network.workers.values():
             arriving, duties = self.present[worker.intake], worker.duties
             for item, rate in () if duties.chooses else duties.jobs[0].needs.items():
                 if item not in arriving and not (self.game.items[item].fluid or self.game.items[item].stays):
-                    yield (worker.intake, item), Demand(rate)
+                    yield (worker.intake, item), WantedItem(rate)
             if duties.fuels and arriving.isdisjoint(duties.fuels):
                 fuel = commonest(self.game, duties.fuels.keys() & self.ores or duties.fuels)
-                yield (worker.intake, fuel), Demand(60 * duties.watts / duties.fuels[fuel])
+                yield (worker.intake, fuel), WantedItem(60 * duties.watts / duties.fuels[fuel])
 
-    def furnace_demands(self) -> Iterator[tuple[Need, Demand]]:
+    def furnace_demands(self) -> Iterator[tuple[Need, WantedItem]]:
         for number, pool in enumerate(self.pools):
             products = self.liking(pool.makers[0]) if pool.makers else {}
             for worker in (self.network.workers[index] for index in pool.makers if index not in self.drills):
                 for product, job in self.smelting(worker).items():
                     for item, rate in job.needs.items() if product in products else ():
-                        yield (worker.intake, item), Demand(rate, (number, product))
+                        yield (worker.intake, item), WantedItem(rate, (number, product))
 
     def smelting(self, furnace: Worker) -> dict[str, Job]:
         """The jobs that a furnace might be meant for, by product. What other machines hand it settles the matter."""
@@ -125,7 +125,7 @@ class _Guess:
         named = self.clues.mentioned
         return {p: 1 + (item == usual) + 4 * (p in named or item in named & self.ores) for p, item in inputs.items()}
 
-    def offer(self, pool: Pool, wanted: Set[str], demands: Mapping[Need, Demand]) -> Offer:
+    def offer(self, pool: Pool, wanted: Set[str], demands: Mapping[Need, WantedItem]) -> Offer:
         liking = self.liking(pool.makers[0]) if pool.makers else {}
         options = wanted & liking.keys() if pool.makers else wanted
         # Where machines load the lanes already, nothing else may be put there.

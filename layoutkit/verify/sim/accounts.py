@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from layoutkit.verify.sim.build.tables import Tables
 from layoutkit.verify.sim.running import Running
-from layoutkit.verify.sim.state import CRAFTER, PRODUCT, Arm
+from layoutkit.verify.sim.state import CRAFTER, PRODUCT, InserterRow
 
 Ints = NDArray[np.int64]
 
@@ -78,8 +78,8 @@ class Accounts:
 
     def _ways(self) -> Iterator[_Way]:
         tables = self._tables
-        for arm in tables.arms:
-            yield from self._arm_ways(arm)
+        for inserter in tables.inserters:
+            yield from self._inserter_ways(inserter)
         for valve in tables.valves:
             yield _Way(self._first_segment + valve.segment, self._sides[valve.slot])
         for junction in tables.junctions:
@@ -94,20 +94,22 @@ class Accounts:
                     only = (junction.filter,) if junction.filter >= 0 and side == junction.output_priority else None
                     yield _Way(source, tables.taps[junction.tap + side].track, only, () if only else (junction.filter,))
 
-    def _arm_ways(self, arm: Arm) -> Iterator[_Way]:
+    def _inserter_ways(self, inserter: InserterRow) -> Iterator[_Way]:
         tables = self._tables
-        sources = {tables.taps[tap].track for tap in range(arm.first_tap, arm.end_tap)}
-        if arm.source >= 0:
-            sources |= {self._sides[number] for number in tables.slots_of(arm.source) if tables.slots[number].takeable}
-        filters = set(tables.links[arm.first_filter : arm.end_filter])
-        only = _accepted(tables, arm.target)
-        if filters and not arm.blacklist:
+        sources = {tables.taps[tap].track for tap in range(inserter.first_tap, inserter.end_tap)}
+        if inserter.source >= 0:
+            sources |= {
+                self._sides[number] for number in tables.slots_of(inserter.source) if tables.slots[number].takeable
+            }
+        filters = set(tables.links[inserter.first_filter : inserter.end_filter])
+        only = _accepted(tables, inserter.target)
+        if filters and not inserter.blacklist:
             only = filters if only is None else only & filters
-        target = tables.taps[arm.drop_tap].track if arm.drop_tap >= 0 else self._side(arm.target)
+        target = tables.taps[inserter.drop_tap].track if inserter.drop_tap >= 0 else self._side(inserter.target)
         for source in sources:
-            yield _Way(source, target, only, filters if arm.blacklist else ())
-            if arm.burner >= 0:
-                yield _Way(source, self._side(arm.burner), _accepted(tables, arm.burner))
+            yield _Way(source, target, only, filters if inserter.blacklist else ())
+            if inserter.burner >= 0:
+                yield _Way(source, self._side(inserter.burner), _accepted(tables, inserter.burner))
 
 
 def _accepted(tables: Tables, holder: int) -> set[int] | None:

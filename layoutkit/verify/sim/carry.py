@@ -13,9 +13,11 @@ def carry_over(old: Running, new: Running) -> None:
         before = places.get((entity.name, entity.x, entity.y), -1)
         if before in old.tables.holder_of and index in new.tables.holder_of:
             _carry_holder(old, old.tables.holder_of[before], new, new.tables.holder_of[index])
-        if before in old.tables.arm_of and index in new.tables.arm_of:
+        if before in old.tables.inserter_of and index in new.tables.inserter_of:
             for column in ("item", "held", "dropping"):
-                new.rows["arms"][column][new.tables.arm_of[index]] = old.rows["arms"][column][old.tables.arm_of[before]]
+                new.rows["inserters"][column][new.tables.inserter_of[index]] = old.rows["inserters"][column][
+                    old.tables.inserter_of[before]
+                ]
         if (segment := old.topology.fluids.segment_of.get(before, -1)) in old.tables.fluid_of:
             new.put((entity.x, entity.y), old.names[old.tables.fluid_of[segment]], old.level_in(before))
     _carry_belts(old, new)

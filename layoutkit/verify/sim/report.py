@@ -11,14 +11,14 @@ from layoutkit.model.factory import Port
 from layoutkit.model.simulation import MachineShare, Sample, Simulation
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND, UNPOWERED
-from layoutkit.verify.sim.steady import Outcome, stated_rates
+from layoutkit.verify.sim.steady import SteadyRun, stated_rates
 
 _MINUTE = 60 * TICKS_PER_SECOND
 _NEARLY = 0.005  # a shortfall of this share does not count as warming up
 _HISTORY = 60  # samples
 
 
-def summarise(run: Running, outcome: Outcome, since: float = 0) -> Simulation:
+def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
     """The warm-up is counted from the tick `since`."""
     tables, reading = run.tables, outcome.reading
     rates = reading.rates * outcome.lasting * _MINUTE
@@ -83,7 +83,7 @@ def _outputs(run: Running, rates: Floats) -> Iterator[Port]:
         yield _rated(port, sum(rates[n] for n in slots if items[n] == tables.items[item]) / sharing[sink, item])
 
 
-def _machines(run: Running, outcome: Outcome) -> Iterator[MachineShare]:
+def _machines(run: Running, outcome: SteadyRun) -> Iterator[MachineShare]:
     game, tables, reading = run.topology.game, run.tables, outcome.reading
     shares = ((reading.last.spent - reading.first.spent) / reading.ticks).clip(0, 1)
     for index, entity in enumerate(run.topology.layout.entities):
@@ -114,12 +114,12 @@ def _lacks(run: Running, number: int) -> str | None:
     return "fuel" if holder["burns"] else None
 
 
-def _totals_by_item(run: Running, outcome: Outcome) -> dict[str, Floats]:
+def _totals_by_item(run: Running, outcome: SteadyRun) -> dict[str, Floats]:
     items = run.rows["slots"]["item"][run.delivers]
     return {run.names[item]: outcome.delivered[:, items == item].sum(axis=1) for item in np.unique(items[items >= 0])}
 
 
-def _warmup(outcome: Outcome, totals: Floats, rate: float, since: float) -> float:
+def _warmup(outcome: SteadyRun, totals: Floats, rate: float, since: float) -> float:
     """The ticks from which the deliveries never again fall behind their steady rate by more than they do by turns."""
     ticks, totals = outcome.ticks[outcome.ticks >= since], totals[outcome.ticks >= since]
     if rate <= 0:

@@ -1,14 +1,16 @@
 """A built world, and what Python does to it between runs of the kernel."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from layoutkit.game.pack import Game
+from layoutkit.jit.records import as_numpy
 from layoutkit.model.control import UNWATCHED, Control
-from layoutkit.model.factory import Factory
+from layoutkit.model.factory import Factory, Port
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
 from layoutkit.verify.sim.build.assemble import assemble
@@ -27,6 +29,7 @@ from layoutkit.verify.sim.state import (
     SPACING,
     STOCK,
     TABLES,
+    TICKS_PER_SECOND,
     WHEEL,
     WORKING,
 )
@@ -48,7 +51,10 @@ class Running:
         control.check()
         self.names = list(game.items)
         self._world = self.tables.to_world()
-        self.rows: dict[str, Any] = {name: self._world[name][: len(getattr(self.tables, name))] for name in TABLES}
+        self._marks, self._cargo = as_numpy(self._world.marks), as_numpy(self._world.cargo)
+        self.rows: dict[str, Any] = {
+            name: as_numpy(getattr(self._world, name))[: len(getattr(self.tables, name))] for name in TABLES
+        }
         slots, kinds = self.rows["slots"], self.rows["holders"]["kind"][self.rows["slots"]["holder"]]
         self.produces = slots["role"] == PRODUCT
         self.consumes = (slots["role"] == INGREDIENT) | (slots["role"] == FUEL)
@@ -72,26 +78,48 @@ class Running:
 
     @property
     def tick(self) -> int:
-        return int(self._world["tick"])
+        return self._world.tick
 
     @property
     def events(self) -> int:
-        return int(self._world["events"])
+        return self._world.events
 
     def advance(self, last_tick: int, last_event: int = NEVER) -> None:
         advance(self._world, last_tick, last_event)
 
-    def close_outputs(self, closed: bool) -> None:
-        self._world["closed"] = closed
+    def stop_ports(self, stopped: Container[Port]) -> None:
+        """These ports give or take nothing from now on, and the others run."""
+        holders = self.rows["holders"]
+        holders["shut"] = 0
+        for port, holder, _ in self._port_holders():
+            holders["shut"][holder] |= port in stopped
         self.wake_all()
+
+    def hold_to_stated_rates(self) -> None:
+        """No belt or pipe gives or takes more than its port states. A belt's lanes each bring an equal part."""
+        rates: dict[int, float] = defaultdict(float)
+        for port, holder, lanes in self._port_holders():
+            rates[holder] += (port.per_minute or np.inf) / lanes / 60 / TICKS_PER_SECOND
+        valves = self.rows["valves"]
+        for holder, per_tick in rates.items():
+            self.rows["holders"]["interval"][holder] = 1 / per_tick
+            own = self.rows["slots"]["holder"][valves["slot"]] == holder
+            valves["per_tick"][own] = np.minimum(valves["per_tick"][own], per_tick)
+
+    def _port_holders(self) -> Iterator[tuple[Port, int, int]]:
+        """Each port with a holder of its, and the number of its holders: an input has one for each lane."""
+        tables = self.tables
+        for number, slots in tables.feeds.items():
+            yield from ((tables.factory.inputs[number], tables.slots[slot].holder, len(slots)) for slot in slots)
+        yield from ((tables.factory.outputs[number], holder, 1) for number, holder in tables.sinks.items())
 
     def wake_all(self) -> None:
         """After any change from outside."""
-        words, row = int(self._world["words"]), (self.tick + 1) % WHEEL
+        words, row = self._world.words, (self.tick + 1) % WHEEL
         bits = np.packbits(np.arange(64 * words) < len(self.rows["actors"]), bitorder="little")
         self.rows["actors"]["due"] = self.tick + 1
-        self._world["wheel"][row * words : (row + 1) * words] = bits.view("<i8")
-        self._world["booked"][row] = 1
+        as_numpy(self._world.wheel)[row * words : (row + 1) * words] = bits.view("<i8")
+        self._world.booked[row] = True
         slots = self.rows["slots"]
         self.rows["holders"]["glutted"] = 0
         self.rows["holders"]["glutted"][slots["holder"][self.produces & (slots["count"] >= slots["limit"])]] = 1
@@ -119,14 +147,14 @@ class Running:
     def _free_positions(self, track: Any, index: NDArray[np.int64]) -> NDArray[np.int64]:
         """Where items would be if nothing had stopped them since their marks were set."""
         queued = np.where(index >= track["queue"], track["queue_mark"] + SPACING * index, 0)
-        return np.asarray(np.maximum(self._world["marks"][track["head"] + index], queued) - track["speed"] * self.tick)
+        return np.asarray(np.maximum(self._marks[track["head"] + index], queued) - track["speed"] * self.tick)
 
     def load_of(self, number: int) -> Load:
         track = self.rows["tracks"][number]
         cells = slice(track["head"], track["head"] + track["count"])
         moved = self._free_positions(track, np.arange(track["count"]))
         positions = np.maximum(moved, SPACING * np.arange(track["count"])).tolist()
-        items = self._world["cargo"][cells].tolist() if track["only"] == MIXED else [int(track["only"])] * len(moved)
+        items = self._cargo[cells].tolist() if track["only"] == MIXED else [int(track["only"])] * len(moved)
         return list(zip(positions, items, strict=True))
 
     def set_load(self, number: int, load: Iterable[tuple[int, int]]) -> None:
@@ -138,8 +166,8 @@ class Running:
         track["head"], track["count"] = track["first_cell"] + 1, len(ordered)
         track["queue"] = track["queue_mark"] = 0
         cells = slice(track["head"], track["head"] + len(ordered))
-        self._world["marks"][cells] = positions + track["speed"] * self.tick
-        self._world["cargo"][cells] = [item for _, item in ordered]
+        self._marks[cells] = positions + track["speed"] * self.tick
+        self._cargo[cells] = [item for _, item in ordered]
         carried = {item for _, item in ordered} | {int(track["only"])} - {-1}
         track["only"] = MIXED if len(carried) > 1 else max(carried, default=-1)
 
@@ -180,7 +208,7 @@ class Running:
     def _store(self, number: int, item: int, amount: float) -> float:
         holder = self.rows["holders"][number]
         slots = self.rows["slots"][holder["first_slot"] : holder["end_slot"]]
-        stacks = self._world["stack_sizes"]
+        stacks = as_numpy(self._world.stack_sizes)
         own = (slots["item"] == item) & (slots["role"] != PRODUCT) & (slots["endless"] == 0)
         if holder["kind"] == CHEST and not own.any():
             own = (slots["count"] == 0) & (slots["endless"] == 0)

@@ -60,7 +60,7 @@ class Simulator:
         self._run.advance(self._run.tick + round(seconds * TICKS_PER_SECOND) + ticks)
 
     def block_outputs(self, blocked: bool = True) -> None:
-        self._run.close_outputs(blocked)
+        self._run.stop_ports(self._run.tables.factory.outputs if blocked else ())
 
     def contents(self, tile: Tile, part: Part | None = None) -> dict[str, float]:
         """What the entity on a tile holds. Chests, belts, pipes and an inserter's hand are all "stock"."""
@@ -74,9 +74,9 @@ class Simulator:
                 held[run.names[item]] += 1
             if (segment := run.topology.fluids.segment_of.get(index, -1)) in tables.fluid_of:
                 held[run.names[tables.fluid_of[segment]]] += run.level_in(index)
-            if index in run.topology.arms and index in tables.arm_of:
-                arm = run.rows["arms"][tables.arm_of[index]]
-                held[run.names[arm["item"]]] += int(arm["held"])
+            if index in run.topology.inserters and index in tables.inserter_of:
+                inserter = run.rows["inserters"][tables.inserter_of[index]]
+                held[run.names[inserter["item"]]] += int(inserter["held"])
         return {name: amount for name, amount in held.items() if amount > TINY}
 
     def lane(self, tile: Tile, side: Literal["left", "right"]) -> list[tuple[int, str]]:

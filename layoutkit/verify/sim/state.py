@@ -1,25 +1,22 @@
 """The tables of a running factory.
 
-Each dataclass is a row. The builder fills lists of them, and `World` holds them as arrays inside one numpy record,
+Each dataclass is a row. The builder fills lists of them, and `World` holds them as arrays inside one record,
 which kernels take by pointer. Rows name each other by number, and -1 is none. A span is `first_x` up to `end_x`.
 """
 
-from dataclasses import dataclass, fields
-from typing import cast
+from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from layoutkit.jit.records import Array, Int16, record, sized
 
 TICKS_PER_SECOND = 60
 SPACING = 64  # units between items on a lane
 NEVER = 1 << 60
 TINY = 1e-6
 WHEEL = 512  # ticks in one turn of the timing wheel
+_MAX_ACTORS, _MAX_CELLS = 900_000, 30_000_000
 MIXED = -2  # in Track.only
-# Given a plain number as an argument, numba would compile the callee once more for that value.
-ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
 
-PASS, SPLIT, DRAIN, FEED, MACHINE, ARM, SEGMENT, GRID = range(8)  # kinds of actor
+PASS, SPLIT, DRAIN, FEED, MACHINE, INSERTER, SEGMENT, GRID = range(8)  # kinds of actor
 CRAFTER, CHEST, GROUND, SOURCE, SINK = range(5)  # kinds of holder
 INGREDIENT, FUEL, PRODUCT, STOCK = range(4)  # roles of a slot
 STARVED, WORKING, BLOCKED = range(3)  # states of a crafter
@@ -106,6 +103,9 @@ class Holder:
     first_taker: int = 0
     end_taker: int = 0
     stacks: int = 0  # of a chest
+    shut: int = 0  # a port that gives or takes nothing for now
+    interval: float = 0  # the ticks that a port on a belt takes for each item, where its rate is limited
+    ready_at: float = 0  # the tick from which it may pass the next
     burns: int = 0
     joules: float = 0  # left of the fuel that is burning
     alight: int = -1  # the slot that it came from
@@ -119,7 +119,7 @@ class Holder:
 
 
 @dataclass(slots=True)
-class Job:
+class JobRow:
     """A recipe in one machine. A furnace has several."""
 
     first_slot: int
@@ -149,8 +149,8 @@ class Slot:
 
 
 @dataclass(slots=True)
-class Arm:
-    """An inserter, or a drill's chute, which is an arm that takes no time."""
+class InserterRow:
+    """An inserter, or a drill's output, which is an inserter that takes no time."""
 
     hand: int = 1
     swing: int = 0  # ticks, one way
@@ -173,7 +173,7 @@ class Arm:
 
 
 @dataclass(slots=True)
-class Segment:
+class SegmentRow:
     actor: int
     volume: float
     first_inlet: int = 0  # spans of valves
@@ -200,7 +200,7 @@ class Valve:
 
 
 @dataclass(slots=True)
-class Grid:
+class GridRow:
     """An electric network. An engine's slot has its steam a tick as `amount` and the joules in a unit as `limit`."""
 
     satisfaction: float
@@ -213,63 +213,42 @@ class Grid:
     generated: float = 0
 
 
+@record
 class World:
-    """The fields of the record. The system gives it memory only where it is touched."""
+    """Its tables have room for a factory at the limits of verify/limits.py, going by the rows that plans need."""
 
     tick: int
     events: int  # runs of actors so far: the measure of work done
-    closed: int  # the outputs take nothing
     words: int  # in one row of the wheel
-    booked: NDArray[np.uint8]  # whether a row of the wheel has a bit set
-    wheel: NDArray[np.int64]  # a bit for each actor, for each tick modulo WHEEL
-    stack_sizes: list[int]
-    links: list[int]
-    marks: list[int]
-    cargo: NDArray[np.int16]
-    actors: list[Actor]
-    tracks: list[Track]
-    taps: list[Tap]
-    junctions: list[Junction]
-    holders: list[Holder]
-    jobs: list[Job]
-    slots: list[Slot]
-    arms: list[Arm]
-    segments: list[Segment]
-    valves: list[Valve]
-    grids: list[Grid]
+    booked: Array[bool] = sized(WHEEL)  # whether a row of the wheel has a bit set
+    wheel: Array[int] = sized(WHEEL * (_MAX_ACTORS // 64 + 1))  # a bit for each actor, for each tick modulo WHEEL
+    stack_sizes: Array[int] = sized(1 << 15)
+    links: Array[int] = sized(2_500_000)
+    marks: Array[int] = sized(_MAX_CELLS)
+    cargo: Array[Int16] = sized(_MAX_CELLS)
+    actors: Array[Actor] = sized(_MAX_ACTORS)
+    tracks: Array[Track] = sized(400_000)
+    taps: Array[Tap] = sized(900_000)
+    junctions: Array[Junction] = sized(300_000)
+    holders: Array[Holder] = sized(150_000)
+    jobs: Array[JobRow] = sized(300_000)
+    slots: Array[Slot] = sized(900_000)
+    inserters: Array[InserterRow] = sized(400_000)
+    segments: Array[SegmentRow] = sized(80_000)
+    valves: Array[Valve] = sized(200_000)
+    grids: Array[GridRow] = sized(10_000)
 
 
-# Room for a factory at the limits of verify/limits.py, with the rows for each machine that plans are seen to need.
-TABLES: dict[str, tuple[type, int]] = {
-    "actors": (Actor, 900_000),
-    "tracks": (Track, 400_000),
-    "taps": (Tap, 900_000),
-    "junctions": (Junction, 300_000),
-    "holders": (Holder, 150_000),
-    "jobs": (Job, 300_000),
-    "slots": (Slot, 900_000),
-    "arms": (Arm, 400_000),
-    "segments": (Segment, 80_000),
-    "valves": (Valve, 200_000),
-    "grids": (Grid, 10_000),
-}
-CELLS = 30_000_000
-
-
-def _row_type(row: type) -> np.dtype[np.void]:
-    return np.dtype([(field.name, np.float64 if field.type is float else np.int64) for field in fields(row)])
-
-
-WORLD = np.dtype(
-    [
-        *((name, np.int64) for name in ("tick", "events", "closed", "words")),
-        ("booked", np.uint8, WHEEL),
-        ("stack_sizes", np.int64, np.iinfo(np.int16).max + 1),
-        ("wheel", np.int64, WHEEL * (TABLES["actors"][1] // 64 + 1)),
-        ("links", np.int64, 2_500_000),
-        ("marks", np.int64, CELLS),
-        ("cargo", np.int16, CELLS),
-        *((name, _row_type(row), size) for name, (row, size) in TABLES.items()),
-    ],
-    align=True,
+TABLES = (
+    "actors",
+    "tracks",
+    "taps",
+    "junctions",
+    "holders",
+    "jobs",
+    "slots",
+    "inserters",
+    "segments",
+    "valves",
+    "grids",
 )

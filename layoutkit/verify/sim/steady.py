@@ -30,7 +30,7 @@ _SLICE = 2_000_000  # events between two looks at the control
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SteadyRun:
     reading: Reading
     settled: bool
     lasting: Floats  # by slot, the share of its rate that will remain once all buffers are full
@@ -74,7 +74,7 @@ class Settler:
             levels.append(levels_of(run))
         return snapshot_of(run, levels[:-1])
 
-    def settle(self) -> Outcome:
+    def settle(self) -> SteadyRun:
         run = self._run
         work = (base + each * len(run.rows["actors"]) for base, each in (_EXACT_WORK, _HARD_WORK, _MOST_WORK))
         exact, hard, most = (run.events + events for events in work)
@@ -98,11 +98,11 @@ class Settler:
                 stride = max(stride, _GROWTH * run.tick / 3)
                 start, snapshots = run.tick, [snapshot_of(run)]
 
-    def _outcome(self, reading: Reading, shares: Floats | None) -> Outcome:
+    def _outcome(self, reading: Reading, shares: Floats | None) -> SteadyRun:
         ticks, skipped_warm, delivered = map(np.array, zip(*self._samples, strict=True))
         delivered = delivered + np.outer(skipped_warm, reading.rates[self._outlets])
         lasting = np.ones(len(reading.rates)) if shares is None else shares
-        return Outcome(reading, shares is not None, lasting, ticks, delivered)
+        return SteadyRun(reading, shares is not None, lasting, ticks, delivered)
 
     def _sample(self) -> None:
         totals = self._run.rows["slots"]["total"][self._outlets] + self._unseen

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from networkx.utils import UnionFind
+
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Connection, Machine, Prototype, Recipe
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
-from layoutkit.verify.topology.grid import Groups, ahead, point_of, tile_of
+from layoutkit.verify.topology.grid import ahead, point_of, tile_of
 from layoutkit.verify.topology.ground import Deposit
 
 
@@ -65,7 +67,7 @@ def read_fluids(
     groups = _join(openings, partners)
     members: dict[int, list[_Opening]] = {}
     for number, opening in enumerate(openings):
-        members.setdefault(groups.find(number), []).append(opening)
+        members.setdefault(groups[number], []).append(opening)
 
     segments: list[Segment] = []
     segment_of: dict[int, int] = {}
@@ -149,18 +151,18 @@ def _pair_pipes(layout: Layout, game: Game) -> dict[int, int]:
     return partners
 
 
-def _join(openings: Sequence[_Opening], partners: Mapping[int, int]) -> Groups:
-    groups = Groups(len(openings))
+def _join(openings: Sequence[_Opening], partners: Mapping[int, int]) -> UnionFind:
+    groups = UnionFind()
     facing = {(opening.tile, opening.direction): number for number, opening in enumerate(openings)}
     through: dict[tuple[int, object], int] = {}
     for number, opening in enumerate(openings):
         if opening.flow == "input-output":
-            groups.join(number, through.setdefault((opening.entity, opening.body), number))
+            groups.union(number, through.setdefault((opening.entity, opening.body), number))
         other = facing.get((ahead(opening.tile, opening.direction), (opening.direction + 2) % 4))
         if other is not None and _fit(opening, openings[other]):
-            groups.join(number, other)
+            groups.union(number, other)
     for a, b in partners.items():
-        groups.join(through[a, 0], through[b, 0])
+        groups.union(through[a, 0], through[b, 0])
     return groups
 
 

@@ -62,20 +62,3 @@ def tiles_around(entity: Entity, half_width: float, half_height: float) -> Itera
 
 def entities_around(at: Mapping[Tile, int], entity: Entity, half_width: float, half_height: float) -> set[int]:
     return {at[tile] for tile in tiles_around(entity, half_width, half_height) if tile in at}
-
-
-class Groups:
-    """Disjoint sets of the numbers below `size`."""
-
-    def __init__(self, size: int) -> None:
-        self._parent = list(range(size))
-
-    def find(self, member: int) -> int:
-        parent = self._parent
-        while parent[member] != member:
-            parent[member] = parent[parent[member]]
-            member = parent[member]
-        return member
-
-    def join(self, a: int, b: int) -> None:
-        self._parent[self.find(a)] = self.find(b)

@@ -4,12 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from networkx.utils import UnionFind
+
 from layoutkit.blueprint.unmodelled import FOREIGN_QUALITY
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Prototype
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Wire
-from layoutkit.verify.topology.grid import Groups, entities_around
+from layoutkit.verify.topology.grid import entities_around
 from layoutkit.verify.topology.outside import HUB
 from layoutkit.verify.topology.quality import at_quality
 
@@ -27,21 +29,21 @@ class Power(NamedTuple):
 
 def read_power(layout: Layout, game: Game, at: Mapping[Tile, int]) -> Power:
     entities = layout.entities
-    groups = Groups(len(entities))
+    groups = UnionFind()
     overstretched = []
     kinds = {i: at_quality(game, game.poles[e.name], e.quality) for i, e in enumerate(entities) if e.name in game.poles}
     for wire in layout.wires:
         a, b = entities[wire.a], entities[wire.b]
         if wire.colour == "copper" and wire.a in kinds and wire.b in kinds:
             if math.dist(a.centre, b.centre) <= min(kinds[wire.a].wire_reach, kinds[wire.b].wire_reach):
-                groups.join(wire.a, wire.b)
+                groups.union(wire.a, wire.b)
             else:
                 overstretched.append(wire)
         elif wire.colour == "copper":
-            groups.join(wire.a, wire.b)  # through a power switch, which is taken to be closed
+            groups.union(wire.a, wire.b)  # through a power switch, which is taken to be closed
     networks: dict[int, list[int]] = {}
     for index in kinds:
-        networks.setdefault(groups.find(index), []).append(index)
+        networks.setdefault(groups[index], []).append(index)
 
     generating = {name for name, kind in game.entities.items() if kind.type in _GENERATING_TYPES}
     electric = generating | {name for name, kind in game.entities.items() if kind.energy.source == "electric"}
@@ -93,12 +95,12 @@ def read_circuits(layout: Layout) -> dict[int, list[list[int]]]:
     circuits: dict[int, list[list[int]]] = {}
     for colour in ("red", "green"):
         wires = [wire for wire in layout.wires if wire.colour == colour]
-        groups = Groups(len(layout.entities) if wires else 0)
+        groups = UnionFind()
         for wire in wires:
-            groups.join(wire.a, wire.b)
+            groups.union(wire.a, wire.b)
         members: dict[int, list[int]] = {}
         for index in sorted({end for wire in wires for end in (wire.a, wire.b)}):
-            circuit = members.setdefault(groups.find(index), [])
+            circuit = members.setdefault(groups[index], [])
             circuit.append(index)
             circuits.setdefault(index, []).append(circuit)
     return circuits

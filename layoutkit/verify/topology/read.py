@@ -12,7 +12,7 @@ from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
 from layoutkit.verify.topology.belts import Belts, read_belts
 from layoutkit.verify.topology.effects import Boost, boost_of, read_beacons
-from layoutkit.verify.topology.ends import Arm, End, drop_end, pickup_end
+from layoutkit.verify.topology.ends import InserterEnds, ReachedTile, drop_end, pickup_end
 from layoutkit.verify.topology.fluids import Fluids, read_fluids
 from layoutkit.verify.topology.grid import occupants
 from layoutkit.verify.topology.ground import Deposit, read_deposits
@@ -30,8 +30,8 @@ class Topology:
     game: Game
     at: Mapping[Tile, int]
     belts: Belts
-    arms: Mapping[int, Arm]  # by inserter
-    chutes: Mapping[int, End]  # where each drill for solids, and each recycler, drops
+    inserters: Mapping[int, InserterEnds]  # by inserter
+    drill_outputs: Mapping[int, ReachedTile]  # where each drill for solids, and each recycler, drops
     deposits: Mapping[int, list[Deposit]]  # by drill; empty without a site
     recipes: Mapping[int, Recipe]  # of each machine that is set to one that it can craft; never of a furnace
     fluids: Fluids
@@ -76,19 +76,21 @@ def read_topology(layout: Layout, game: Game, factory: Factory | None = None, co
     recipes = read_recipes(layout, game, {port.item for port in inputs})
     outside = read_outside(layout, game, at, recipes.keys())
     reached = {**outside.covered, **at} if outside.covered else at
-    arms: dict[int, Arm] = {}
-    chutes: dict[int, End] = {}
+    inserters: dict[int, InserterEnds] = {}
+    drill_outputs: dict[int, ReachedTile] = {}
     for index, entity in enumerate(control.watching(layout.entities)):
         if inserter := game.inserters.get(entity.name):
             pickup = pickup_end(entity, inserter.pickup, reached, belts.pieces)
-            arms[index] = Arm(pickup, drop_end(entity, inserter.drop, reached, belts.pieces, game))
+            inserters[index] = InserterEnds(pickup, drop_end(entity, inserter.drop, reached, belts.pieces, game))
         elif (drill := game.drills.get(entity.name)) and all(box.role != "output" for box in drill.fluid_boxes):
-            chutes[index] = drop_end(entity, drill.drop, reached, belts.pieces, game)
+            drill_outputs[index] = drop_end(entity, drill.drop, reached, belts.pieces, game)
         elif (machine := game.machines.get(entity.name)) and machine.drop:
-            chutes[index] = drop_end(entity, machine.drop, reached, belts.pieces, game)
+            drill_outputs[index] = drop_end(entity, machine.drop, reached, belts.pieces, game)
     deposits = read_deposits(layout, game, site) if site else {}
     control.check()
     fluids = read_fluids(layout, game, recipes, deposits)
     control.check()
     power, circuits, beacons = read_power(layout, game, at), read_circuits(layout), read_beacons(layout, game, at)
-    return Topology(layout, game, at, belts, arms, chutes, deposits, recipes, fluids, power, circuits, beacons, outside)
+    return Topology(
+        layout, game, at, belts, inserters, drill_outputs, deposits, recipes, fluids, power, circuits, beacons, outside
+    )

@@ -31,13 +31,13 @@ def test_shares_say_who_is_starved_and_who_is_blocked(sketch):
 
     gears, cable = simulate_factory(factory).machines
 
-    arm = 3600 / 70 / 2 / 90
+    inserter = 3600 / 70 / 2 / 90
     assert (gears.working, gears.starved, gears.lacks) == (
-        pytest.approx(arm, abs=0.02),
-        pytest.approx(1 - arm, abs=0.02),
+        pytest.approx(inserter, abs=0.02),
+        pytest.approx(1 - inserter, abs=0.02),
         IRON,
     )
-    assert cable.working == pytest.approx(arm, abs=0.02)
+    assert cable.working == pytest.approx(inserter, abs=0.02)
     assert cable.blocked > 0.6
 
 

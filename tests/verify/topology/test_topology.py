@@ -54,8 +54,8 @@ def test_tunnels_pair_with_the_nearest_end_of_their_tier_in_reach(read):
 
 def test_where_inserters_drop(read):
     def drop(picture):
-        (arm,) = read(picture).arms.values()
-        return arm.drop.lane, arm.drop.position
+        (inserter,) = read(picture).inserters.values()
+        return inserter.drop.lane, inserter.drop.position
 
     assert drop("d >") == (RIGHT, 128)
     assert drop("> u") == (LEFT, 128)
@@ -65,9 +65,11 @@ def test_where_inserters_drop(read):
 
 
 def test_a_drill_loads_the_near_lane(read):
-    (chute,) = read("M.. ... ... >>>", {"M": ("electric-mining-drill", {"direction": SOUTH})}).chutes.values()
+    (drill_output,) = read(
+        "M.. ... ... >>>", {"M": ("electric-mining-drill", {"direction": SOUTH})}
+    ).drill_outputs.values()
 
-    assert (chute.tile, chute.lane) == ((1, 3), LEFT)
+    assert (drill_output.tile, drill_output.lane) == ((1, 3), LEFT)
 
 
 @pytest.mark.parametrize(
@@ -101,9 +103,9 @@ def test_a_pumpjack_turned_east_opens_at_its_north_east_corner(read):
 
 def test_poles_join_only_by_wires_that_reach():
     poles = tuple(Entity("small-electric-pole", x, 0) for x in (0, 7, 15, 17))
-    arms = (Entity("inserter", 2, 2), Entity("inserter", 3, 2))
+    inserters = (Entity("inserter", 2, 2), Entity("inserter", 3, 2))
 
-    topology = read_topology(Layout(poles + arms, (Wire(0, 1), Wire(1, 2))), GAME)
+    topology = read_topology(Layout(poles + inserters, (Wire(0, 1), Wire(1, 2))), GAME)
 
     assert topology.power.networks == ((0, 1), (2,), (3,))
     assert (topology.is_powered(4), topology.is_powered(5)) == (True, False)

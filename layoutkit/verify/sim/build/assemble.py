@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
-from layoutkit.verify.sim.build.arms import build_arms
 from layoutkit.verify.sim.build.grids import assign_grids, connect_grids
 from layoutkit.verify.sim.build.holders import build_holders, items_present
+from layoutkit.verify.sim.build.inserters import build_inserters
 from layoutkit.verify.sim.build.plumbing import build_plumbing
 from layoutkit.verify.sim.build.tables import Tables
 from layoutkit.verify.sim.build.tracks import build_tracks
-from layoutkit.verify.sim.state import ARM
+from layoutkit.verify.sim.state import INSERTER
 from layoutkit.verify.topology.read import Topology
 
 
@@ -21,11 +21,11 @@ def assemble(topology: Topology, factory: Factory, control: Control, *, by_hand:
     assign_grids(tables)
     build_tracks(tables)
     build_holders(tables, present)
-    build_arms(tables, present)
+    build_inserters(tables, present)
     build_plumbing(tables)
     connect_grids(tables)
     _list_taps(tables)
-    _list_arms(tables)
+    _list_inserters(tables)
     _note_omissions(tables)
     return tables
 
@@ -39,12 +39,12 @@ def _list_taps(tables: Tables) -> None:
         track.first_picker, track.first_dropper, track.end_dropper = tables.link(pickers[number], droppers[number])
 
 
-def _list_arms(tables: Tables) -> None:
+def _list_inserters(tables: Tables) -> None:
     feeders, takers = defaultdict(list), defaultdict(list)
     for number, actor in enumerate(tables.actors):
-        if actor.kind == ARM:
-            feeders[tables.arms[actor.row].target].append(number)
-            takers[tables.arms[actor.row].source].append(number)
+        if actor.kind == INSERTER:
+            feeders[tables.inserters[actor.row].target].append(number)
+            takers[tables.inserters[actor.row].source].append(number)
     for number, holder in enumerate(tables.holders):
         holder.first_feeder, holder.first_taker, holder.end_taker = tables.link(feeders[number], takers[number])
 

@@ -1,14 +1,14 @@
 """Electric networks as grids."""
 
 from layoutkit.verify.sim.build.tables import Tables, add
-from layoutkit.verify.sim.state import GRID, TICKS_PER_SECOND, UNLIMITED, UNPOWERED, Grid
+from layoutkit.verify.sim.state import GRID, TICKS_PER_SECOND, UNLIMITED, UNPOWERED, GridRow
 
 
 def assign_grids(tables: Tables) -> None:
     """Power is unlimited, unless the factory has engines of its own or stands on a site that needs them."""
     topology, game, site = tables.topology, tables.topology.game, tables.factory.site
     power, entities = topology.power, topology.layout.entities
-    tables.grids += [Grid(satisfaction=1), Grid(satisfaction=0)]
+    tables.grids += [GridRow(satisfaction=1), GridRow(satisfaction=0)]
     engines = [index for index in power.generators if entities[index].name in game.generators]
     if len(engines) < len(power.generators):
         tables.notes.append("Only steam engines and turbines are modelled as sources of power, so power is unlimited.")
@@ -18,7 +18,7 @@ def assign_grids(tables: Tables) -> None:
         if exports:
             tables.notes.append("The engines run flat out, as if wired to a network that takes all their power.")
         driven = sorted({network for index in engines for network in power.networks_of.get(index, ())[:1]})
-        grids = {network: add(tables.grids, Grid(float(exports), exports=int(exports))) for network in driven}
+        grids = {network: add(tables.grids, GridRow(float(exports), exports=int(exports))) for network in driven}
         for index, networks in power.networks_of.items():
             own = [grids[network] for network in networks if network in grids]
             tables.grid_of[index] = own[0] if own else UNLIMITED if exports else UNPOWERED

@@ -25,7 +25,7 @@ from layoutkit.verify.sim.state import (
     TINY,
     UNLIMITED,
     UNPOWERED,
-    Job,
+    JobRow,
     Slot,
 )
 from layoutkit.verify.topology.recipes import furnace_recipes
@@ -39,7 +39,7 @@ _LANDING_SHARE = 0.01  # a pad unpacks a rocket in parts of this size, so launch
 _FEW_RECIPES = 8  # a furnace with more has only those whose ingredient exists in the factory
 
 
-class _Task(NamedTuple):
+class _PlannedJob(NamedTuple):
     """A job before it is placed in the tables. Like machines share one."""
 
     name: str | None
@@ -72,8 +72,8 @@ def _is_furnace(game: Game, name: str) -> bool:
 def build_holders(tables: Tables, present: Collection[str]) -> None:
     _add_port_stores(tables, present)
     topology, game = tables.topology, tables.topology.game
-    served = {end.entity for arm in topology.arms.values() for end in arm}
-    menus: dict[object, tuple[list[_Task], float]] = {}
+    served = {end.entity for inserter in topology.inserters.values() for end in inserter}
+    menus: dict[object, tuple[list[_PlannedJob], float]] = {}
     for index, entity in enumerate(topology.layout.entities):
         name = entity.name
         if index in tables.holder_of or name in game.belts:
@@ -115,8 +115,11 @@ def _add_port_stores(tables: Tables, present: Collection[str]) -> None:
     One that inserters both fill and empty stays a chest for all other items.
     """
     topology = tables.topology
-    filled = {end.entity for end in (*topology.chutes.values(), *(arm.drop for arm in topology.arms.values()))}
-    both = (filled & {arm.pickup.entity for arm in topology.arms.values()}) - topology.outside.sealed
+    filled = {
+        end.entity
+        for end in (*topology.drill_outputs.values(), *(inserter.drop for inserter in topology.inserters.values()))
+    }
+    both = (filled & {inserter.pickup.entity for inserter in topology.inserters.values()}) - topology.outside.sealed
     inputs, outputs = _ports_by_store(tables, tables.factory.inputs), _ports_by_store(tables, tables.factory.outputs)
     for index in {**outputs, **inputs}:
         if index in both:
@@ -154,7 +157,9 @@ def grid_for(tables: Tables, index: int, kind: Prototype) -> int:
     return tables.grid_of.get(index, UNPOWERED) if kind.energy.source == "electric" else UNLIMITED
 
 
-def _add_crafter(tables: Tables, index: int, tasks: Sequence[_Task], watts: float, present: Collection[str]) -> None:
+def _add_crafter(
+    tables: Tables, index: int, tasks: Sequence[_PlannedJob], watts: float, present: Collection[str]
+) -> None:
     if not tasks:
         return
     kind = tables.topology.game.entities[tables.topology.layout.entities[index].name]
@@ -167,13 +172,13 @@ def _add_crafter(tables: Tables, index: int, tasks: Sequence[_Task], watts: floa
         first = len(tables.slots)
         first_product = tables.add_slots(number, map(replace, task.ingredients))
         end = tables.add_slots(number, map(replace, task.products))
-        tables.jobs.append(Job(first, first_product, end, task.ticks, joules * task.ticks if burns else 0))
+        tables.jobs.append(JobRow(first, first_product, end, task.ticks, joules * task.ticks if burns else 0))
         tables.job_names.append(task.name)
     holder.end_job = len(tables.jobs)
     holder.actor = tables.add_actor(MACHINE, number, grid_for(tables, index, kind), joules)
 
 
-def _machine_tasks(tables: Tables, index: int, present: Collection[str]) -> tuple[list[_Task], float]:
+def _machine_tasks(tables: Tables, index: int, present: Collection[str]) -> tuple[list[_PlannedJob], float]:
     """A machine's tasks, and the watts that it draws at work."""
     topology = tables.topology
     machine = topology.game.machines[topology.layout.entities[index].name]
@@ -210,7 +215,7 @@ def _in_parts(craft: Craft, landing: Recipe) -> tuple[Craft, tuple[Amount, ...]]
     return part, shares(landing.products)
 
 
-def _drill_tasks(tables: Tables, index: int) -> tuple[list[_Task], float]:
+def _drill_tasks(tables: Tables, index: int) -> tuple[list[_PlannedJob], float]:
     """One mean cycle over all the tiles that it mines."""
     topology = tables.topology
     deposits = topology.deposits.get(index)
@@ -225,7 +230,7 @@ def _drill_tasks(tables: Tables, index: int) -> tuple[list[_Task], float]:
         if resource.fluid:
             used[resource.fluid.item] = used.get(resource.fluid.item, 0) + resource.fluid.amount * count / tiles
         for product in resource.products:
-            amount = product.amount * product.probability * (1 if index in topology.chutes else well_yield)
+            amount = product.amount * product.probability * (1 if index in topology.drill_outputs else well_yield)
             mined[product.item] = mined.get(product.item, 0) + amount * count / tiles
     seconds = sum(d.resource.seconds * d.tiles for d in deposits) / tiles / (drill.speed * boost.speed)
     name = max(deposits, key=lambda deposit: deposit.tiles).resource.name
@@ -236,7 +241,7 @@ def _drill_tasks(tables: Tables, index: int) -> tuple[list[_Task], float]:
     return [task], drill.energy.watts * boost.consumption
 
 
-def _boiler_tasks(tables: Tables, boiler: Boiler) -> list[_Task]:
+def _boiler_tasks(tables: Tables, boiler: Boiler) -> list[_PlannedJob]:
     fluids = {box.role: box.filter for box in boiler.fluid_boxes}
     if not (water := fluids.get("input")) or not (steam := fluids.get("output")):
         return []
@@ -259,7 +264,7 @@ def _crafts_in_stock(seconds: float) -> int:
 
 def _task(
     tables: Tables, name: str, seconds: float, used: Iterable[Amount], made: Iterable[Amount], productivity: float
-) -> _Task:
+) -> _PlannedJob:
     """Products come at their expected value, so a slot may hold a fraction of an item."""
     items, crafts = tables.topology.game.items, _crafts_in_stock(seconds)
     stocks = [(tables.items[a.item], a.amount, crafts * a.amount) for a in used]
@@ -270,4 +275,4 @@ def _task(
         amount = (product.amount + productivity * max(product.amount - product.catalyst, 0)) * product.probability
         capacity = crafts * amount + TINY if item.fluid else max(item.stack_size, math.ceil(amount)) + 1
         products.append(Slot(-1, tables.items[item.name], PRODUCT, amount, NEVER, capacity, int(not item.fluid)))
-    return _Task(name, seconds * TICKS_PER_SECOND, ingredients, products)
+    return _PlannedJob(name, seconds * TICKS_PER_SECOND, ingredients, products)

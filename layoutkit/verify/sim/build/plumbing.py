@@ -1,5 +1,7 @@
 """Fluid segments, and the valves that join them to machines, pumps and ports."""
 
+from networkx.utils import UnionFind
+
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.factory import Port
 from layoutkit.model.layout import Condition
@@ -18,12 +20,11 @@ from layoutkit.verify.sim.state import (
     STOCK,
     TICKS_PER_SECOND,
     UNPOWERED,
-    Segment,
+    SegmentRow,
     Slot,
     Valve,
 )
 from layoutkit.verify.topology.fluids import FluidPort
-from layoutkit.verify.topology.grid import Groups
 from layoutkit.verify.topology.ground import faces_water
 from layoutkit.verify.topology.work import engine_watts
 
@@ -77,7 +78,7 @@ def _link_rockets(tables: Tables) -> None:
 
 def _add_segment(tables: Tables, volume: float, openings: list[_Opening]) -> None:
     number = len(tables.segments)
-    segment = Segment(tables.add_actor(SEGMENT, number), volume, first_inlet=len(tables.valves))
+    segment = SegmentRow(tables.add_actor(SEGMENT, number), volume, first_inlet=len(tables.valves))
     tables.segments.append(segment)
     for _, valve in sorted(openings, key=lambda opening: opening[0]):
         slot = tables.slots[valve.slot]
@@ -98,13 +99,13 @@ def _name_fluids(tables: Tables) -> None:
     """Each segment holds the one fluid that its connections name. One that would mix, or is too long, stays dry."""
     topology, game = tables.topology, tables.topology.game
     segments = topology.fluids.segments
-    groups = Groups(len(segments))
+    groups = UnionFind()
     named: list[tuple[int | None, str | None]] = []
     for index, ports in topology.fluids.ports.items():
         kind = game.entities[topology.layout.entities[index].name]
         joined = [port.segment for port in ports if port.segment is not None]
         if kind.type == "pump" and joined:
-            groups.join(joined[0], joined[-1])
+            groups.union(joined[0], joined[-1])
         named += [
             (port.segment, port.fluid or (_SHORE_FLUID if kind.type == "offshore-pump" else None)) for port in ports
         ]
@@ -113,9 +114,9 @@ def _name_fluids(tables: Tables) -> None:
     fluids: dict[int, set[str]] = {}
     for segment, fluid in named:
         if segment is not None and fluid:
-            fluids.setdefault(groups.find(segment), set()).add(fluid)
+            fluids.setdefault(groups[segment], set()).add(fluid)
     for number, shape in enumerate(segments):
-        held = fluids.get(groups.find(number), set())
+        held = fluids.get(groups[number], set())
         if len(held) > 1:
             tables.notes.append(f"Pipes that join {' and '.join(sorted(held))} carry nothing.")
         elif shape.extent > game.pipeline_extent:

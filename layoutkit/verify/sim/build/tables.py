@@ -1,18 +1,17 @@
 """The rows of a world while it is being built."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import numpy as np
-
+from layoutkit.jit.records import as_numpy, blank
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.verify.sim import state
-from layoutkit.verify.sim.state import CELLS, SPACING, TABLES, WORLD, Actor, Holder, Slot
+from layoutkit.verify.sim.state import SPACING, TABLES, Actor, Holder, Slot, World
 from layoutkit.verify.topology.read import Topology
 
 _Row = TypeVar("_Row")
@@ -45,18 +44,18 @@ class Tables:
     taps: list[state.Tap] = field(default_factory=list)
     junctions: list[state.Junction] = field(default_factory=list)
     holders: list[Holder] = field(default_factory=list)
-    jobs: list[state.Job] = field(default_factory=list)
+    jobs: list[state.JobRow] = field(default_factory=list)
     slots: list[Slot] = field(default_factory=list)
-    arms: list[state.Arm] = field(default_factory=list)
-    segments: list[state.Segment] = field(default_factory=list)
+    inserters: list[state.InserterRow] = field(default_factory=list)
+    segments: list[state.SegmentRow] = field(default_factory=list)
     valves: list[state.Valve] = field(default_factory=list)
-    grids: list[state.Grid] = field(default_factory=list)
+    grids: list[state.GridRow] = field(default_factory=list)
     links: list[int] = field(default_factory=list)
 
     # How the layout maps to the rows. Segments keep the numbers that the topology gave them.
     stretches: dict[tuple[Tile, int], list[Stretch]] = field(default_factory=dict)  # by tile and lane, front first
     holder_of: dict[int, int] = field(default_factory=dict)  # by entity
-    arm_of: dict[int, int] = field(default_factory=dict)  # by inserter or drill
+    inserter_of: dict[int, int] = field(default_factory=dict)  # by inserter or drill
     grid_of: dict[int, int] = field(default_factory=dict)  # by entity that a pole covers
     job_names: list[str | None] = field(default_factory=list)
     fluid_of: dict[int, int] = field(default_factory=dict)  # by segment
@@ -93,19 +92,16 @@ class Tables:
     def slots_of(self, holder: int) -> range:
         return range(self.holders[holder].first_slot, self.holders[holder].end_slot)
 
-    def to_world(self) -> Any:
-        """The numpy record that the kernels run."""
-        cells = self._share_out_cells()
-        sizes = [(len(getattr(self, name)), size) for name, (_, size) in TABLES.items()]
-        if any(used > size for used, size in (*sizes, (cells, CELLS), (len(self.links), WORLD["links"].shape[0]))):
+    def to_world(self) -> World:
+        world, cells = blank(World), self._share_out_cells()
+        tables = {name: getattr(self, name) for name in (*TABLES, "links")}
+        if cells > len(world.marks) or any(len(rows) > len(getattr(world, name)) for name, rows in tables.items()):
             raise InputError("The factory is too large to simulate in one piece. Simulate its parts one by one.")
-        world = np.zeros(1, WORLD)[0]
-        for name, (row, _) in self.control.watching(TABLES.items()):
-            rows = getattr(self, name)
-            world[name][: len(rows)] = list(map(attrgetter(*(column.name for column in fields(row))), rows))
-        world["links"][: len(self.links)] = self.links
-        world["stack_sizes"][: len(self.items)] = [item.stack_size for item in self.topology.game.items.values()]
-        world["words"] = len(self.actors) // 64 + 1
+        for name, rows in tables.items():
+            table = as_numpy(getattr(world, name))
+            table[: len(rows)] = list(map(attrgetter(*table.dtype.names), rows)) if table.dtype.names else rows
+        as_numpy(world.stack_sizes)[: len(self.items)] = [item.stack_size for item in self.topology.game.items.values()]
+        world.words = len(self.actors) // 64 + 1
         return world
 
     def _share_out_cells(self) -> int:

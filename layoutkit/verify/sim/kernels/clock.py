@@ -10,7 +10,7 @@ from layoutkit.verify.sim.state import TINY, WHEEL, World
 def book(w: World, actor: int, tick: int) -> None:
     row = tick & (WHEEL - 1)
     w.wheel[row * w.words + (actor >> 6)] |= 1 << (actor & 63)
-    w.booked[row] = 1
+    w.booked[row] = True
 
 
 @kernel

@@ -1,15 +1,14 @@
 """The main loop."""
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
+from layoutkit.jit.bits import trailing_zeros, without_lowest
 from layoutkit.jit.decorators import entry, kernel
-from layoutkit.verify.sim.kernels.arms import run_arm
 from layoutkit.verify.sim.kernels.clock import book
 from layoutkit.verify.sim.kernels.fluids import run_segment
 from layoutkit.verify.sim.kernels.grids import run_grid
+from layoutkit.verify.sim.kernels.inserters import run_inserter
 from layoutkit.verify.sim.kernels.junctions import run_drain, run_feed, run_pass, run_splitter
 from layoutkit.verify.sim.kernels.machines import run_machine
-from layoutkit.verify.sim.state import ARM, DRAIN, FEED, MACHINE, NEVER, PASS, SEGMENT, SPLIT, WHEEL, World
+from layoutkit.verify.sim.state import DRAIN, FEED, INSERTER, MACHINE, NEVER, PASS, SEGMENT, SPLIT, WHEEL, World
 
 
 @entry
@@ -20,13 +19,13 @@ def advance(w: World, last_tick: int, last_event: int) -> None:
         row = w.tick & (WHEEL - 1)
         if not w.booked[row]:
             continue
-        w.booked[row] = 0
+        w.booked[row] = False
         for word in range(w.words):
             bits = w.wheel[row * w.words + word]
             w.wheel[row * w.words + word] = 0
             while bits:
                 number = word * 64 + trailing_zeros(bits)
-                bits &= bits - 1
+                bits = without_lowest(bits)
                 due = w.actors[number].due
                 if due == w.tick:
                     w.actors[number].due = NEVER
@@ -39,8 +38,8 @@ def advance(w: World, last_tick: int, last_event: int) -> None:
 @kernel
 def _run(w: World, number: int) -> None:
     kind, row = w.actors[number].kind, w.actors[number].row
-    if kind == ARM:
-        run_arm(w, number, w.arms[row])
+    if kind == INSERTER:
+        run_inserter(w, number, w.inserters[row])
     elif kind == MACHINE:
         run_machine(w, number, w.holders[row])
     elif kind == PASS:

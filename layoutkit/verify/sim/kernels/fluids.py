@@ -3,7 +3,7 @@
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import rouse, wake
 from layoutkit.verify.sim.kernels.stores import tally
-from layoutkit.verify.sim.state import ABOVE, BELOW, EQUAL, TINY, Segment, Slot, Valve, World
+from layoutkit.verify.sim.state import ABOVE, BELOW, EQUAL, TINY, SegmentRow, Slot, Valve, World
 
 STEP = 10  # ticks between two exchanges; every box holds several steps' worth
 _SUCTION = 1e3  # an output port draws so much harder than an empty box, and leaves its neighbours next to nothing
@@ -24,7 +24,7 @@ def _next_step(w: World) -> int:
 
 
 @kernel
-def run_segment(w: World, segment: Segment) -> None:
+def run_segment(w: World, segment: SegmentRow) -> None:
     """Boxes that draw share a shortage by how empty they are, and boxes that give share the room by what they hold."""
     offered = 0.0
     for number in range(segment.first_inlet, segment.first_outlet):
@@ -35,7 +35,7 @@ def run_segment(w: World, segment: Segment) -> None:
     for number in range(segment.first_outlet, segment.end_outlet):
         valve = w.valves[number]
         slot = w.slots[valve.slot]
-        valve.flow = 0.0 if slot.endless and w.closed else min(slot.capacity - slot.count, _throughput(w, valve))
+        valve.flow = min(slot.capacity - slot.count, _throughput(w, valve))
         if valve.flow > 0:
             asked += valve.flow
             pull += _pull(slot)
@@ -66,6 +66,8 @@ def _pull(slot: Slot) -> float:
 
 @kernel
 def _throughput(w: World, valve: Valve) -> float:
+    if w.slots[valve.slot].endless and w.holders[w.slots[valve.slot].holder].shut:
+        return 0.0
     if valve.watched >= 0:
         signal = int(w.segments[valve.watched].level * valve.share)
         if not valve.opens & (BELOW if signal < valve.constant else ABOVE if signal > valve.constant else EQUAL):

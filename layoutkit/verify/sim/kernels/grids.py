@@ -4,20 +4,20 @@ from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
 from layoutkit.verify.sim.kernels.fluids import stir
 from layoutkit.verify.sim.kernels.stores import tally
-from layoutkit.verify.sim.state import TINY, Grid, World
+from layoutkit.verify.sim.state import TINY, GridRow, World
 
 STEP = 13  # ticks between two balances; a prime, so that it samples every phase of an inserter's cycle
 
 
 @kernel
-def run_grid(w: World, actor: int, grid: Grid) -> None:
+def run_grid(w: World, actor: int, grid: GridRow) -> None:
     if w.tick % STEP == 0:
         _balance(w, grid)
     wake(w, actor, w.tick - w.tick % STEP + STEP)
 
 
 @kernel
-def _balance(w: World, grid: Grid) -> None:
+def _balance(w: World, grid: GridRow) -> None:
     """Engines share the load, and in a shortage everything slows in proportion."""
     demand, supply = grid.drain * STEP, 0.0
     for link in range(grid.first_member, grid.end_member):
@@ -43,7 +43,7 @@ def _balance(w: World, grid: Grid) -> None:
 
 
 @kernel
-def _set_satisfaction(w: World, grid: Grid, share: float) -> None:
+def _set_satisfaction(w: World, grid: GridRow, share: float) -> None:
     share = share if share > TINY else 0.0
     if share != grid.satisfaction:
         grid.satisfaction = share

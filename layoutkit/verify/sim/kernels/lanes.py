@@ -1,17 +1,14 @@
 """Putting items on a track and taking them off, and waking whoever waits for either."""
 
-import numpy as np
-
+from layoutkit.jit.bits import unsigned
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
-from layoutkit.verify.sim.state import MIXED, NEVER, SPACING, ZERO, Tap, Track, World
+from layoutkit.verify.sim.state import MIXED, NEVER, SPACING, Tap, Track, World
 
 
 @kernel
 def mark_of(w: World, track: Track, index: int) -> int:
-    return max(
-        w.marks[np.uint64(track.head + index)], track.queue_mark + SPACING * index if index >= track.queue else 0
-    )
+    return max(w.marks[unsigned(track.head + index)], track.queue_mark + SPACING * index if index >= track.queue else 0)
 
 
 @kernel
@@ -21,7 +18,7 @@ def position(w: World, track: Track, index: int) -> int:
 
 @kernel
 def item_at(w: World, track: Track, index: int) -> int:
-    return track.only if track.only != MIXED else np.int64(w.cargo[track.head + index])  # type: ignore[return-value]
+    return track.only if track.only != MIXED else w.cargo[track.head + index]
 
 
 @kernel
@@ -37,7 +34,7 @@ def count_up_to(w: World, track: Track, limit: int) -> int:
     mark = limit + track.speed * w.tick
     if size <= 0 or mark_of(w, track, size - 1) <= mark:
         return max(size, 0)
-    low = ZERO
+    low = 0
     while size > 1:
         half = size >> 1
         low += half if mark_of(w, track, low + half - 1) <= mark else 0
@@ -141,7 +138,7 @@ def _restart_queue(w: World, track: Track, index: int, mark: int) -> None:
     """Before item `index` goes: no item i behind it has got further than to `mark` + SPACING * i."""
     if index >= track.queue:
         for ahead in range(track.queue, index):
-            w.marks[np.uint64(track.head + ahead)] = mark_of(w, track, ahead)
+            w.marks[unsigned(track.head + ahead)] = mark_of(w, track, ahead)
         track.queue, track.queue_mark = index, max(mark, track.queue_mark) + SPACING
     elif mark >= track.queue_mark:
         track.queue, track.queue_mark = index, mark + SPACING
@@ -155,7 +152,7 @@ def _hold_back(w: World, track: Track, first: int, end: int, mark: int) -> bool:
     """Write down that no item i of a span has got further than `mark` + SPACING * i. Says whether any had."""
     index = first
     while index < end and mark_of(w, track, index) < mark + SPACING * index:
-        w.marks[np.uint64(track.head + index)] = mark + SPACING * index
+        w.marks[unsigned(track.head + index)] = mark + SPACING * index
         index += 1
     return index > first
 
@@ -163,7 +160,7 @@ def _hold_back(w: World, track: Track, first: int, end: int, mark: int) -> bool:
 @kernel
 def _shift_forward(w: World, track: Track, cell: int, count: int) -> None:
     for source in range(cell, cell + count):
-        w.marks[np.uint64(source - 1)] = w.marks[np.uint64(source)]
+        w.marks[unsigned(source - 1)] = w.marks[unsigned(source)]
     if track.only == MIXED:
         for source in range(cell, cell + count):
             w.cargo[source - 1] = w.cargo[source]
@@ -172,7 +169,7 @@ def _shift_forward(w: World, track: Track, cell: int, count: int) -> None:
 @kernel
 def _shift_back(w: World, track: Track, cell: int, count: int) -> None:
     for step in range(count):
-        w.marks[np.uint64(cell + count - step)] = w.marks[np.uint64(cell + count - step - 1)]
+        w.marks[unsigned(cell + count - step)] = w.marks[unsigned(cell + count - step - 1)]
     if track.only == MIXED:
         for step in range(count):
             w.cargo[cell + count - step] = w.cargo[cell + count - step - 1]

@@ -71,13 +71,13 @@ def _room(w: World, holder: Holder, item: int) -> int:
     if holder.kind == GROUND:
         return 1 - int(w.slots[holder.first_slot].count)
     if holder.kind != CHEST:
-        return w.stack_sizes[item] if holder.kind == CRAFTER or (holder.kind == SINK and not w.closed) else 0
+        return w.stack_sizes[item] if holder.kind == CRAFTER or (holder.kind == SINK and not holder.shut) else 0
     room = holder.stacks * w.stack_sizes[item]
     for index in range(holder.first_slot, holder.end_slot):
         slot = w.slots[index]
         if slot.endless:
             if slot.item == item:
-                return 0 if w.closed or slot.takeable else w.stack_sizes[item]
+                return 0 if holder.shut or slot.takeable else w.stack_sizes[item]
         elif slot.item == item:
             room -= int(slot.count)
         elif slot.count > 0:

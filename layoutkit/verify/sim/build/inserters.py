@@ -1,4 +1,4 @@
-"""Inserters and drill chutes as arms."""
+"""Inserters and drill drill_outputs as inserters."""
 
 import math
 from collections.abc import Collection
@@ -10,9 +10,9 @@ from layoutkit.model.geometry import Tile
 from layoutkit.verify.sim.build.holders import fuel_slots, grid_for
 from layoutkit.verify.sim.build.tables import Tables, add
 from layoutkit.verify.sim.build.tracks import add_dropper
-from layoutkit.verify.sim.state import ARM, CRAFTER, GROUND, SPACING, STOCK, TINY, Arm, Slot, Tap
+from layoutkit.verify.sim.state import CRAFTER, GROUND, INSERTER, SPACING, STOCK, TINY, InserterRow, Slot, Tap
 from layoutkit.verify.topology.belts import TILE
-from layoutkit.verify.topology.ends import End
+from layoutkit.verify.topology.ends import ReachedTile
 
 _HOODS = {"entrance": (TILE // 2, 0), "exit": (0, TILE // 2)}  # the units that are covered, in front and behind
 _REST = 0.7  # tiles from its base at which a newly built inserter holds its hand
@@ -43,68 +43,74 @@ def _timing(kind: Inserter) -> _Timing:
     )
 
 
-def build_arms(tables: Tables, present: Collection[str]) -> None:
+def build_inserters(tables: Tables, present: Collection[str]) -> None:
     topology = tables.topology
-    for index in topology.arms:
+    for index in topology.inserters:
         kind = topology.game.inserters[topology.layout.entities[index].name]
         if kind.energy.source == "burner":
             tables.holder_of[index] = tables.add_holder(CRAFTER, fuel_slots(tables, kind, present))
     ground: dict[Tile, int] = {}
-    for index, end in topology.chutes.items():
+    for index, end in topology.drill_outputs.items():
         if index in tables.holder_of:
-            _add_arm(tables, index, Arm(source=tables.holder_of[index]), end, ground)
-    for index in reversed(list(topology.arms)):  # of two that act on one tick, the later built goes first
+            _add_row(tables, index, InserterRow(source=tables.holder_of[index]), end, ground)
+    for index in reversed(list(topology.inserters)):  # of two that act on one tick, the later built goes first
         _add_inserter(tables, index, ground)
 
 
 def _add_inserter(tables: Tables, index: int, ground: dict[Tile, int]) -> None:
     topology = tables.topology
-    entity, (pickup, drop) = topology.layout.entities[index], topology.arms[index]
+    entity, (pickup, drop) = topology.layout.entities[index], topology.inserters[index]
     kind = topology.kind(index, topology.game.inserters)
     timing = _timing(kind)
     hand = tables.factory.hand_sizes.get(entity.name) or topology.game.hand_size(entity.name, 0)
     swing = timing.swing if drop.lane is None else timing.swing_to_belt
-    arm = Arm(max(1, min(hand, entity.hand_limit or hand)), max(1, swing), timing.grab, int(kind.waits_for_full_hand))
+    inserter = InserterRow(
+        max(1, min(hand, entity.hand_limit or hand)), max(1, swing), timing.grab, int(kind.waits_for_full_hand)
+    )
     if pickup.lane is None:
-        arm.source = _holder_at(tables, pickup, ground)
-        if arm.source < 0 or pickup.entity in topology.deposits:
+        inserter.source = _holder_at(tables, pickup, ground)
+        if inserter.source < 0 or pickup.entity in topology.deposits:
             return
-    if not _add_arm(tables, index, arm, drop, ground):
+    if not _add_row(tables, index, inserter, drop, ground):
         return
     number = len(tables.actors) - 1
     actor = tables.actors[number]
-    actor.grid, actor.joules, actor.left = grid_for(tables, index, kind), timing.joules / (2 * arm.swing), timing.unfold
+    actor.grid, actor.joules, actor.left = (
+        grid_for(tables, index, kind),
+        timing.joules / (2 * inserter.swing),
+        timing.unfold,
+    )
     actor.pace = tables.grids[actor.grid].satisfaction
-    arm.first_filter, arm.end_filter = tables.link(tables.items.get(name, -1) for name in entity.filters)
-    arm.blacklist = int(entity.blacklist and bool(entity.filters))
+    inserter.first_filter, inserter.end_filter = tables.link(tables.items.get(name, -1) for name in entity.filters)
+    inserter.blacklist = int(entity.blacklist and bool(entity.filters))
     if index in tables.holder_of:
-        arm.burner, arm.joules = tables.holder_of[index], timing.joules
-        tables.holders[arm.burner].actor = number
-        tables.holders[arm.burner].joules = timing.joules  # enough to fetch its first fuel
+        inserter.burner, inserter.joules = tables.holder_of[index], timing.joules
+        tables.holders[inserter.burner].actor = number
+        tables.holders[inserter.burner].joules = timing.joules  # enough to fetch its first fuel
     if pickup.lane is not None:
-        arm.first_tap = len(tables.taps)
+        inserter.first_tap = len(tables.taps)
         low, hidden = _HOODS.get(topology.belts.pieces[pickup.tile].kind, (0, 0))
         for lane in (pickup.lane, 1 - pickup.lane):
             tables.taps += [
                 Tap(number, s.track, s.low + low, s.high - hidden) for s in tables.stretches[pickup.tile, lane]
             ]
-        arm.end_tap = len(tables.taps)
-        tables.picker_taps.update(range(arm.first_tap, arm.end_tap))
+        inserter.end_tap = len(tables.taps)
+        tables.picker_taps.update(range(inserter.first_tap, inserter.end_tap))
 
 
-def _add_arm(tables: Tables, index: int, arm: Arm, drop: End, ground: dict[Tile, int]) -> bool:
+def _add_row(tables: Tables, index: int, inserter: InserterRow, drop: ReachedTile, ground: dict[Tile, int]) -> bool:
     if drop.lane is not None:
-        arm.drop_tap = add_dropper(tables, len(tables.actors), drop.tile, drop.lane, drop.position, SPACING - 1)
+        inserter.drop_tap = add_dropper(tables, len(tables.actors), drop.tile, drop.lane, drop.position, SPACING - 1)
     elif (target := _holder_at(tables, drop, ground)) >= 0:
-        arm.target = target
+        inserter.target = target
     else:
         return False
-    tables.arm_of[index] = add(tables.arms, arm)
-    tables.add_actor(ARM, tables.arm_of[index])
+    tables.inserter_of[index] = add(tables.inserters, inserter)
+    tables.add_actor(INSERTER, tables.inserter_of[index])
     return True
 
 
-def _holder_at(tables: Tables, end: End, ground: dict[Tile, int]) -> int:
+def _holder_at(tables: Tables, end: ReachedTile, ground: dict[Tile, int]) -> int:
     """Bare ground holds one item."""
     if end.entity is not None:
         return tables.holder_of.get(end.entity, -1)
