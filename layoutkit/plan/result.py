@@ -15,9 +15,9 @@ from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
 from layoutkit.model.saving import replace_files
 from layoutkit.model.simulation import Simulation
-from layoutkit.model.text import escaped
 from layoutkit.plan.folder import BLUEPRINT, BOOK, PICTURE, PLAN, REPORT, require_free
-from layoutkit.plan.wording import HOW_TO_PASTE, charge_lines, counted, port_lines, rates, research_lines
+from layoutkit.plan.summary import plan_summary
+from layoutkit.plan.wording import rates
 from layoutkit.render.picture import draw_png
 from layoutkit.render.report import write_report
 from layoutkit.verify.carried import annotate
@@ -83,26 +83,14 @@ class Plan(Factory):
         return f"<Plan for {rates(self.targets)}, {self.width} x {self.height} tiles>"
 
     def __str__(self) -> str:
-        machines = {name: count for name, count in self.bill.items() if name in self._game.machines}
-        delivered = {item: self.simulation.delivered_per_minute[item] for item in self.targets}
-        fed = " with the inputs kept full" if self.inputs else ""
-        mining = self.mining_productivity if self.site else 0
-        sections = {
-            "Size": [f"{self.width} x {self.height} = {self.area:,} tiles"],
-            "Machines": [counted(machines)] if machines else [],
-            "Needs": research_lines(
-                self.request.capacity_level, self.recipe_productivity, self.ratios.machines, mining
-            ),
-            "Feed": port_lines(self.inputs),
-            "Start with": charge_lines(self.starter),
-            "Take": port_lines(self.outputs),
-            "To craft": [counted(self.to_craft)] if self.to_craft else [],
-            "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {round(self.simulation.warmup_seconds):,} s"],
-            "Note": [*self.ratios.notes, *([HOW_TO_PASTE] if self.site else [])],
-        }
-        rows = (
-            f"  {'' if place else title + ':':<12}{line}"
-            for title, lines in sections.items()
-            for place, line in enumerate(lines)
+        return plan_summary(
+            self,
+            self._game,
+            targets=self.targets,
+            size=(self.width, self.height),
+            bill=self.bill,
+            to_craft=self.to_craft,
+            capacity_level=self.request.capacity_level,
+            ratios=self.ratios,
+            simulation=self.simulation,
         )
-        return escaped("\n".join([f"Factory for {rates(self.targets)}", *rows]))
