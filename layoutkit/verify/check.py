@@ -60,15 +60,16 @@ def check_factory(factory: Factory, control: Control | None = None) -> Verdict:
 
 
 def verdict_of(seen: Examination) -> Verdict:
-    faults = _faults(seen)
+    return diagnose(seen)[0]
+
+
+def diagnose(seen: Examination) -> tuple[Verdict, Examination]:
+    """The verdict, and the factory as it would be with each slip undone. Its inferred ports are the likelier ones."""
+    faults, mended = _faults(seen)
     faults, balance = (faults, []) if faults else judge_balance(seen.spread, seen.factory)
     flow, unrated = seen.flow, seen.unrated
     rates, megawatts = flow_rates(seen, flow), 0 if unrated.power else _tidy(flow.watts / 1e6)
-    supplied = [
-        None if p in unrated.inputs else rate for p, rate in zip(seen.factory.inputs, flow.supplied, strict=True)
-    ]
-    rated = iter(flow.delivered)
-    delivered = [None if port.item in unrated.items else next(rated) for port in seen.factory.outputs]
+    inputs, outputs = port_rates(seen, flow)
     verdict = Verdict(
         faults=tuple(faults),
         notes=(*_notes(seen, faulty=bool(faults)), *balance),
@@ -78,10 +79,19 @@ def verdict_of(seen: Examination) -> Verdict:
         bottleneck=bottleneck(flow, seen.topology) if rates or not (unrated.items or unrated.power) else None,
         label=seen.layout.label,
         game=seen.game.name,
-        inputs=_with_rates(seen.factory.inputs, supplied),
-        outputs=_with_rates(seen.factory.outputs, delivered),
+        inputs=inputs,
+        outputs=outputs,
     )
-    return _without_rates(verdict, seen) if seen.piled and not seen.stated.inputs else verdict
+    return _without_rates(verdict, seen) if seen.piled and not seen.stated.inputs else verdict, mended
+
+
+def port_rates(seen: Examination, flow: Flow) -> tuple[tuple[Port, ...], tuple[Port, ...]]:
+    """The inputs and the outputs, each with its rate where that is known."""
+    inputs, outputs, unrated = seen.factory.inputs, seen.factory.outputs, seen.unrated
+    supplied = [None if port in unrated.inputs else rate for port, rate in zip(inputs, flow.supplied, strict=True)]
+    rated = iter(flow.delivered)
+    delivered = [None if port.item in unrated.items else next(rated) for port in outputs]
+    return _with_rates(inputs, supplied), _with_rates(outputs, delivered)
 
 
 def _without_rates(verdict: Verdict, seen: Examination) -> Verdict:
@@ -100,11 +110,11 @@ def _without_rates(verdict: Verdict, seen: Examination) -> Verdict:
     )
 
 
-def _faults(seen: Examination) -> list[Finding]:
+def _faults(seen: Examination) -> tuple[list[Finding], Examination]:
     """Slips are blamed first. Whatever trouble is left after undoing them is told as it shows."""
     faults = standing_faults(seen.topology, seen.stated) + port_faults(seen.spread, seen.factory)
     if any(fault.kind in ("overlap", "port") for fault in faults):
-        return faults  # whatever else is amiss may follow from these
+        return faults, seen  # whatever else is amiss may follow from these
     faults += power_faults(seen.topology, seen.factory)
     slips, mended = find_causes(seen)
     entities = mended.layout.entities
@@ -119,7 +129,7 @@ def _faults(seen: Examination) -> list[Finding]:
         ),
     ]
     # Piles may make up a shortfall, so with them it is only a note.
-    return faults if faults or seen.piled else list(rate_faults(seen.flow, seen.rated, seen.topology))
+    return faults if faults or seen.piled else list(rate_faults(seen.flow, seen.rated, seen.topology)), mended
 
 
 def _may_be_started(seen: Examination, worker: int) -> bool:

@@ -40,6 +40,7 @@ class Flow:
     made: dict[str, float]
     watts: float  # generated
     limits: list[Limit]
+    busy: dict[int, list[float]]  # by worker that can run: the share of its time on each job
 
 
 class _Goal(NamedTuple):
@@ -70,7 +71,7 @@ def solve_flow(spread: Spread, factory: Factory, exceptions: Exceptions, control
         program.row([*goal.shares, (share, -1)], 0, math.inf)
     if not program.maximise([(share, 1)] if goals else []):
         # Not even the idle draw can be met.
-        return Flow(0, [0] * len(factory.inputs), [0] * len(factory.outputs), {}, 0, program.power_limits())
+        return Flow(0, [0] * len(factory.inputs), [0] * len(factory.outputs), {}, 0, program.power_limits(), {})
     least, limits = share.solution_value(), program.limits()
     if len(goals) > 1:
         share.SetLb(least * (1 - _NOISE))
@@ -171,9 +172,9 @@ class _Program:
         workers = self.network.workers
         generated = sum(_value(terms) * max(0, -workers[index].duties.watts) for index, terms in self.busy.items())
         made = {item: rate for item, terms in self.made.items() if (rate := _value(terms)) > _NOISE}
-        return Flow(
-            share, list(map(_value, self.supplies)), list(map(_value, self.deliveries)), made, generated, limits
-        )
+        supplied, delivered = list(map(_value, self.supplies)), list(map(_value, self.deliveries))
+        busy = {index: [_value([term]) for term in terms] for index, terms in self.busy.items() if terms}
+        return Flow(share, supplied, delivered, made, generated, limits, busy)
 
     def _attach(self, nodes: Iterable[int], item: str, sign: int) -> list[Term]:
         terms = []
