@@ -76,6 +76,16 @@ def figure(number: float | Fraction) -> str:
     return f"{float(number):,.2f}".rstrip("0").rstrip(".") if abs(float(number)) >= 1 else f"{float(number):.3g}"
 
 
+def rough(number: float) -> str:
+    """An estimate for people to read: whole from 100 up, and three digits below that."""
+    return f"{number:,.0f}" if abs(number) >= 100 else figure(float(f"{round(number, 4) + 0.0:.3g}"))
+
+
+def wattage(watts: float) -> str:
+    size, unit = (1e9, "GW") if watts >= 999.5e6 else (1e6, "MW") if watts >= 999.5e3 else (1e3, "kW")
+    return f"{rough(watts / size)} {unit}"
+
+
 Rate = Annotated[float, BeforeValidator(parse_rate)]
 Bonus = Annotated[float, BeforeValidator(_parse_bonus)]
 """0.3 and "30%" are the same."""

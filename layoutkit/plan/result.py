@@ -8,6 +8,7 @@ from pydantic import Field
 from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
 from layoutkit.game.research import with_research
+from layoutkit.model.activity import Activity
 from layoutkit.model.factory import Factory
 from layoutkit.model.files import read_model
 from layoutkit.model.layout import Layout
@@ -20,6 +21,7 @@ from layoutkit.plan.summary import plan_summary
 from layoutkit.plan.wording import rates
 from layoutkit.render.picture import draw_png
 from layoutkit.render.report import write_report
+from layoutkit.verify.activity.entities import simulated_activity
 from layoutkit.verify.carried import annotate
 from layoutkit.verify.source import open_source
 
@@ -47,10 +49,15 @@ class Plan(Factory):
     def area(self) -> int:
         return self.width * self.height
 
-    @cached_property
+    @property
     def layout(self) -> Layout:
         """The blueprint's entities, with what each belt and pipe carries."""
-        return annotate(open_source(self))
+        return self._examined[0]
+
+    @cached_property
+    def _examined(self) -> tuple[Layout, Activity]:
+        seen = open_source(self)
+        return annotate(seen), simulated_activity(seen, self.simulation)
 
     @property
     def _game(self) -> Game:
@@ -63,9 +70,8 @@ class Plan(Factory):
         where the folder cannot be written, or a file of those names is not a saved plan's.
         """
         require_free(Path(folder))
-        report = write_report(
-            self.layout, self._game, self, simulation=self.simulation, ratios=self.ratios, to_craft=self.to_craft
-        )
+        layout, activity = self._examined
+        report = write_report(layout, self._game, self, activity, simulation=self.simulation, to_craft=self.to_craft)
         files = {
             PLAN: self.model_dump_json(indent=1).encode(),
             BLUEPRINT: f"{self.blueprint}\n".encode(),
@@ -93,4 +99,5 @@ class Plan(Factory):
             capacity_level=self.request.capacity_level,
             ratios=self.ratios,
             simulation=self.simulation,
+            activity=self._examined[1],
         )

@@ -1,13 +1,27 @@
 """What `print(plan)` says."""
 
+import math
+import re
+import textwrap
 from collections.abc import Mapping
+from statistics import fmean
 
+from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
+from layoutkit.model.activity import Activity
 from layoutkit.model.factory import Factory
+from layoutkit.model.quantity import wattage
 from layoutkit.model.ratios import Ratios
-from layoutkit.model.simulation import Simulation
+from layoutkit.model.simulation import Simulation, duration
 from layoutkit.model.text import escaped
 from layoutkit.plan.wording import HOW_TO_PASTE, charge_lines, counted, port_lines, rates, research_lines
+
+_COLUMNS, _INDENT = 80, 14
+_LONG_WARMUP = 300  # seconds
+_MOST, _SAMPLES = 0.9, 4  # of the rate, and the samples over which it is read
+# The spaces at which no line breaks: within a tile, between a count and its name, and before a rate or a unit.
+_BINDING = re.compile(r"(?<=\d,) (?=-?\d+\))|(?<=\d) (?=[A-Za-z])| (?=[\d,.]+/min)")
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def plan_summary(
@@ -21,6 +35,7 @@ def plan_summary(
     capacity_level: int,
     ratios: Ratios,
     simulation: Simulation,
+    activity: Activity,
 ) -> str:
     width, height = size
     machines = {name: count for name, count in bill.items() if name in game.machines}
@@ -30,17 +45,85 @@ def plan_summary(
     sections = {
         "Size": [f"{width} x {height} = {width * height:,} tiles"],
         "Machines": [counted(machines)] if machines else [],
+        "Power": _power_lines(activity, simulation),
+        "Build cost": [_build_cost(bill, game)],
         "Needs": research_lines(capacity_level, factory.recipe_productivity, ratios.machines, mining),
         "Feed": port_lines(factory.inputs),
         "Start with": charge_lines(factory.starter),
         "Take": port_lines(factory.outputs),
         "To craft": [counted(to_craft)] if to_craft else [],
-        "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {round(simulation.warmup_seconds):,} s"],
+        "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {duration(simulation.warmup_seconds)}"],
+        "Warm-up": _warmup_lines(factory, game, targets, ratios, simulation),
         "Note": [*ratios.notes, *([HOW_TO_PASTE] if factory.site else [])],
     }
     rows = (
-        f"  {'' if place else title + ':':<12}{line}"
+        _wrapped("" if place else f"  {title}:", line, _INDENT)
         for title, lines in sections.items()
         for place, line in enumerate(lines)
     )
-    return escaped("\n".join([f"Factory for {rates(targets)}", *rows]))
+    return "\n".join([_wrapped("Factory for", rates(targets), len("Factory for ")), *rows])
+
+
+def _wrapped(title: str, text: str, indent: int) -> str:
+    return textwrap.fill(
+        _BINDING.sub(_NO_BREAK, escaped(text)),
+        _COLUMNS,
+        initial_indent=title.ljust(indent),
+        subsequent_indent=" " * indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ).replace(_NO_BREAK, " ")
+
+
+def _power_lines(activity: Activity, simulation: Simulation) -> list[str]:
+    """Of every electric entity. Where the factory has engines, the simulator has counted what they gave."""
+    draws = activity.draws
+    if not draws.most:
+        return []
+    mean = simulation.generated_watts or draws.mean
+    own = [f"from its own engines, which can give {wattage(activity.generates.most)}"] * bool(activity.generates.most)
+    return [f"{wattage(mean)} at the simulated rate, {wattage(draws.most)} with everything busy", *own]
+
+
+def _build_cost(bill: Mapping[str, int], game: Game) -> str:
+    costs = build_costs(game)
+    priced = {name: costs[name] * count for name, count in bill.items() if costs.get(name, math.inf) < math.inf}
+    rest = {name: count for name, count in bill.items() if name not in priced}
+    total = f"{float(f'{sum(priced.values()):.3g}'):,.0f}"
+    return f"about {total} raw resources, for {sum(bill.values()):,} items" + (
+        f"; not counted: {counted(rest)}" if rest else ""
+    )
+
+
+def _warmup_lines(
+    factory: Factory, game: Game, targets: Mapping[str, float], ratios: Ratios, simulation: Simulation
+) -> list[str]:
+    """What a player sees during a long warm-up, and why it is long."""
+    if simulation.warmup_seconds < _LONG_WARMUP:
+        return []
+    if any(game.recipes[name].set_as for name in ratios.machines) and factory.outputs:
+        return [
+            "Nothing lands until a whole rocket has been built and launched, and its parts must fill their belts first."
+        ]
+    cause = (
+        "Belts and machines start empty. Until they have filled, the first machines on a belt take more than their "
+        "share, and the last ones wait."
+    )
+    looped = sorted({c.item for c in factory.starter if any(c.item in s.products for s in ratios.machines.values())})
+    if looped:
+        cause += f" The {' and '.join(looped)} that you start with must also multiply until it fills its loop."
+    return [" ".join([*_milestones(targets, simulation), cause])]
+
+
+def _milestones(targets: Mapping[str, float], simulation: Simulation) -> list[str]:
+    """When the slowest product first comes, and when it has come at most of its rate for a few samples."""
+    history = simulation.history
+    shares = [min(sample.per_minute.get(item, 0) / rate for item, rate in targets.items()) for sample in history]
+    first = next((n for n, share in enumerate(shares) if share), None)
+    if first is None:
+        return []
+    most = next((n for n in range(first, len(shares)) if fmean(shares[n : n + _SAMPLES]) >= _MOST), None)
+    sentence = f"Output starts within {duration(history[first].seconds)}"
+    if most is not None and first < most and history[most].seconds < _MOST * simulation.warmup_seconds:
+        sentence += f", and reaches {_MOST:.0%} of the rate after about {duration(history[most].seconds)}"
+    return [sentence + "."]

@@ -1,13 +1,14 @@
-"""Colours: those that players know where there are any, and otherwise as far apart as possible."""
+"""The colours of everything but items, and sums with colours."""
 
-import colorsys
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 from layoutkit.game.prototypes import Belt, Inserter
 from layoutkit.render.shapes import Colour
 
 PAPER = "#14171c"
+PANEL = "#1b1f26"  # beside the report's map
 GROUND = "#1d2128"
 GRID = "#252a33"
 DARK = "#0e1013"
@@ -21,16 +22,8 @@ FAULT = "#ff3b47"
 POLE = "#d9c7a3"
 WIRES = {"copper": "#d9a06638", "red": "#ff5a5ac0", "green": "#4be06ac0"}
 
-_FAMILIAR = {
-    "iron-ore": "#5f87a8", "iron-plate": "#b4c8dc", "copper-ore": "#b5623c", "copper-plate": "#f58a4b",
-    "copper-cable": "#ffc48c", "coal": "#85808c", "stone": "#b39f6e", "steel-plate": "#7fa8a3",
-    "plastic-bar": "#f7f4ee", "sulfur": "#eef06a", "uranium-ore": "#8bd42a",
-    "electronic-circuit": "#3fbf5a", "advanced-circuit": "#e5484d", "processing-unit": "#5b6cf0",
-    "water": "#3b9df5", "steam": "#d9dde3", "crude-oil": "#8a6a8f", "heavy-oil": "#c4501f", "light-oil": "#f0b429",
-    "petroleum-gas": "#c583e0", "lubricant": "#2f9e6e", "sulfuric-acid": "#c3d12e",
-    "automation-science-pack": "#ff7a7a", "logistic-science-pack": "#8af09a", "military-science-pack": "#a3a3c2",
-    "chemical-science-pack": "#52d6f2", "production-science-pack": "#a95cf5", "utility-science-pack": "#ffdc73",
-}  # fmt: skip
+_TO_CONES = ((0.41222, 0.53633, 0.05145), (0.21190, 0.68070, 0.10740), (0.08830, 0.28172, 0.62998))
+_TO_OKLAB = ((0.21045, 0.79362, -0.00407), (1.97800, -2.42859, 0.45059), (0.02590, 0.78277, -0.80868))
 
 _Rgb = tuple[int, ...]
 
@@ -39,33 +32,21 @@ def _rgb(colour: Colour) -> _Rgb:
     return tuple(bytes.fromhex(colour[1:7]))
 
 
-def _hex(channels: Iterable[float]) -> Colour:
+def hex_colour(channels: Iterable[float]) -> Colour:
     return "#" + bytes(round(channel) for channel in channels).hex()
 
 
-_SPARE = [
-    tuple(round(255 * channel) for channel in colorsys.hls_to_rgb(hue / 24, lightness, saturation))
-    for lightness, saturation in ((0.66, 0.8), (0.8, 0.7), (0.55, 0.5), (0.66, 0.3))
-    for hue in range(24)
-]
-
-
-def item_colours(items: Iterable[str]) -> dict[str, Colour]:
-    """A colour for each item, in order of name."""
-    names = sorted(set(items))
-    chosen = {name: _FAMILIAR[name] for name in names if name in _FAMILIAR}
-    taken = [_rgb(colour) for colour in (*chosen.values(), EMPTY, FAULT)]
-    gaps = [min(math.dist(spare, colour) for colour in taken) for spare in _SPARE]
-    for count, name in enumerate(name for name in names if name not in _FAMILIAR):
-        best = _SPARE[gaps.index(max(gaps)) if max(gaps) else count % len(_SPARE)]
-        chosen[name] = _hex(best)
-        gaps = [min(gap, math.dist(spare, best)) for gap, spare in zip(gaps, _SPARE, strict=True)]
-    return {name: chosen[name] for name in names}
+@lru_cache(maxsize=4096)
+def perceived(colour: Colour) -> tuple[float, ...]:
+    """In Oklab (Ottosson, 2020), where distance is how different two colours look. Lightness comes first."""
+    linear = [c / 3294.6 if c <= 10 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in _rgb(colour)]
+    cones = [math.cbrt(sum(w * c for w, c in zip(row, linear, strict=True))) for row in _TO_CONES]
+    return tuple(sum(w * c for w, c in zip(row, cones, strict=True)) for row in _TO_OKLAB)
 
 
 def mix(colour: Colour, other: Colour, share: float) -> Colour:
     """`colour` with the given share of `other`."""
-    return _hex(a + (b - a) * share for a, b in zip(_rgb(colour), _rgb(other), strict=True))
+    return hex_colour(a + (b - a) * share for a, b in zip(_rgb(colour), _rgb(other), strict=True))
 
 
 def tier_colour(belt: Belt) -> Colour:

@@ -1,21 +1,20 @@
 """The sections beside the report's map. Every function escapes the text that it is given."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from html import escape
 
-from layoutkit.game.effects import machine_effects
-from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Inserter
-from layoutkit.model.factory import Charge
-from layoutkit.model.layout import Entity, Layout
-from layoutkit.model.quantity import figure
-from layoutkit.model.ratios import Ratios
-from layoutkit.model.simulation import Simulation
+from layoutkit.model.activity import Activity, Basis, Watts, total_watts
+from layoutkit.model.factory import Charge, Factory
+from layoutkit.model.geometry import Tile
+from layoutkit.model.layout import Layout
+from layoutkit.model.quantity import figure, wattage
+from layoutkit.model.simulation import Simulation, duration
 from layoutkit.model.verdict import Finding
 from layoutkit.render.charts import output_chart
-from layoutkit.render.colours import STEEL
-from layoutkit.render.scene import Scene
+from layoutkit.render.looks import ItemLook, item_colour
+from layoutkit.render.port_rates import PortRates
+from layoutkit.render.scene import Gate, Scene
 
 _MAX_LISTED = 200
 
@@ -36,17 +35,17 @@ def findings(faults: Sequence[Finding], tag: str) -> str:
     return f"<{tag}>{rows}</{tag}>{more}" if faults else ""
 
 
-def ports(scene: Scene, *, is_input: bool) -> str:
-    rows = [
-        (
-            f"{gate.label} {_item(gate.port.item, scene)}" + (f"{gate.port.lane} lane" if gate.port.lane else ""),
-            "" if gate.port.per_minute is None else figure(gate.port.per_minute),
-            _place(gate.port.x, gate.port.y),
+def ports(gates: Iterable[Gate], scene: Scene, rates: PortRates, guessed: Container[Tile] = ()) -> str:
+    rows = []
+    for gate in gates:
+        port = gate.port
+        remarks = [f"{port.lane} lane"] * bool(port.lane) + ["a guess"] * ((port.x, port.y) in guessed)
+        name = f'{_item(port.item, scene)} <span class="faint">{", ".join(remarks)}</span>'
+        figures = ("" if rate is None else figure(rate) for rate in rates.of(gate).values())
+        rows.append(
+            (f'<div class="port"><b>{gate.label}</b> <span>{name}</span></div>', *figures, _place(port.x, port.y))
         )
-        for gate in scene.gates
-        if gate.is_input == is_input
-    ]
-    return _table(("", "a minute", "tile"), rows)
+    return _table(("", *(f"{name}<br>a minute" for name in rates.names), "tile"), rows)
 
 
 def starter(charges: Sequence[Charge], scene: Scene) -> str:
@@ -54,24 +53,38 @@ def starter(charges: Sequence[Charge], scene: Scene) -> str:
     return _table(("", "amount", "tile"), rows)
 
 
-def items(scene: Scene) -> str:
-    return " ".join(_item(item, scene) for item in scene.colours)
+def items(names: Iterable[str], scene: Scene) -> str:
+    return " ".join(_item(item, scene) for item in sorted({*names, *scene.looks}))
 
 
-def output(simulation: Simulation | None, scene: Scene) -> str:
+def generated(activity: Activity) -> str:
+    """Power is an output too."""
+    watts = activity.generates.mean
+    return paragraph(f"Power: {wattage(watts)}, {activity.basis}") if watts and _all_rated(activity) else ""
+
+
+def _all_rated(activity: Activity) -> bool:
+    return all(entity.rated for entity in activity.entities.values() if entity.generates and entity.generates.mean)
+
+
+def output(simulation: Simulation | None, stated: Factory, scene: Scene) -> str:
     if simulation is None:
         return ""
-    planned: dict[str, float] = defaultdict(float)
-    for gate in scene.gates:
-        if not gate.is_input:
-            planned[gate.port.item] += gate.port.per_minute or 0
+    planned = defaultdict(float, stated.made_in_place)
+    for port in stated.outputs:
+        planned[port.item] += port.per_minute or 0
     parts = []
     for item, rate in simulation.delivered_per_minute.items():
         parts.append(f"<p>{_item(item, scene)} {figure(rate)} a minute</p>")
         if simulation.history:
-            parts.append(output_chart(simulation.history, item, planned[item], scene.colours.get(item, STEEL)))
-    ending = f"steady after {simulation.warmup_seconds:,.0f} s" if simulation.settled else "not yet steady at the end"
-    return "".join(parts) + paragraph(f"Simulated from an empty start; {ending}.", "faint")
+            parts.append(output_chart(simulation.history, item, planned[item]))
+    if not parts:
+        return ""
+    ending = (
+        f"steady after {duration(simulation.warmup_seconds)}" if simulation.settled else "not yet steady at the end"
+    )
+    parts.append(paragraph(f"Simulated from an empty start; {ending}.", "faint"))
+    return "".join(parts) + paragraph(simulation.failure or "")
 
 
 def bill(counts: Mapping[str, int], to_craft: Mapping[str, int]) -> str:
@@ -82,44 +95,35 @@ def bill(counts: Mapping[str, int], to_craft: Mapping[str, int]) -> str:
     return _table(("", "count", "to craft" if to_craft else ""), rows)
 
 
-def power(layout: Layout, game: Game, ratios: Ratios | None) -> str:
-    totals: dict[str, list[float]] = defaultdict(lambda: [0, 0])
-    alike = Counter((entity.name, entity.recipe, entity.modules) for entity in layout.entities)
-    for (name, recipe, modules), count in alike.items():
-        kind = game.entities.get(name)
-        if kind and kind.energy.source == "electric":
-            working = _working_watts(Entity(name, 0, 0, recipe=recipe, modules=modules), game, ratios)
-            totals[name][0] += count * (kind.energy.drain + (working if name in game.beacons else 0))
-            totals[name][1] += count * (kind.energy.drain + working)
-    if not totals:
-        return ""
-    lines = sorted(totals.items(), key=lambda line: -line[1][1])
-    lines.append(("total", [sum(watts[column] for _, watts in lines) for column in (0, 1)]))
-    table = _table(("", "idle", "all busy"), [(escape(name), *map(_watts, watts)) for name, watts in lines])
-    if ratios:
-        return table + paragraph(f"At the planned rate the crafting machines average {_watts(ratios.watts)}.", "faint")
-    beaconed = totals.keys() & game.beacons.keys()
-    return table + paragraph("What beacons add to each machine's draw is not counted." if beaconed else "", "faint")
+def power(layout: Layout, activity: Activity) -> str:
+    """What is generated and what is drawn, by the name of the entity."""
+    entities = [(entity.name, activity.of(entity)) for entity in layout.entities]
+    made = [(name, own.generates, own.rated) for name, own in entities if own.generates]
+    drawn = [(name, own.draws, own.rated or own.load is None) for name, own in entities if own.draws]
+    basis = activity.basis
+    return _power_table("generates", made, basis, idle=False) + _power_table("draws", drawn, basis, idle=True)
 
 
-def _working_watts(entity: Entity, game: Game, ratios: Ratios | None) -> float:
-    kind = game.entities[entity.name]
-    if ratios and entity.recipe in ratios.machines:
-        return ratios.machines[entity.recipe].working_watts
-    if isinstance(kind, Inserter):
-        return 60 * (kind.joules_per_rotation * kind.rotation_speed + kind.joules_per_movement * kind.extension_speed)
-    if entity.name in game.beacons:
-        return kind.energy.watts
-    modules = [module for module in entity.modules if module in game.modules]
-    return kind.energy.watts * float(machine_effects(game, kind, None, modules).consumption)
-
-
-def _watts(watts: float) -> str:
-    return f"{figure(watts / 1e6)} MW" if watts >= 1e6 else f"{watts / 1e3:,.0f} kW"
+def _power_table(verb: str, entities: Sequence[tuple[str, Watts, bool]], basis: Basis | None, *, idle: bool) -> str:
+    groups: dict[str, list[Watts]] = defaultdict(list)
+    for name, watts, _ in entities:
+        groups[name].append(watts)
+    unrated = {name for name, _, rated in entities if not rated}
+    totals = sorted(((total_watts(group), name) for name, group in groups.items()), key=lambda line: -line[0].most)
+    lines = [(name, watts, name not in unrated) for watts, name in totals]
+    if len(lines) > 1:
+        lines.append(("total", total_watts(watts for watts, _ in totals), not unrated))
+    rows = [
+        (escape(name), wattage(w.idle) if idle else "", wattage(w.mean) if rated and basis else "", wattage(w.most))
+        for name, w, rated in lines
+    ]
+    return _table((verb, "idle" if idle else "", basis or "", "all busy"), rows)
 
 
 def _item(item: str, scene: Scene) -> str:
-    swatch = f'<i style="background:{scene.colours.get(item, STEEL)}"></i>'
+    look = scene.looks.get(item) or ItemLook(item_colour(item))
+    stripes = "".join(f"linear-gradient(#0000 {a:.0%},{c} {a:.0%} {b:.0%},#0000 {b:.0%})," for a, b, c in look.stripes)
+    swatch = f'<i style="background:{stripes}{look.colour}"></i>'
     return f'<button type="button" class="item" data-item="{escape(item)}">{swatch}{escape(item)}</button>'
 
 

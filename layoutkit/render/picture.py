@@ -21,10 +21,14 @@ def draw_png(
     faults: Sequence[Finding] = (),
     site: Site | None = None,
     max_pixels: int = MAX_PIXELS,
+    caption: str = "",
 ) -> bytes:
-    """The layout with its ports, faults and a legend. Tiles shrink until the map fits in `max_pixels`."""
+    """The layout with its ports, faults and a legend. Tiles shrink until the map fits in `max_pixels`.
+
+    `caption` is a line under the list of ports.
+    """
     scene = build_scene(layout, game, inputs, outputs, faults, site)
-    return png.paint(scene, lay_out(scene, max_pixels))
+    return png.paint(scene, lay_out(scene, max_pixels, caption))
 
 
 def draw_svg(
@@ -35,7 +39,8 @@ def draw_svg(
     *,
     faults: Sequence[Finding] = (),
     site: Site | None = None,
+    caption: str = "",
 ) -> str:
     """The same picture as `draw_png`, sharp at any zoom."""
     scene = build_scene(layout, game, inputs, outputs, faults, site)
-    return svg.write(scene, lay_out(scene))
+    return svg.write(scene, lay_out(scene, caption=caption))

@@ -15,9 +15,11 @@ from layoutkit.model.site import Site
 from layoutkit.model.verdict import Finding
 from layoutkit.render import colours, sprites
 from layoutkit.render.joints import Joints
+from layoutkit.render.looks import ItemLook, item_colour, item_looks
 from layoutkit.render.shapes import Colour, Polygon, Polyline, Sprite, box, turn
 
 NUMBERED_FAULTS = 12
+_BARE_PIPE = ItemLook(colours.STEEL)
 _MODULES = {"speed": "#58b8f5", "productivity": "#f2884b", "efficiency": "#86d94e"}
 
 
@@ -50,15 +52,20 @@ class Gate:
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    title: str
+    label: str
+    size: str  # in words
     view: Rect
     ground: tuple[Polygon, ...]
     stamps: tuple[Stamp, ...]  # from the bottom layer up
     wires: tuple[Polyline, ...]
-    colours: dict[str, Colour]
+    looks: dict[str, ItemLook]
     symbols: dict[str, Sprite]  # an example of each small entity, by name
     gates: tuple[Gate, ...]
     faults: tuple[Finding, ...]
+
+    @property
+    def title(self) -> str:
+        return f"{self.label}  ({self.size})" if self.label else self.size
 
 
 def build_scene(
@@ -72,29 +79,30 @@ def build_scene(
     left, top, right, bottom = bounds = layout.bounds if layout.entities else (0, 0, 0, 0)
     margin = 4 if site else 1
     view = left - margin, top - margin, right + margin, bottom + margin
-    palette = colours.item_colours(_items(layout, game, [*inputs, *outputs], site))
-    painter = _Painter(layout, game, palette)
+    looks = item_looks(_items(layout, game, [*inputs, *outputs], site))
+    painter = _Painter(layout, game, looks)
     gates = tuple(_gates(layout, game, bounds, inputs, outputs))
     stamps = [
         Stamp(layer, sprite, entity.centre[0] + dx, entity.centre[1] + dy, index)
         for index, entity in enumerate(layout.entities)
         for layer, sprite, dx, dy in painter.parts(entity)
     ]
-    stamps += _gate_stamps(gates, palette)
-    stamps += _fault_stamps(faults)
+    stamps += [tag for _, tag in port_tags(gates)]
+    stamps += fault_stamps(faults)
     if site and site.blocked:
         painter.symbols["blocked ground"] = Sprite((box(-0.5, -0.5, 0.5, 0.5, colours.BLOCKED),))
     size = f"{right - left + 1} x {bottom - top + 1} tiles, {len(layout.entities):,} entities"
     return Scene(
-        title=f"{layout.label}  ({size})" if layout.label else size,
+        label=layout.label,
+        size=size,
         view=view,
-        ground=tuple(_ground(site, view, palette)) if site else (),
+        ground=tuple(_ground(site, view)) if site else (),
         stamps=tuple(sorted(stamps, key=lambda stamp: stamp.layer)),
         wires=tuple(
             Polyline((layout.entities[w.a].centre, layout.entities[w.b].centre), colours.WIRES[w.colour], 0.04)
             for w in layout.wires
         ),
-        colours=palette,
+        looks=looks,
         symbols=dict(sorted(painter.symbols.items())),
         gates=gates,
         faults=tuple(faults),
@@ -121,18 +129,18 @@ _Part = tuple[Layer, Sprite, float, float]
 class _Painter:
     """Chooses the sprites of each entity, and keeps an example of the small ones for the legend."""
 
-    def __init__(self, layout: Layout, game: Game, palette: dict[str, Colour]) -> None:
-        self._game, self._palette = game, palette
+    def __init__(self, layout: Layout, game: Game, looks: dict[str, ItemLook]) -> None:
+        self._game, self._looks = game, looks
         self._joints = Joints(layout.entities, game)
         self.symbols: dict[str, Sprite] = {}
 
     def parts(self, entity: Entity) -> Iterator[_Part]:
         kind = self._game.entities.get(entity.name)
-        load = tuple(self._palette[item] for item in entity.carries[:4])
+        load = tuple(self._looks[item] for item in entity.carries[:4])
         if isinstance(kind, Belt):
             yield from self._belt(entity, kind, load)
         elif isinstance(kind, Pipe) and kind.type != "storage-tank":
-            yield from self._pipe(entity, kind, load[0] if load else colours.STEEL)
+            yield from self._pipe(entity, kind, load[0] if load else _BARE_PIPE)
         elif isinstance(kind, Inserter):
             reach, colour = round(math.hypot(*kind.pickup)), colours.inserter_colour(kind)
             self.symbols[entity.name] = sprites.inserter(Direction.WEST, colour)
@@ -159,15 +167,15 @@ class _Painter:
             self.symbols[entity.name] = sprites.belt(Direction.EAST, 0, (), tier)
             yield Layer.FLOOR, sprites.belt(facing, self._joints.bend(entity), lanes, tier), 0, 0
 
-    def _pipe(self, entity: Entity, kind: Pipe, colour: Colour) -> Iterator[_Part]:
+    def _pipe(self, entity: Entity, kind: Pipe, look: ItemLook) -> Iterator[_Part]:
         if kind.type != "pipe-to-ground":
-            self.symbols[entity.name] = sprites.pipe((1, 3), colours.STEEL)
-            yield Layer.FLOOR, sprites.pipe(self._joints.pipe_sides(entity), colour), 0, 0
+            self.symbols[entity.name] = sprites.pipe((1, 3), _BARE_PIPE)
+            yield Layer.FLOOR, sprites.pipe(self._joints.pipe_sides(entity), look), 0, 0
             return
-        self.symbols[entity.name] = sprites.pipe_to_ground(Direction.WEST, colours.STEEL)
-        yield Layer.FLOOR, sprites.pipe_to_ground(entity.direction, colour), 0, 0
+        self.symbols[entity.name] = sprites.pipe_to_ground(Direction.WEST, _BARE_PIPE)
+        yield Layer.FLOOR, sprites.pipe_to_ground(entity.direction, look), 0, 0
         if entity.direction in (Direction.NORTH, Direction.WEST):  # one end draws the dashes for both
-            yield from self._tunnel(entity, entity.direction.opposite, kind.max_distance, (colour,))
+            yield from self._tunnel(entity, entity.direction.opposite, kind.max_distance, (look,))
 
     def _tunnel(self, end: Entity, heading: Direction, longest: int, load: sprites.Lanes) -> Iterator[_Part]:
         distance = self._joints.tunnel_length(end, heading, longest)
@@ -176,11 +184,11 @@ class _Painter:
             yield Layer.THREADS, sprites.buried_run(heading, distance, load), dx * distance / 2, dy * distance / 2
 
     def _building(self, entity: Entity, kind: Prototype | None, load: sprites.Lanes) -> Iterator[_Part]:
-        colour = load[0] if load else colours.STEEL
+        colour = load[0].colour if load else colours.STEEL
         if entity.recipe:
-            colour = self._palette[main_product(entity.recipe, self._game)]
+            colour = item_colour(main_product(entity.recipe, self._game))
         elif entity.marker:
-            colour = self._palette[entity.marker[0]]
+            colour = item_colour(entity.marker[0])
         modules = tuple(self._module_colour(module) for module in entity.modules[:8])
         yield Layer.BUILDINGS, sprites.building(entity.width, entity.height, colour, modules), 0, 0
         if isinstance(kind, Pump):
@@ -214,7 +222,7 @@ def _gates(layout: Layout, game: Game, bounds: Rect, inputs: Sequence[Port], out
         yield Gate(label, port, is_input, outwards if outwards in sides else next(iter(sides), None))
 
 
-def _gate_stamps(gates: Sequence[Gate], palette: dict[str, Colour]) -> Iterator[Stamp]:
+def port_tags(gates: Sequence[Gate]) -> Iterator[tuple[Gate, Stamp]]:
     by_tile: dict[Tile, list[Gate]] = {}  # the two lanes of a belt share a tag
     for gate in gates:
         tile = gate.port.x, gate.port.y
@@ -222,10 +230,10 @@ def _gate_stamps(gates: Sequence[Gate], palette: dict[str, Colour]) -> Iterator[
     for (x, y), (gate, *others) in by_tile.items():
         label = ",".join(shown.label for shown in (gate, *others[:1]))
         flow = gate.side.opposite if gate.is_input and gate.side is not None else gate.side
-        yield Stamp(Layer.MARKS, sprites.port(label, flow, palette[gate.port.item]), x + 0.5, y + 0.5)
+        yield gate, Stamp(Layer.MARKS, sprites.port(label, flow, item_colour(gate.port.item)), x + 0.5, y + 0.5)
 
 
-def _fault_stamps(faults: Sequence[Finding]) -> list[Stamp]:
+def fault_stamps(faults: Sequence[Finding]) -> list[Stamp]:
     stamps = [
         Stamp(Layer.MARKS, sprites.fault(number if number <= NUMBERED_FAULTS else None), fault.x + 0.5, fault.y + 0.5)
         for number, fault in enumerate(faults, 1)
@@ -233,10 +241,10 @@ def _fault_stamps(faults: Sequence[Finding]) -> list[Stamp]:
     return stamps[::-1]  # where two share a tile, the first shows
 
 
-def _ground(site: Site, view: Rect, palette: dict[str, Colour]) -> Iterator[Polygon]:
+def _ground(site: Site, view: Rect) -> Iterator[Polygon]:
     areas = [(rect, colours.WATER) for rect in site.water]
     for patch in site.resources:
-        colour = colours.mix(palette[patch.name], colours.GROUND, 0.68)
+        colour = colours.mix(item_colour(patch.name), colours.GROUND, 0.68)
         areas += [(rect, colour) for rect in (*patch.rects, *((x, y, x, y) for x, y in patch.tiles))]
     areas += [(rect, colours.BLOCKED) for rect in site.blocked]
     for rect, colour in areas:

@@ -9,7 +9,7 @@ from layoutkit.model.geometry import Direction
 from layoutkit.render import sprites
 from layoutkit.render.colours import FAINT, GRID, GROUND, INK
 from layoutkit.render.scene import NUMBERED_FAULTS, Gate, Scene
-from layoutkit.render.shapes import LETTER_WIDTH, Polyline, Shape, Sprite, Text, box, moved, slab, text_width
+from layoutkit.render.shapes import LETTER_WIDTH, Polyline, Shape, Sprite, Text, box, moved, text_width
 
 MAX_PIXELS = 36_000_000
 """Of the map. This bounds memory, however large or sparse the layout."""
@@ -33,7 +33,7 @@ class Sheet:
     icon_scale: float = _ICON
 
 
-def lay_out(scene: Scene, max_pixels: int = MAX_PIXELS) -> Sheet:
+def lay_out(scene: Scene, max_pixels: int = MAX_PIXELS, caption: str = "") -> Sheet:
     left, top, right, bottom = scene.view
     columns, rows = right - left + 1, bottom - top + 1
     scale = _scale(columns, rows, max_pixels)
@@ -45,7 +45,7 @@ def lay_out(scene: Scene, max_pixels: int = MAX_PIXELS) -> Sheet:
     width = max(math.ceil(x1 + _names_width(named, Direction.EAST) + _PAD), 640)
     origin = x0 - left * scale, y0 - top * scale
 
-    lettering: list[Shape] = [Text((_PAD, _PAD + 8), _cut(scene.title, width - 2 * _PAD, 17), INK, 17, "start")]
+    lettering: list[Shape] = [Text((_PAD, _PAD + 8), _title(scene, width - 2 * _PAD), INK, 17, "start")]
     lettering += _port_names(named, x0, x1, origin[1], scale)
     named_rows = {gate.port.y for gate in named if gate.side == Direction.WEST}
     for x in _ticks(left, right, scale):
@@ -53,7 +53,7 @@ def lay_out(scene: Scene, max_pixels: int = MAX_PIXELS) -> Sheet:
     for y in (y for y in _ticks(top, bottom, scale) if y not in named_rows):
         lettering.append(Text((x0 - 6, origin[1] + (y + 0.5) * scale), str(y), FAINT, 11, "end"))
 
-    legend = _Legend(scene, width, y1 + _PAD)
+    legend = _Legend(scene, width, y1 + _PAD, caption)
     backdrop: list[Shape] = [box(x0, y0, x1, y1, GROUND)]
     if scale >= 8:
         backdrop += [Polyline(((x0 + i * scale, y0), (x0 + i * scale, y1 - 1)), GRID, 1) for i in range(columns)]
@@ -79,6 +79,12 @@ def _cut(text: str, width: float, size: float) -> str:
     letters = int(width / (size * LETTER_WIDTH))
     text = " ".join(text.split())
     return text if len(text) <= letters else text[: letters - 3] + "..."
+
+
+def _title(scene: Scene, width: float) -> str:
+    """A long label is cut, and the size never."""
+    size = f" ({scene.size})"
+    return _cut(scene.label, width - text_width(size, 17), 17) + size if scene.label else scene.size
 
 
 def _flow(gate: Gate) -> str:
@@ -108,13 +114,16 @@ def _port_names(gates: list[Gate], x0: float, x1: float, y_origin: float, scale:
 class _Legend:
     """Tables of icons and names, one under another."""
 
-    def __init__(self, scene: Scene, width: int, top: float) -> None:
+    def __init__(self, scene: Scene, width: int, top: float, caption: str) -> None:
         self.texts: list[Text] = []
         self.icons: list[tuple[Sprite, float, float]] = []
         self.bottom = top
         self._width = min(width, 2400) - 2 * _PAD
         self._table([self._gate(gate, scene) for gate in scene.gates])
-        self._table([(Sprite((slab(0.8, 0.8, 0.15, colour),)), item) for item, colour in scene.colours.items()])
+        if caption:
+            self._line(caption, FAINT)
+            self.bottom += 8
+        self._table([(sprites.swatch(look), item) for item, look in scene.looks.items()])
         self._table([(sprite, name) for name, sprite in scene.symbols.items()])
         self._faults(scene)
 
@@ -123,7 +132,7 @@ class _Legend:
         port = gate.port
         lane = f", {port.lane} lane" if port.lane else ""
         text = f"{'in' if gate.is_input else 'out'}: {_flow(gate)} at ({port.x}, {port.y}){lane}"
-        return sprites.port(gate.label, Direction.EAST, scene.colours[port.item]), text
+        return sprites.port(gate.label, Direction.EAST, scene.looks[port.item].colour), text
 
     def _table(self, entries: list[tuple[Sprite, str]]) -> None:
         if not entries:

@@ -4,6 +4,7 @@ import textwrap
 from functools import lru_cache
 
 from layoutkit.render.colours import DARK, EMPTY, FAULT, INK, POLE, STEEL, mix
+from layoutkit.render.looks import Band, ItemLook
 from layoutkit.render.shapes import (
     LETTER_WIDTH,
     Colour,
@@ -21,20 +22,20 @@ from layoutkit.render.shapes import (
     turned,
 )
 
-Lanes = tuple[Colour, ...]
-"""The colours of what a belt carries, from left to right."""
+Lanes = tuple[ItemLook, ...]
+"""What a belt carries, from left to right."""
 
 _BED = 0.36  # half the width of a belt
 _LOAD = 0.29  # half the width of what lies on it
 _shared = lru_cache(maxsize=4096)
 
 
-def _bands(lanes: Lanes, tier: Colour) -> list[tuple[float, float, Colour]]:
+def _bands(lanes: Lanes, tier: Colour) -> list[Band]:
     """The stripes along a belt, each from one distance right of its centre line to another."""
-    lanes = lanes or (EMPTY,)
+    lanes = lanes or (ItemLook(EMPTY),)
     step = 2 * _LOAD / len(lanes)
     rails = [(-_BED, _BED, mix(tier, DARK, 0.45)), (-_LOAD - 0.025, _LOAD + 0.025, DARK)]
-    return rails + [(-_LOAD + i * step, -_LOAD + (i + 1) * step, colour) for i, colour in enumerate(lanes)]
+    return rails + [b for i, look in enumerate(lanes) for b in look.bands(i * step - _LOAD, (i + 1) * step - _LOAD)]
 
 
 def _straight(lanes: Lanes, tier: Colour, top: float = -0.5, bottom: float = 0.5, x: float = 0) -> list[Polygon]:
@@ -69,15 +70,15 @@ def tunnel_end(direction: int, entrance: bool, lanes: Lanes, tier: Colour) -> Sp
         *_straight(lanes, tier, *sorted((0.0, -buried / 2))),
         Polygon(tuple((x, y * buried) for x, y in hood), mix(tier, DARK, 0.2)),
         Polygon(tuple((x, y * buried) for x, y in inside), DARK),
-        _chevron(0, 0.16 * buried, lanes[0] if lanes else STEEL),
+        _chevron(0, 0.16 * buried, lanes[0].colour if lanes else STEEL),
     ]
     return Sprite(turned(shapes, direction))
 
 
 @_shared
-def buried_run(direction: int, distance: int, colours: Lanes) -> Sprite:
+def buried_run(direction: int, distance: int, load: Lanes) -> Sprite:
     """Dashes over the tiles between two ends that are `distance` apart, about their midpoint."""
-    colours = colours or (STEEL,)
+    colours = [look.colour for look in load] or [STEEL]
     starts = [0.625 - distance / 2 + dash / 2 for dash in range(2 * (distance - 1))]
     dashes = [box(-0.04, y, 0.04, y + 0.25, colours[i % len(colours)] + "b0") for i, y in enumerate(starts)]
     return Sprite(turned(dashes, direction))
@@ -92,22 +93,24 @@ def splitter(direction: int, lanes: Lanes, tier: Colour, priority: int) -> Sprit
     return Sprite(turned(shapes, direction))
 
 
-def _pipe_arms(sides: tuple[int, ...], colour: Colour) -> list[Polygon | Polyline]:
+def _pipe_arms(sides: tuple[int, ...], look: ItemLook) -> list[Polygon | Polyline]:
     shapes: list[Polygon | Polyline] = []
+    colour = look.colour
     for half, paint in ((0.19, mix(colour, DARK, 0.6)), (0.11, colour)):
         shapes.append(disc((0, 0), half if len(sides) > 1 else half + 0.07, paint))
         shapes += [arm for side in sides for arm in turned([box(-half, -0.5, half, 0, paint)], side)]
-    return shapes
+    stripes = [box(left, -0.5, right, 0, paint) for left, right, paint in look.bands(-0.11, 0.11)[1:]]
+    return shapes + [stripe for side in sides for stripe in turned(stripes, side)]
 
 
 @_shared
-def pipe(sides: tuple[int, ...], colour: Colour) -> Sprite:
-    return Sprite(tuple(_pipe_arms(sides, colour)))
+def pipe(sides: tuple[int, ...], look: ItemLook) -> Sprite:
+    return Sprite(tuple(_pipe_arms(sides, look)))
 
 
 @_shared
-def pipe_to_ground(direction: int, colour: Colour) -> Sprite:
-    return Sprite((*_pipe_arms((direction,), colour), disc((0, 0), 0.33, colour), disc((0, 0), 0.21, DARK)))
+def pipe_to_ground(direction: int, look: ItemLook) -> Sprite:
+    return Sprite((*_pipe_arms((direction,), look), disc((0, 0), 0.33, look.colour), disc((0, 0), 0.21, DARK)))
 
 
 def _arrow(colour: Colour, grow: float) -> list[Polygon | Polyline]:
@@ -153,7 +156,7 @@ def pole(size: int) -> Sprite:
 
 
 @_shared
-def building(width: int, height: int, colour: Colour, modules: Lanes = ()) -> Sprite:
+def building(width: int, height: int, colour: Colour, modules: tuple[Colour, ...] = ()) -> Sprite:
     edge, fill = mix(colour, DARK, 0.15), mix(colour, DARK, 0.7)
     shapes = [slab(width - 0.1, height - 0.1, 0.2, edge), slab(width - 0.24, height - 0.24, 0.14, fill)]
     pitch = min(0.3, (width - 0.4) / max(len(modules), 1))
@@ -188,6 +191,11 @@ def port(label: str, direction: int | None, colour: Colour) -> Sprite:
             [disc((0, 0), 0.42 * size, paint)] if direction is None else turned([Polygon(outline, paint)], direction)
         )
     return Sprite((*shapes, Text((0, 0), label, DARK, min(0.56, 1.6 / (len(label) + 1)))))
+
+
+def swatch(look: ItemLook) -> Sprite:
+    stripes = (box(-0.4, top, 0.4, bottom, colour) for top, bottom, colour in look.bands(-0.4, 0.4)[1:])
+    return Sprite((slab(0.8, 0.8, 0.15, look.colour), *stripes))
 
 
 @_shared

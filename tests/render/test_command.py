@@ -39,6 +39,7 @@ def test_a_bare_string_is_drawn_with_its_inferred_items_and_its_faults(render, t
     svg = (tmp_path / "new" / "a.SVG").read_text(encoding="utf-8")
     assert "in: iron-plate" in svg
     assert "Fault 1 at (1, 5)" in svg
+    assert "best case" in svg
 
 
 def test_a_string_saved_on_windows_gives_the_same_picture(render, tmp_path):
@@ -57,7 +58,7 @@ def test_each_page_of_a_book_gets_a_file(render, tmp_path, capsys):
     assert render(book, "-o", "page.html", "--all", "--json") == 0
 
     assert json.loads(capsys.readouterr().out)["files"] == ["page-1.html", "page-2.html"]
-    assert "<h1>Second" in (tmp_path / "page-2.html").read_text(encoding="utf-8")
+    assert ">Second</span>" in (tmp_path / "page-2.html").read_text(encoding="utf-8")
 
 
 def test_a_region_keeps_only_what_touches_it():

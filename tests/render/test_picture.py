@@ -1,12 +1,18 @@
 import io
+import json
+import math
+from importlib.resources import files
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image, ImageColor
+from PIL import Image
 
-from layoutkit import Direction, Entity, Finding, Layout, Port, Site, draw_png, draw_svg, load_game
+from layoutkit import Direction, Entity, Finding, Layout, Port, Site, draw_png, draw_svg, load_game, solve_ratios
+from layoutkit.game.load import GAMES
 from layoutkit.render import colours
 from layoutkit.render.joints import Joints
+from layoutkit.render.looks import ALIKE, TABLE, item_colour, item_looks
 from layoutkit.render.scene import build_scene
 from layoutkit.render.sheet import lay_out
 
@@ -33,7 +39,7 @@ def painted(*entities, **options):
 
 def test_two_items_keep_their_lanes_round_a_curve():
     load = ("iron-plate", "coal")
-    left, right = (colours.item_colours(load)[item] for item in load)
+    left, right = map(item_colour, load)
 
     at = painted(belt(0, 0, EAST, *load), belt(1, 0, SOUTH, *load), belt(1, 1, SOUTH, *load))
 
@@ -120,7 +126,39 @@ def test_a_vast_layout_gives_a_picture_of_bounded_size(far):
     assert width * height < 2_000_000
 
 
-def test_forty_items_get_forty_colours():
-    chosen = colours.item_colours(list(GAME.items)[:40]).values()
+def test_an_item_has_one_colour_whatever_else_is_in_the_picture():
+    items = [*list(GAME.items)[:40], "a-mods-item"]
 
-    assert len({ImageColor.getrgb(colour) for colour in chosen}) == 40
+    together = item_looks(items)
+
+    assert all(item_looks([item])[item].colour == together[item].colour for item in items)
+    assert len({look.colour for look in together.values()}) == len(items)
+
+
+def test_every_shipped_item_has_a_colour_of_its_own():
+    items = {item for name in GAMES for item in load_game(name).items}
+    table = json.loads(files("layoutkit.render").joinpath(TABLE).read_text(encoding="utf-8"))
+
+    assert items <= table.keys(), "Run python -m layoutkit.render.palette"
+    assert len(set(table.values())) == len(table)
+
+
+def test_the_items_of_a_factory_for_all_science_are_told_apart():
+    looks = item_looks(solve_ratios(dict.fromkeys(GAME.labs["lab"].inputs, 60)).flows)
+
+    assert len(looks) > 40
+    for a, b in combinations(looks.values(), 2):
+        assert a.stripes != b.stripes or math.dist(colours.perceived(a.colour), colours.perceived(b.colour)) >= ALIKE
+
+
+def test_of_two_items_with_like_colours_one_is_striped():
+    at = painted(belt(0, 0, EAST, "copper-ore"), belt(0, 1, EAST, "heavy-oil"))
+
+    assert (at(0.1, 0.5), at(0.1, 1.3)) == (item_colour("copper-ore"), item_colour("heavy-oil"))
+    assert at(0.1, 1.5) == colours.DARK
+
+
+def test_a_long_label_leaves_room_for_the_size():
+    svg = ElementTree.fromstring(draw_svg(Layout((belt(0, 0, EAST),), label="word " * 40), GAME))
+
+    assert any(e.text.endswith("... (1 x 1 tiles, 1 entities)") for e in svg.iter("{http://www.w3.org/2000/svg}text"))

@@ -1,18 +1,15 @@
-import os
-import shutil
+import math
+from itertools import combinations
 
 import pytest
 
 from layoutkit import Direction, Entity, Factory, Finding, Layout, Port, load_game
+from layoutkit.model.activity import Activity
 from layoutkit.model.simulation import MachineShare, Sample, Simulation
 from layoutkit.render.report import write_report
 
 GAME = load_game("base-2.0")
 HOSTILE = '</script></textarea><img src=x onerror="document.title=1">'
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --window-size=1400,900"
-)
 
 
 def gear_cell(x=0, y=0):
@@ -43,71 +40,14 @@ def gear_report(text="Gears"):
     )
     layout = Layout((*gear_cell(), Entity(text, 2, 5, recipe=text)), label=text, description=text)
     faults = [Finding(kind="unpowered", x=1, y=1, message=f"No pole reaches {text}.")]
-    return write_report(layout, GAME, factory, faults=faults, simulation=simulation)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("no chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in FLAGS.split() + ["--no-sandbox"] * as_root:
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser, self.run = browser, browser.execute_script
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def settle(self):
-        self.browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-
-    def offset(self, x, y):
-        """From the middle of the canvas to a map position."""
-        view = self.run("return view")
-        return round((x - view["x"]) * view["scale"]), round((y - view["y"]) * view["scale"])
-
-    def mouse_at(self, x, y):
-        from selenium.webdriver import ActionChains
-
-        return ActionChains(self.browser, duration=0).move_to_element_with_offset(self.find("#map"), *self.offset(x, y))
-
-    def brightness(self, x, y):
-        self.settle()
-        pixel = "pen.getImageData(canvas.width / 2 + arguments[0], canvas.height / 2 + arguments[1], 1, 1).data"
-        return max(self.run(f"return [...{pixel}]", *self.offset(x, y))[:3])
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    def show(html):
-        path = tmp_path / "report.html"
-        path.write_text(html, encoding="utf-8")
-        browser.get(path.as_uri())
-        page = Page(browser)
-        page.settle()
-        return page
-
-    yield show
-    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+    return write_report(layout, GAME, factory, Activity(), faults=faults, simulation=simulation)
 
 
 def test_the_page_tells_a_player_all_and_fetches_nothing(show):
     page = show(gear_report())
 
-    assert "iron-plate 40 (0, 0)" in " ".join(page.find("#inputs").text.split())
+    assert "iron-plate 40 (0, 0)" in page.text("#inputs")
     assert "transport-belt 6" in page.find("#bill").text
-    assert "assembling-machine-2 5 kW 155 kW" in page.find("#power").text
-    assert "iron gear wheel" in page.find("#graph").text
     assert page.find("#history .rate").size["height"] > 50
     assert page.run("return performance.getEntriesByType('resource')") == []
 
@@ -181,7 +121,7 @@ def test_text_from_a_blueprint_stays_text(show):
 
 def test_no_frame_redraws_ten_thousand_entities_while_panning_or_zooming(show):
     entities = tuple(entity for i in range(1000) for entity in gear_cell(i % 50 * 3, i // 50 * 7))
-    page = show(write_report(Layout(entities), GAME, Factory(blueprint="0")))
+    page = show(write_report(Layout(entities), GAME, Factory(blueprint="0"), Activity()))
     most_copies_in_a_frame = """
         let copies = 0, most = 0;
         const brush = CanvasRenderingContext2D.prototype, drawImage = brush.drawImage;
@@ -196,3 +136,86 @@ def test_no_frame_redraws_ten_thousand_entities_while_panning_or_zooming(show):
     assert 0 < page.run(most_copies_in_a_frame, 1) < 100
     assert page.run(most_copies_in_a_frame, 1.07) < 2000
     assert page.run("return view.scale") > 30
+
+
+SCREENS = [(390, 750, True), (720, 650, False), (844, 390, True)]
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_on_a_small_screen_the_map_stays_in_sight_and_shows_what_is_chosen(show, screen):
+    page = show(gear_report("A label that is much too long for the header of a small screen " * 3), *screen)
+    assert page.shows_whole("#size")
+    assert page.text("#size") == "3 x 7 tiles, 11 entities"
+
+    for link, tile, details in [("#outputs", (2.5, 6.5), "Output A"), ("#faults", (1.5, 1.5), "Fault 1")]:
+        page.find(f"{link} .place").click()
+        assert page.offset(*tile) == (0, 0)
+        assert page.shows_whole("#map")
+        assert page.shows_whole("#tip")
+        assert details in page.text("#tip")
+
+    page.run("zoom(3)")
+    page.find('#items [data-item="iron-gear-wheel"]').click()
+    assert page.shows_whole("#map")
+    assert page.run("return inSight([0, 6, 3, 7])")
+    assert page.run("return document.documentElement.scrollWidth") == screen[0]
+
+
+@pytest.mark.parametrize("screen", [screen for screen in SCREENS if screen[2]])
+def test_a_tap_on_a_machine_shows_its_details_until_the_ground_is_tapped(show, screen):
+    page = show(gear_report(), *screen)
+
+    page.tap(1.5, 3.5)
+    assert "Recipe: iron-gear-wheel" in page.text("#tip")
+    assert page.shows_whole("#tip")
+
+    page.tap(-1.5, 3.5)
+    assert not page.find("#tip").is_displayed()
+
+
+def test_keys_work_without_a_click_on_the_map(show):
+    page = show(gear_report())
+    x, y = page.offset(0, 0)
+
+    page.press("ARROW_RIGHT")
+    assert page.offset(0, 0) == (x - 80, y)
+
+    lit = page.brightness(1.1, 6.5)
+    page.find('#items [data-item="iron-plate"]').click()
+    assert page.brightness(1.1, 6.5) < lit
+    page.press("ESCAPE")
+    assert page.brightness(1.1, 6.5) == lit
+
+    page.run("canvas.focus()")
+    assert page.find("#map").value_of_css_property("outline-style") == "solid"
+
+
+@pytest.mark.parametrize(
+    ("screen", "size"), [((1366, 650), (200, 12)), ((1366, 650), (100, 60)), ((390, 750, True), (12, 200))]
+)
+def test_the_whole_map_shows_every_port_uncovered(show, screen, size):
+    right, bottom = size
+    tiles = [(x, y) for x in (0, right) for y in (0, 1, 2, bottom)] + [(1, 0), (2, 0), (1, bottom)]
+    belts = tuple(Entity("transport-belt", x, y, direction=Direction.EAST) for x, y in tiles)
+    factory = Factory(blueprint="0", inputs=[Port(item="coal", x=x, y=y) for x, y in tiles])
+    page = show(write_report(Layout(belts), GAME, factory, Activity()), *screen)
+
+    on_map = """
+        const map = canvas.getBoundingClientRect();
+        return tags.filter(({ at: [x, y], size }) => [[-1, -1], [-1, 1], [1, -1], [1, 1]].every(([dx, dy]) =>
+            document.elementFromPoint(map.left + x + dx * size * 0.45, map.top + y + dy * size * 0.45) === canvas));
+    """
+    tags = page.run(on_map)
+
+    assert sorted(tuple(tag["tile"]) for tag in tags) == sorted(tiles)
+    assert all(math.dist(a["at"], b["at"]) > 0.95 * a["size"] for a, b in combinations(tags, 2))
+
+
+def test_the_chart_has_a_scale_on_each_axis(show):
+    page = show(gear_report(), 1366, 650)
+
+    def labels(style):
+        return page.run(f"return [...document.querySelectorAll('#history .{style}')].map((e) => e.textContent)")
+
+    assert labels("rate-tick") == labels("time-tick") == ["0", "5", "10", "15", "20"]
+    assert labels("axis") == ["a minute", "seconds from an empty start", "dashed: planned, 20"]

@@ -1,7 +1,9 @@
 """The activity of a whole factory, entity by entity."""
 
+from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import replace
+from statistics import fmean
 
 from layoutkit.game.prototypes import Other
 from layoutkit.model.activity import Activity, Basis, EntityActivity, Watts
@@ -31,10 +33,22 @@ def checked_activity(seen: Examination, basis: Basis = "best case") -> Activity:
     if not (any(flow.supplied) or flow.made) or (seen.piled and not seen.stated.inputs):
         return unrated_activity(seen)
     inputs, outputs = port_rates(seen, flow)
-    work = workload(seen.spread, evened(seen.spread, flow.busy), inputs, outputs)
-    if work.unmet:
-        work = workload(seen.spread, flow.busy, inputs, outputs)
-    return _activity(seen, work, basis, inputs, outputs)
+    even = evened(seen.spread, flow.busy)
+    # Of the many ways to the same rates, the check may have found one that favours some machines, or some inputs.
+    for shares, fed in ((even, inputs), (even, _pooled(inputs)), (flow.busy, inputs)):
+        if not (work := workload(seen.spread, shares, fed, outputs)).unmet:
+            break
+    return _activity(seen, work, basis, fed, outputs)
+
+
+def _pooled(inputs: Sequence[Port]) -> tuple[Port, ...]:
+    """With the rate of each item divided equally among its ports."""
+    rates: dict[str, list[float]] = defaultdict(list)
+    for port in inputs:
+        rates[port.item] += [] if port.per_minute is None else [port.per_minute]
+    return tuple(
+        p if p.per_minute is None else p.model_copy(update={"per_minute": fmean(rates[p.item])}) for p in inputs
+    )
 
 
 def unrated_activity(seen: Examination) -> Activity:

@@ -16,6 +16,8 @@ Shares = Mapping[int, Sequence[float]]
 """By worker, the share of its time on each of the jobs that it takes up."""
 
 _ROUNDING = 1e-3
+_READING_ERROR = 0.1  # the most by which a share of time is put right, where several jobs make one item
+_TRACE = 1e-12  # a share that was rounded to nothing, as a landing pad's is, can still be scaled
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,29 @@ def simulated_shares(spread: Spread, simulation: Simulation) -> Shares:
             shares[index] = [machine.working * (len(jobs) == 1 or job.name == machine.recipe) for job in jobs]
         elif worker.duties.watts < 0:
             shares[index] = [min(1, simulation.generated_watts / capacity)]
-    return shares
+    return _calibrated(spread, shares, simulation)
+
+
+def _calibrated(spread: Spread, shares: Shares, simulation: Simulation) -> Shares:
+    """The simulator reads rates more finely than shares of time, so each job is scaled to what it was seen to make."""
+    shares = {index: [max(share, _TRACE) for share in own] for index, own in shares.items()}
+    jobs = {index: spread.jobs(spread.network.workers[index]) for index in shares}
+    made: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))  # by item, then job
+    for index, own in shares.items():
+        for job, share in zip(jobs[index], own, strict=True):
+            for item, rate in job.gives.items():
+                made[item][job.name] += share * rate
+    factors: dict[str, float] = {}
+    for item, rates in sorted(made.items(), key=lambda entry: len(entry[1])):
+        unscaled = [name for name, rate in rates.items() if rate and name not in factors]
+        others = sum(rate * factors.get(name, 0) for name, rate in rates.items())
+        if unscaled and item in simulation.produced_per_minute:
+            factor = (simulation.produced_per_minute[item] - others) / sum(rates[name] for name in unscaled)
+            factors |= dict.fromkeys(unscaled, factor if len(rates) == 1 or abs(factor - 1) < _READING_ERROR else 1)
+    return {
+        index: [share * factors.get(job.name, 1) for job, share in zip(jobs[index], own, strict=True)]
+        for index, own in shares.items()
+    }
 
 
 def evened(spread: Spread, shares: Shares) -> Shares:
