@@ -23,7 +23,7 @@ from layoutkit.render.shapes import Colour
 _FAMILIAR = {
     "iron-ore": "#5f87a8", "iron-plate": "#b4c8dc", "copper-ore": "#b5623c", "copper-plate": "#f58a4b",
     "copper-cable": "#ffc48c", "coal": "#85808c", "stone": "#b39f6e", "steel-plate": "#7fa8a3",
-    "plastic-bar": "#f7f4ee", "sulfur": "#eef06a", "uranium-ore": "#8bd42a",
+    "pipe": "#9488f2", "plastic-bar": "#f7f4ee", "sulfur": "#eef06a", "uranium-ore": "#8bd42a",
     "electronic-circuit": "#3fbf5a", "advanced-circuit": "#e5484d", "processing-unit": "#5b6cf0",
     "water": "#3b9df5", "steam": "#d9dde3", "crude-oil": "#8a6a8f", "heavy-oil": "#c4501f", "light-oil": "#f0b429",
     "petroleum-gas": "#c583e0", "lubricant": "#2f9e6e", "sulfuric-acid": "#c3d12e",

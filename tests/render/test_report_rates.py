@@ -178,3 +178,13 @@ def test_a_players_power_plant_shows_its_power_and_its_inputs(show, shared_data)
 
     assert "steam-engine 60 MW 72 MW" in page.text("#power")
     assert re.findall(r"(coal|water) ([\d,]+)", page.text("#inputs")) == [("coal", "900"), *[("water", "6,000")] * 2]
+
+
+def test_a_port_that_may_be_a_break_is_listed_apart_where_there_are_faults(show):
+    gapped = (e for e in gear_row() if (e.x, e.y) not in [(3, 0), (4, 0), (5, 0)])
+    stray = Entity("assembling-machine-2", 12, 2, 3, 3, recipe="pipe")  # nothing feeds it
+
+    page = show(draw(blueprint(*gapped, stray), "html"))
+
+    assert re.findall(r"\(.*?\)", page.text("#inputs")) == ["(-2, 0)"]
+    assert re.findall(r"\(.*?\)", page.text("#loose")) == ["(6, 0)"]
