@@ -290,14 +290,14 @@ def test_a_megabases_answer_is_short_and_counts_what_it_leaves_out():
 
 def test_the_store_forgets_what_was_used_longest_ago():
     kept = store.Store()
-    first, second = (kept.put("plan", store.Entry(Factory(blueprint=text))) for text in "ab")
+    first, second = (kept.put("plan", store.StoredResult(Factory(blueprint=text))) for text in "ab")
 
     for number in range(store.MAX_ENTRIES):
         kept.get(first)
-        kept.put("plan", store.Entry(Factory(blueprint=str(number))))
+        kept.put("plan", store.StoredResult(Factory(blueprint=str(number))))
 
     with pytest.raises(InputError, match="Repeat the call"):
         kept.get(second)
-    kept.put("plan", store.Entry(Factory(blueprint="0" * store.MAX_CHARACTERS)))
+    kept.put("plan", store.StoredResult(Factory(blueprint="0" * store.MAX_CHARACTERS)))
     with pytest.raises(InputError):
         kept.get(first)

@@ -15,7 +15,7 @@ from layoutkit import (
     resolve_item,
     write_blueprint,
 )
-from layoutkit_fle.builder import Builder, Job
+from layoutkit_fle.builder import Builder, BuildJob
 from layoutkit_fle.checking import live_check
 from layoutkit_fle.construction import construct
 from layoutkit_fle.planning import live_plan, name_of
@@ -149,7 +149,7 @@ def _lay(
         try:
             report = construct(session, routes[key])
         except BuildError:
-            job = session.memory(Job)[routes[key].blueprint]
+            job = session.memory(BuildJob)[routes[key].blueprint]
             if len(Builder(session, job).missing()) == len(job.layout.entities):
                 del routes[key]
             raise

@@ -14,7 +14,7 @@ from layoutkit_fle.inspection import beyond_fle, difference, obstructions, partn
 from layoutkit_fle.materials import shopping
 from layoutkit_fle.report import BuildError, Failure
 from layoutkit_fle.session import Session
-from layoutkit_fle.survey import Scene, spot
+from layoutkit_fle.survey import MapScene, spot
 from layoutkit_fle.tunnels import SPARE_PIECES, TunnelLayer, belt_of, exit_failures, laying_order, run_of
 from layoutkit_fle.workshop import Camp, Workshop
 
@@ -24,7 +24,7 @@ _SOURCE_TYPES = ("mining-drill", "offshore-pump")
 
 
 @dataclass
-class Job:
+class BuildJob:
     """A layout to build, and what is remembered of it between steps."""
 
     layout: Layout
@@ -40,12 +40,12 @@ class Job:
 
 
 class Builder:
-    def __init__(self, session: Session, job: Job) -> None:
+    def __init__(self, session: Session, job: BuildJob) -> None:
         self._session, self._game, self._job = session, session.game, job
         self._failures: list[Failure] = []
         self.character = Character(session)
 
-    def missing(self, scene: Scene | None = None) -> list[Entity]:
+    def missing(self, scene: MapScene | None = None) -> list[Entity]:
         scene = scene or self._scene()
         return [e for e in (*self._job.layout.entities, *self._job.lifted) if difference(self._game, e, scene)]
 
@@ -97,7 +97,7 @@ class Builder:
                 for entity in stop:
                     self.character.pick_up(entity)
 
-    def _scene(self) -> Scene:
+    def _scene(self) -> MapScene:
         return self._session.surveyor.scene(self._job.area)
 
     def _clear_the_way(self) -> None:

@@ -5,7 +5,7 @@ from layoutkit import Factory, InputError, Rect, Site, Verdict, read_blueprint, 
 from layoutkit_fle.ground import bounds_of, rects_of, tiles_of
 from layoutkit_fle.session import Session
 from layoutkit_fle.sites import checked_area, sight
-from layoutkit_fle.survey import Scene
+from layoutkit_fle.survey import MapScene
 
 _MINING_REACH = 3  # past a drill's own tiles
 
@@ -15,7 +15,7 @@ def live_check(session: Session, plan: Factory | None, area: Rect | None) -> Ver
     tiles = tiles_of(read_blueprint(plan.blueprint, game).entities) if plan else set()
     area = bounds_of(tiles) if plan else checked_area(sight(surveyor) if area is None else area)
     standing = surveyor.scene(area).standing
-    scene = Scene({key: s for key, s in standing.items() if not plan or not tiles.isdisjoint(s.entity.tiles())}, {})
+    scene = MapScene({key: s for key, s in standing.items() if not plan or not tiles.isdisjoint(s.entity.tiles())}, {})
     if not scene.standing:
         raise InputError(f"Nothing to check stands in {list(area)}. Build first, or give another area.")
     ground = bounds_of(scene.at, _MINING_REACH)

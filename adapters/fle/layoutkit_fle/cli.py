@@ -14,7 +14,7 @@ import typer
 from layoutkit import InputError, LayoutkitError
 
 if TYPE_CHECKING:
-    from layoutkit_fle.lab import Outcome
+    from layoutkit_fle.lab import TaskOutcome
 
 _STAND_IN = "the stand-in, a stub of the game whose production is simulated by layoutkit; not measured in the game"
 _ROW = "{:<36} {:>5} {:>8} {:>7} {:>5} {:>9} {:>8} {:>7}  {}"
@@ -118,7 +118,7 @@ def _require_fle() -> None:
         raise InputError('FLE is not installed. Install layoutkit with its extra: pip install ".[fle]"')
 
 
-def _row(outcome: "Outcome") -> str:
+def _row(outcome: "TaskOutcome") -> str:
     held = "-" if outcome.held is None else f"{outcome.held:.1f}"
     figures = outcome.quota, outcome.verified, held, outcome.steps, round(outcome.longest_step)
     return _ROW.format(outcome.task, *figures, outcome.entities, outcome.crafted, "pass" if outcome.passed else "FAIL")

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from layoutkit import Entity, Factory, InputError, Layout, Plan, Wire, read_blueprint
-from layoutkit_fle.builder import Builder, Job
+from layoutkit_fle.builder import Builder, BuildJob
 from layoutkit_fle.character import Character
 from layoutkit_fle.materials import shopping
 from layoutkit_fle.planning import live_plan
 from layoutkit_fle.report import BuildError, BuildReport, listed
 from layoutkit_fle.session import OutOfTime, Session
-from layoutkit_fle.survey import Scene
+from layoutkit_fle.survey import MapScene
 from layoutkit_fle.warmup import WarmUp, promised_rates
 
 _PLANT_MINUTES, _PLANT_RATES = 10, (10, 40)  # a temporary plant aims at this time, within these rates
@@ -27,12 +27,12 @@ class Plant:
     supplied: bool = False
 
 
-def job_for(session: Session, factory: Factory) -> Job:
-    jobs = session.memory(Job)
+def job_for(session: Session, factory: Factory) -> BuildJob:
+    jobs = session.memory(BuildJob)
     if factory.blueprint not in jobs:
         if factory.game != session.game.name:
             raise InputError(f"The plan is for {factory.game}, but FLE runs {session.game.name}. Plan it again.")
-        jobs[factory.blueprint] = Job(_unmarked(read_blueprint(factory.blueprint, session.game)), factory.starter)
+        jobs[factory.blueprint] = BuildJob(_unmarked(read_blueprint(factory.blueprint, session.game)), factory.starter)
     return jobs[factory.blueprint]
 
 
@@ -97,10 +97,10 @@ def _run_plant(session: Session, plant: Plant) -> None:
         _collect(builder.character, plant, _chests(scene, plant.plan, plant.item))
         plant.supplied = True
     builder.dismantle()
-    del session.memory(Job)[plant.plan.blueprint]
+    del session.memory(BuildJob)[plant.plan.blueprint]
 
 
-def _chests(scene: Scene, plan: Plan, item: str) -> list[Entity]:
+def _chests(scene: MapScene, plan: Plan, item: str) -> list[Entity]:
     return [scene.at[port.x, port.y] for port in plan.outputs if port.item == item]
 
 

@@ -6,7 +6,7 @@ from layoutkit import Entity, Game, Layout, Tile
 from layoutkit_fle.character import fle_can_name, has_facing
 from layoutkit_fle.report import Failure
 from layoutkit_fle.sites import refused_shore
-from layoutkit_fle.survey import Scene, Spot, spot
+from layoutkit_fle.survey import MapScene, Spot, spot
 
 _TWO_FACINGS = ("generator", "storage-tank")
 
@@ -41,7 +41,7 @@ def _missing_tools(game: Game, entity: Entity, wired: bool) -> Iterator[str]:
         yield "fit modules to every kind of machine, so none are fitted (plan without modules)"
 
 
-def difference(game: Game, wanted: Entity, scene: Scene) -> str | None:
+def difference(game: Game, wanted: Entity, scene: MapScene) -> str | None:
     """How what stands differs from `wanted`, if it does."""
     if spot(wanted) not in scene.standing:
         return "it does not stand there"
@@ -56,7 +56,7 @@ def difference(game: Game, wanted: Entity, scene: Scene) -> str | None:
 
 
 def obstructions(
-    game: Game, missing: Sequence[Entity], scene: Scene, water: set[Tile], ours: Collection[Spot]
+    game: Game, missing: Sequence[Entity], scene: MapScene, water: set[Tile], ours: Collection[Spot]
 ) -> list[Failure]:
     """What keeps `missing` from being placed. The spots that are `ours` will be vacated."""
     shore, failures = refused_shore(water), []
@@ -77,7 +77,7 @@ def _needs_placing(game: Game, entity: Entity) -> bool:
     return entity.tunnel != "output" and game.entities[entity.name].type != "offshore-pump"
 
 
-def read_back(game: Game, layout: Layout, scene: Scene) -> list[Failure]:
+def read_back(game: Game, layout: Layout, scene: MapScene) -> list[Failure]:
     """Every entity as planned, every tunnel paired as planned and every wire's two poles in one network."""
     failures = [Failure.of(e, reason) for e in layout.entities if (reason := difference(game, e, scene))]
     if failures:

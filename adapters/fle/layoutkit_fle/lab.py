@@ -21,7 +21,7 @@ end"""
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class TaskOutcome:
     task: str
     target: str
     quota: float
@@ -51,7 +51,7 @@ def task_keys(names: list[str]) -> list[str]:
 
 def run_task(
     instance: Any, key: str, clock: Callable[[], float], hold_minutes: int, tell: Callable[[str], None]
-) -> Outcome:
+) -> TaskOutcome:
     """Steps as FLE's gym environment does: a program with a time limit, and then `verify`."""
     task = TaskFactory.create_task(key)
     task.setup(instance)
@@ -74,7 +74,7 @@ def run_task(
             break
     success = verdict is not None and verdict.success
     held = _hold(find_session(instance), target, hold_minutes) if success and hold_minutes else None
-    return Outcome(
+    return TaskOutcome(
         task=key,
         target=target,
         quota=task.quota,

@@ -9,12 +9,12 @@ from typing import Any
 
 import layoutkit
 from layoutkit import Game, InputError, NoSolutionError, Plan, Rect, Request, Tile, make_request
-from layoutkit_fle.builder import Job
+from layoutkit_fle.builder import BuildJob
 from layoutkit_fle.character import Character
 from layoutkit_fle.ground import bounds_of, inside, rects_of, tiles_in
 from layoutkit_fle.session import OutOfTime, Session
 from layoutkit_fle.sites import live_site
-from layoutkit_fle.survey import Scene
+from layoutkit_fle.survey import MapScene
 from layoutkit_fle.tunnels import MAX_TUNNEL, can_lift, exit_failures
 
 MARGIN = 0.1
@@ -41,7 +41,7 @@ class Planning:
         """A plan is made afresh, for the map as it is now, unless it is awaited or its building has begun."""
         if not self.handed_over:
             return False
-        return self.outcome.exception() is not None or self.outcome.result().blueprint not in session.memory(Job)
+        return self.outcome.exception() is not None or self.outcome.result().blueprint not in session.memory(BuildJob)
 
 
 def live_plan(
@@ -97,7 +97,7 @@ def _start(session: Session, request: Request) -> Future[Plan]:
     return outcome
 
 
-def _buildable_plan(game: Game, request: Request, scene: Scene, water: set[Tile]) -> Plan:
+def _buildable_plan(game: Game, request: Request, scene: MapScene, water: set[Tile]) -> Plan:
     """The planner tunnels under anything, but FLE lays an exit only along bare ground."""
     site = request.site
     assert site is not None

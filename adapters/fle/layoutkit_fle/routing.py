@@ -9,7 +9,7 @@ from layoutkit_fle.character import Character
 from layoutkit_fle.ground import bounds_of, inside, rects_of
 from layoutkit_fle.session import Session
 from layoutkit_fle.sites import checked_area, refused_shore
-from layoutkit_fle.survey import Scene
+from layoutkit_fle.survey import MapScene
 from layoutkit_fle.tunnels import MAX_TUNNEL, SPARE_PIECES, exit_failures
 
 _DETOUR = 24  # tiles round the ends, unless an area is given
@@ -64,12 +64,12 @@ def _pairs_in_stock(session: Session, belt: str | None, is_fluid: bool) -> int:
     return max(min(pieces // 2, pieces - SPARE_PIECES), 0)
 
 
-def _fluid_end(scene: Scene, place: Any) -> Any:
+def _fluid_end(scene: MapScene, place: Any) -> Any:
     tile = tile_of(place)
     return {"fluid": tile} if tile in scene.at else tile
 
 
-def _belt_end(session: Session, scene: Scene, place: Any, port: str) -> Any:
+def _belt_end(session: Session, scene: MapScene, place: Any, port: str) -> Any:
     tile = tile_of(place)
     there: Entity | None = scene.at.get(tile)
     if there is None:

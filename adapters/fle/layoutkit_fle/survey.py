@@ -24,7 +24,7 @@ def spot(entity: Entity) -> Spot:
     return entity.name, entity.x, entity.y
 
 
-class Standing(NamedTuple):
+class StandingEntity(NamedTuple):
     entity: Entity
     unit: int  # the game's number for it, which is never used again
     partner: int | None  # the unit at a tunnel's other end
@@ -32,10 +32,10 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scene:
+class MapScene:
     """The player's entities in an area, and the name of whatever else blocks a tile."""
 
-    standing: Mapping[Spot, Standing]
+    standing: Mapping[Spot, StandingEntity]
     obstacles: Mapping[Tile, str]
 
     @cached_property
@@ -63,19 +63,19 @@ class Scene:
         return Layout(entities, tuple(wires))
 
 
-class Terrain(NamedTuple):
+class MapTerrain(NamedTuple):
     resources: tuple[Patch, ...]
     water: set[Tile]  # every tile that is not land
     open_water: set[Tile]  # those that an offshore pump surely draws from
 
 
-class State(NamedTuple):
+class CharacterState(NamedTuple):
     position: tuple[float, float]
     tick: int
     paused: bool
 
 
-class Research(NamedTuple):
+class ForceResearch(NamedTuple):
     capacity_level: int
     mining_productivity: float
     recipes: frozenset[str]
@@ -92,18 +92,20 @@ class Surveyor:
     game: Game
     agent_index: int = 0
 
-    def scene(self, area: Rect) -> Scene:
+    def scene(self, area: Rect) -> MapScene:
         answer = self._ask("scene", area)
         known = [row for row in answer["own"] if row["name"] in self.game.entities and row["direction"] % 4 == 0]
         units = {row["unit"] for row in known}
         others = [*answer["obstacles"], *(row for row in answer["own"] if row["unit"] not in units)]
-        standing = [Standing(self._entity(row), row["unit"], row.get("partner"), row.get("network")) for row in known]
-        return Scene(
+        standing = [
+            StandingEntity(self._entity(row), row["unit"], row.get("partner"), row.get("network")) for row in known
+        ]
+        return MapScene(
             {spot(found.entity): found for found in standing},
             {tile: row["name"] for row in others for tile in _covered(*row["box"])},
         )
 
-    def terrain(self, area: Rect) -> Terrain:
+    def terrain(self, area: Rect) -> MapTerrain:
         answer = self._ask("terrain", area)
         ores, wells = defaultdict(list), defaultdict(list)
         for name, x, y, amount in answer["resources"]:
@@ -118,20 +120,20 @@ class Surveyor:
             for (name, share), tiles in sorted(wells.items())
         ]
         water = {(x, y): name for name, x, y in answer["water"]}
-        return Terrain(tuple(patches), set(water), {tile for tile, name in water.items() if name in _OPEN_WATER})
+        return MapTerrain(tuple(patches), set(water), {tile for tile, name in water.items() if name in _OPEN_WATER})
 
-    def state(self) -> State:
+    def state(self) -> CharacterState:
         answer = self._ask("state")
-        return State((answer["x"], answer["y"]), answer["tick"], answer["paused"])
+        return CharacterState((answer["x"], answer["y"]), answer["tick"], answer["paused"])
 
-    def research(self) -> Research:
+    def research(self) -> ForceResearch:
         answer = self._ask("research")
         plain, bulk = answer["hands"]
         reached = [
             level for level, bonus in enumerate(self.game.hand_bonuses) if bonus[0] <= plain and bonus[1] <= bulk
         ]
         recipes = frozenset(name for name in self.game.recipes if answer["recipes"].get(name))
-        return Research(max(reached, default=0), round(answer["mining"], 4), recipes)
+        return ForceResearch(max(reached, default=0), round(answer["mining"], 4), recipes)
 
     def production(self) -> tuple[int, Counter[str]]:
         """The tick, and all that the player's force has made."""

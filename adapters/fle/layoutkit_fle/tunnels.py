@@ -13,7 +13,7 @@ from layoutkit_fle.ground import bounds_of, widened
 from layoutkit_fle.report import BuildError, Failure
 from layoutkit_fle.session import Session
 from layoutkit_fle.sites import refused_shore
-from layoutkit_fle.survey import Scene, spot
+from layoutkit_fle.survey import MapScene, spot
 
 MAX_TUNNEL = 4
 """The longest that `connect_entities` itself lays."""
@@ -51,7 +51,7 @@ def laying_order(exits: Sequence[Entity]) -> list[Entity]:
     return list(order)
 
 
-def exit_failures(game: Game, wanted: Iterable[Entity], scene: Scene, water: Collection[Tile]) -> list[Failure]:
+def exit_failures(game: Game, wanted: Iterable[Entity], scene: MapScene, water: Collection[Tile]) -> list[Failure]:
     """The exits among `wanted` that FLE has no way to lay."""
     spots = {spot(entity): entity for entity in wanted}
     exits = [e for key, e in spots.items() if e.tunnel == "output" and key not in scene.standing]
@@ -106,7 +106,7 @@ class TunnelLayer:
         return laid
 
 
-def _flanks(session: Session, exit_: Entity, scene: Scene, belt: str) -> list[Entity]:
+def _flanks(session: Session, exit_: Entity, scene: MapScene, belt: str) -> list[Entity]:
     """Belts on both sides of the run's end, where the run has neighbours.
 
     FLE first looks for a path one and a half tiles wide, which would swerve round them. With its goal hemmed in that

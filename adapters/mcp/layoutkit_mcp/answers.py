@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from layoutkit import Charge, Finding, Port
-from layoutkit_mcp.steps import Step
+from layoutkit_mcp.steps import BuildStep
 
 MAX_CHARACTERS = 5000
 
@@ -113,7 +113,9 @@ class StepsAnswer(Answer):
     page: int
     pages: int
     total_steps: int
-    steps: list[Step] = Field(description="Pass these to factorio-mcp's build_plan as they are, with stop_on_error.")
+    steps: list[BuildStep] = Field(
+        description="Pass these to factorio-mcp's build_plan as they are, with stop_on_error."
+    )
     offset: tuple[int, int] = Field(description="Add this to a port's x and y to find it on the map.")
     by_hand: list[str] | None = Field(default=None, description="What the steps cannot do. Given with the first page.")
 

@@ -37,7 +37,7 @@ def _request_fields(names: list[str]) -> dict[str, Any]:
     }
 
 
-class Goal(Arguments):
+class GoalArguments(Arguments):
     target: SkipValidation[str | dict[str, float | str] | None] = Field(
         None, description="The item or fluid to make, such as electronic-circuit or 'red science', or {name: rate}."
     )
@@ -45,7 +45,7 @@ class Goal(Arguments):
     circuits: bool = Field(False, description=f"Whether the builder can lay circuit wires. {_BUILDER}")
 
 
-class _PlanOptions(Goal):
+class _PlanOptions(GoalArguments):
     site: SkipValidation[Site | str | None] = Field(
         None, description=f"A map to build on, with drills and power: a site, or {_SCAN}."
     )
@@ -64,7 +64,7 @@ _INTERNAL = {"maximize", "research", *_PlanOptions.model_fields}
 PlanArguments = create_model(
     "PlanArguments", __base__=_PlanOptions, **_request_fields([f for f in Request.model_fields if f not in _INTERNAL])
 )
-RatioArguments = create_model("RatioArguments", __base__=Goal, **_request_fields(list(_RATE_FIELDS)))
+RatioArguments = create_model("RatioArguments", __base__=GoalArguments, **_request_fields(list(_RATE_FIELDS)))
 
 _END = {
     "anyOf": [{"type": "array", "items": {"type": ["integer", "string"]}}, {"type": "object"}],
@@ -107,37 +107,37 @@ class RouteArguments(Arguments):
     game: str = Field("base-2.0", description=Request.model_fields["game"].description)
 
 
-class Source(Arguments):
+class SourceArguments(Arguments):
     id: str | None = Field(None, description=_ID)
     blueprint: str | None = Field(None, description="Or a blueprint string, from Factorio 0.17 to 2.1.")
     game: str | None = Field(None, description="The game that the string is for, if not the one that it suggests.")
     page: int | None = Field(None, ge=1, description="Which blueprint of a book, counted from 1.")
 
 
-class CheckArguments(Source):
+class CheckArguments(SourceArguments):
     inputs: tuple[Port, ...] = Field((), description="What is fed in, by belt or pipe tile. Inferred if left out.")
     outputs: tuple[Port, ...] = Field((), description="Where products leave, with the rate that each must reach.")
     simulate: bool = Field(False, description="Also run it tick by tick, which finds jams and starved machines.")
 
 
-class RenderArguments(Source):
+class RenderArguments(SourceArguments):
     region: tuple[int, int, int, int] | None = Field(
         None, description="Draw only [left, top, right, bottom], to see part of a large layout closely."
     )
 
 
-class Stored(Arguments):
+class StoredArguments(Arguments):
     id: str = Field(description=_ID)
     page: int = Field(1, ge=1, description="Counted from 1. The answer gives the number of pages.")
 
 
-class BlueprintArguments(Stored):
+class BlueprintArguments(StoredArguments):
     part: Literal["string", "ports", "json"] = Field(
         "string", description="The string to paste; every port; or the JSON that `layoutkit-mcp build` reads."
     )
 
 
-class StepsArguments(Stored):
+class StepsArguments(StoredArguments):
     origin: tuple[int, int] | None = Field(
         None,
         description="The map tile [x, y] for the layout's north-west corner, the same for every page. "

@@ -26,7 +26,7 @@ _LISTED = 10
 Status = Literal["built", "ready", "blocked", "failed"]
 
 
-class Outcome(BaseModel):
+class BuildOutcome(BaseModel):
     """`ready` is a dry run with no objection; `blocked` means that this run built nothing."""
 
     status: Status
@@ -51,14 +51,16 @@ class Outcome(BaseModel):
         return "\n".join(lines + [f"By hand: {chore}" for chore in self.by_hand])
 
 
-async def build(work: Work, game: Game, server: Client, *, dry_run: bool, report: Callable[[str], None]) -> Outcome:
+async def build(
+    work: Work, game: Game, server: Client, *, dry_run: bool, report: Callable[[str], None]
+) -> BuildOutcome:
     """Connects `server`, and builds what is missing of `work`."""
     try:
         async with server as client:
             remote = Remote(client, (tool.name for tool in (await client.list_tools()).tools))
             if not remote.tools >= {"build_plan", "scan_area"}:
                 raise InputError("That server has no build_plan and scan_area. Give factorio-mcp's command after --.")
-            return await _Builder(work, game, remote, report).run(dry_run)
+            return await _RemoteBuilder(work, game, remote, report).run(dry_run)
     except* LayoutkitError as errors:
         raise _first(errors) from None
     except* OSError as errors:
@@ -73,13 +75,13 @@ def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-class _Builder:
+class _RemoteBuilder:
     def __init__(self, work: Work, game: Game, remote: Remote, report: Callable[[str], None]) -> None:
         self._work, self._game, self._remote, self._report = work, game, remote, report
         self._by_hand = list(work.by_hand)
         self._seen: Mapping[Tile, str] = {}
 
-    async def run(self, dry_run: bool) -> Outcome:
+    async def run(self, dry_run: bool) -> BuildOutcome:
         total = len(self._work.steps)
         todo = await self._missing()
         self._report(f"{total - len(todo)} of {total} entities already stand")
@@ -92,9 +94,9 @@ class _Builder:
         problems = problems or [f"{_named(self._work.entities[index])} was placed but is gone" for index in left]
         return self._outcome("failed" if problems else "built", todo, left, problems)
 
-    def _outcome(self, status: Status, before: list[int], after: list[int], problems: list[str]) -> Outcome:
+    def _outcome(self, status: Status, before: list[int], after: list[int], problems: list[str]) -> BuildOutcome:
         total, placed = len(self._work.steps), len({*before} - {*after})
-        return Outcome(
+        return BuildOutcome(
             status=status,
             total=total,
             standing=total - len(after),

@@ -11,7 +11,7 @@ from mcp.types import TextContent
 
 from layoutkit import NoSolutionError, Tile
 from layoutkit_mcp.scan import read_scan
-from layoutkit_mcp.steps import Step
+from layoutkit_mcp.steps import BuildStep
 
 _WAIT_SECONDS = 600  # the longest that the server allows
 _SCAN_SIDE = 241  # likewise
@@ -54,7 +54,7 @@ class Remote:
             seen |= {t: "." if scan.resource(symbol) else scan.building(symbol) or symbol for t, symbol in scan.cells()}
         return seen
 
-    async def rehearse(self, steps: Sequence[Step]) -> Rehearsal:
+    async def rehearse(self, steps: Sequence[BuildStep]) -> Rehearsal:
         reply = await self._call("build_plan", steps=_json(steps), dry_run=True)
         findings = re.split(r"^(?:Inserters|Layout warnings):", reply.text, flags=re.MULTILINE)[0]
         objections = {int(number) - 1: why for number, why in _OBJECTION.findall(findings)}
@@ -63,7 +63,7 @@ class Remote:
         lacking = re.search(r"^Missing from .*", findings, re.MULTILINE)
         return Rehearsal(objections, lacking[0] if lacking else "")
 
-    async def place(self, steps: Sequence[Step]) -> Reply:
+    async def place(self, steps: Sequence[BuildStep]) -> Reply:
         reply = await self.job("build_plan", steps=_json(steps), stop_on_error=True)
         placed = re.search(r"placed (\d+)/(\d+)", reply.text)
         return Reply(reply.text, reply.failed or not placed or placed[1] != placed[2])
@@ -82,5 +82,5 @@ class Remote:
         return Reply(_NEWS.split(text)[0].removeprefix(f"Error executing tool {tool}: "), result.is_error)
 
 
-def _json(steps: Sequence[Step]) -> list[dict[str, Any]]:
+def _json(steps: Sequence[BuildStep]) -> list[dict[str, Any]]:
     return [step.model_dump(exclude_none=True) for step in steps]

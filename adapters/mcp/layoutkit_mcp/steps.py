@@ -19,7 +19,7 @@ class Point(BaseModel):
     y: float
 
 
-class Step(BaseModel):
+class BuildStep(BaseModel):
     item: str
     x: float = Field(description="The entity's centre, on the map.")
     y: float
@@ -35,7 +35,7 @@ class Work:
     """What to build, in walking order and map coordinates. `steps[i]` places `entities[i]`."""
 
     entities: tuple[Entity, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[BuildStep, ...]
     offset: Tile  # from the blueprint's coordinates to the map's
     by_hand: tuple[str, ...]  # what no step can do
 
@@ -71,7 +71,7 @@ def _by_entity(charges: Sequence[Charge], entities: Sequence[Entity]) -> dict[En
     return found
 
 
-def batches(steps: Sequence[Step], max_characters: float = math.inf) -> Iterator[slice]:
+def batches(steps: Sequence[BuildStep], max_characters: float = math.inf) -> Iterator[slice]:
     """Runs of steps that one `build_plan` call takes."""
     start, length = 0, 0
     for index, step in enumerate(steps):
@@ -84,7 +84,7 @@ def batches(steps: Sequence[Step], max_characters: float = math.inf) -> Iterator
         yield slice(start, len(steps))
 
 
-def _step(entity: Entity, item: str, game: Game, charges: Sequence[Charge]) -> Step:
+def _step(entity: Entity, item: str, game: Game, charges: Sequence[Charge]) -> BuildStep:
     x, y = entity.centre
     drop_to = None
     if inserter := game.inserters.get(entity.name):
@@ -97,7 +97,7 @@ def _step(entity: Entity, item: str, game: Game, charges: Sequence[Charge]) -> S
     insert: Counter[str] = Counter()
     for charge in charges:
         insert[charge.item] += math.ceil(charge.amount)
-    return Step(
+    return BuildStep(
         item=item,
         x=x,
         y=y,

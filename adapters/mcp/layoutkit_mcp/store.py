@@ -12,7 +12,7 @@ MAX_CHARACTERS = 8_000_000  # of blueprint strings; a plan of 100,000 entities h
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StoredResult:
     """A plan, a route or a checked blueprint."""
 
     factory: Factory
@@ -24,10 +24,10 @@ class Store:
     """Forgets the entry that was used longest ago. Safe to share between threads."""
 
     def __init__(self) -> None:
-        self._entries: OrderedDict[str, Entry] = OrderedDict()
+        self._entries: OrderedDict[str, StoredResult] = OrderedDict()
         self._lock = Lock()
 
-    def put(self, kind: str, entry: Entry) -> str:
+    def put(self, kind: str, entry: StoredResult) -> str:
         key = f"{kind}-{hashlib.sha256(entry.factory.model_dump_json().encode()).hexdigest()[:8]}"
         with self._lock:
             self._entries[key] = entry
@@ -36,7 +36,7 @@ class Store:
                 self._entries.popitem(last=False)
         return key
 
-    def get(self, key: str) -> Entry:
+    def get(self, key: str) -> StoredResult:
         key = key.strip()
         with self._lock:
             if key not in self._entries:

@@ -15,7 +15,7 @@ from layoutkit_mcp.maps import site_of
 from layoutkit_mcp.routing import solve_routes
 from layoutkit_mcp.scan import read_scan
 from layoutkit_mcp.steps import batches, work_of
-from layoutkit_mcp.store import Entry, Store
+from layoutkit_mcp.store import Store, StoredResult
 
 _TEXT_PAGE = 40_000  # characters of a blueprint string: a few thousand entities
 _PORT_PAGE = 50
@@ -53,7 +53,7 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
         )
         raise InfeasibleError(f"{error} Here {limits} is false unless you set it." if limits else str(error)) from None
     return answers.PlanAnswer(
-        id=call.store.put("plan", Entry(plan)),
+        id=call.store.put("plan", StoredResult(plan)),
         width=plan.width,
         height=plan.height,
         targets=_rounded(plan.targets),
@@ -99,7 +99,7 @@ def route(given: arguments.RouteArguments, call: Call) -> answers.RouteAnswer:
     cleared = tuple((effect.x, effect.y) for effect in result.side_effects if effect.kind == "clear")
     factory = Factory(game=result.game, blueprint=result.blueprint)
     found = {
-        "id": call.store.put("route", Entry(factory, route=result.layout, clear_first=cleared)),
+        "id": call.store.put("route", StoredResult(factory, route=result.layout, clear_first=cleared)),
         "cost": result.cost,
         "bill": result.bill,
         "side_effects": [effect.message for effect in result.side_effects] or None,
@@ -118,7 +118,7 @@ def check_blueprint(given: arguments.CheckArguments, call: Call) -> answers.Chec
     simulation = layoutkit.simulate(factory, control=call.control.within(DEFAULT_SECONDS)) if given.simulate else None
     faults = [*verdict.faults, *(_simulation_faults(simulation) if simulation and verdict.ok else ())]
     return answers.CheckAnswer(
-        id=call.store.put("blueprint", Entry(factory)) if ports or not given.id else given.id,
+        id=call.store.put("blueprint", StoredResult(factory)) if ports or not given.id else given.id,
         ok=not faults,
         faults=faults,
         max_per_minute=_rounded(verdict.max_per_minute),
@@ -218,14 +218,14 @@ TOOLS = {
 }
 
 
-def _goal(given: arguments.Goal) -> tuple[Any, Any, dict[str, Any]]:
+def _goal(given: arguments.GoalArguments) -> tuple[Any, Any, dict[str, Any]]:
     options = {name: getattr(given, name) for name in given.model_fields_set}
     if not options.keys() & {"target", "targets"}:
         raise InputError("'target' is missing. Give what to make and a rate a minute, such as iron-gear-wheel and 60.")
     return options.pop("target", None), options.pop("rate", None), options
 
 
-def _stated(given: arguments.Source, call: Call) -> tuple[Factory, int]:
+def _stated(given: arguments.SourceArguments, call: Call) -> tuple[Factory, int]:
     """The blueprint that is meant, and the number of pages in its book."""
     if bool(given.id) == bool(given.blueprint):
         raise InputError("Give either `id`, from an earlier answer, or `blueprint`, a blueprint string.")
