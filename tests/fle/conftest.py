@@ -20,8 +20,9 @@ def lab(server):
     """The stand-in at the start of a lab task."""
     from fle.eval.tasks.task_factory import TaskFactory
 
-    from layoutkit_fle import install
+    from layoutkit_fle import ServerConditions, install
 
+    server.impose(ServerConditions())
     TaskFactory.create_task("iron_plate_throughput").setup(server.instance)
     server.instance.reset(reset_position=True)
     install(server.instance, clock=server.clock)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from layoutkit_fle.agent import route_pipe as route_pipe
     from layoutkit_fle.report import BuildError as BuildError
     from layoutkit_fle.report import BuildReport as BuildReport
+    from layoutkit_fle.standin.conditions import ServerConditions as ServerConditions
     from layoutkit_fle.standin.game import stand_in as stand_in
     from layoutkit_fle.standin.labmap import lab_site as lab_site
 
@@ -21,6 +22,7 @@ _HOMES = {
     "AGENT_PROMPT": "agent",
     "BuildError": "report",
     "BuildReport": "report",
+    "ServerConditions": "standin.conditions",
     "build_factory": "agent",
     "check_factory": "agent",
     "install": "agent",

@@ -22,6 +22,7 @@ from layoutkit_fle.planning import live_plan, name_of
 from layoutkit_fle.report import BuildError, BuildReport
 from layoutkit_fle.routing import live_route, tile_of
 from layoutkit_fle.session import OutOfTime, Session, find_session, namespaces_of, session_of
+from layoutkit_fle.tunnels import ExitError
 
 AGENT_PROMPT = """\
 These functions are also available. Rates are per minute.
@@ -31,6 +32,10 @@ These functions are also available. Rates are per minute.
 - route_belt(source, target) and route_pipe(fluid, *ends) lay a belt or pipes between entities or positions.
 - check_factory() lists the faults of what stands.
 """
+
+
+class _AlreadyJoined(Exception):
+    """A route needs no piece."""
 
 
 def install(instance: Any, *, clock: Callable[[], float] | None = None) -> None:
@@ -48,6 +53,8 @@ def install(instance: Any, *, clock: Callable[[], float] | None = None) -> None:
 
 def plan_factory(target: Any, rate: float | str | None = None, *, instance: Any = None, **options: Any) -> Plan:
     """`layoutkit.plan_factory` for the live map, inventory and research, with a `margin` of 10% on the rate.
+
+    The rate is by FLE's clock, so the factory is larger where the server does not keep up. `speed=1` turns that off.
 
     Once a plan is being built, the same arguments give that plan again, and not a second factory.
     """
@@ -79,12 +86,10 @@ def build_factory(
         factory = _given_factory(session, plan, at)
         if factory and (rate is not None or options):
             raise InputError("A plan is built as it is. Give the rate and the options to plan_factory.")
-        try:
-            factory = factory or live_plan(session, plan, rate, **options)
-        except OutOfTime:
-            report = BuildReport(False, "Planning goes on past this step. Make the same call again to carry on.", 0, 0)
-        else:
+        if factory:
             report = construct(session, factory, warm_up=warm_up)
+        else:
+            report = _build_afresh(session, partial(live_plan, session, plan, rate, **options), warm_up=warm_up)
     return _told(session, report)
 
 
@@ -118,6 +123,17 @@ def check_factory(plan: Any = None, *, at: Any = None, area: Rect | None = None,
         return live_check(session, factory, area)
 
 
+def _build_afresh(session: Session, design: Callable[[], Factory], *, warm_up: bool = True) -> BuildReport:
+    """After an exit has failed, `design` gives a layout without underground belts."""
+    try:
+        try:
+            return construct(session, design(), warm_up=warm_up)
+        except ExitError:
+            return construct(session, design(), warm_up=warm_up)
+    except OutOfTime:
+        return BuildReport(False, "Planning goes on past this step. Make the same call again to carry on.", 0, 0)
+
+
 def _given_factory(session: Session, plan: Any, at: Any) -> Factory | None:
     """A plan or a blueprint string, moved so that its north-west corner is `at`. None for a target."""
     if isinstance(plan, str) and plan.lstrip().startswith("0e"):
@@ -138,16 +154,27 @@ def _given_factory(session: Session, plan: Any, at: Any) -> Factory | None:
 def _lay(
     session: Session, item: str, ends: tuple[Any, ...], *, is_fluid: bool, options: Mapping[str, Any]
 ) -> BuildReport:
-    with session.call():
-        # Half of a route would stand in the way of a new search, so the first answer is kept.
-        key, routes = (item, tuple(map(tile_of, ends)), repr(options)), session.memory(Factory)
+    # Half of a route would stand in the way of a new search, so the first answer is kept.
+    key, routes = (item, tuple(map(tile_of, ends)), repr(options)), session.memory(Factory)
+
+    def route() -> Factory:
+        job = session.memory(BuildJob).get(routes[key].blueprint) if key in routes else None
+        changes = {"max_tunnel": 0} if job and job.abandoned else {}
+        if job and job.abandoned:
+            Builder(session, job).withdraw()
+            del routes[key]
         if key not in routes:
-            result = live_route(session, item, ends, is_fluid=is_fluid, **options)
+            result = live_route(session, item, ends, is_fluid=is_fluid, **{**options, **changes})
             if not result.entities:
-                return BuildReport(True, "The ends are joined already.", 0, 0)
+                raise _AlreadyJoined
             routes[key] = Factory(blueprint=write_blueprint(result.layout, session.game))
+        return routes[key]
+
+    with session.call():
         try:
-            report = construct(session, routes[key])
+            report = _build_afresh(session, route)
+        except _AlreadyJoined:
+            return BuildReport(True, "The ends are joined already.", 0, 0)
         except BuildError:
             job = session.memory(BuildJob)[routes[key].blueprint]
             if len(Builder(session, job).missing()) == len(job.layout.entities):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NoReturn
 
 from layoutkit import Charge, Entity, Layout, Rect, walking_order, walking_stops
 from layoutkit_fle.character import Character, has_facing
@@ -15,7 +16,7 @@ from layoutkit_fle.materials import shopping
 from layoutkit_fle.report import BuildError, Failure
 from layoutkit_fle.session import Session
 from layoutkit_fle.survey import MapScene, spot
-from layoutkit_fle.tunnels import SPARE_PIECES, TunnelLayer, belt_of, exit_failures, laying_order, run_of
+from layoutkit_fle.tunnels import SPARE_PIECES, ExitError, TunnelLayer, belt_of, exit_failures, laying_order, run_of
 from layoutkit_fle.workshop import Camp, Workshop
 
 _RAW_A_BATCH = 900  # plates and the like that are carried at a time
@@ -33,6 +34,7 @@ class BuildJob:
     tunnels: TunnelLayer = field(default_factory=TunnelLayer)
     lifted: list[Entity] = field(default_factory=list)  # other entities that made way for an exit, to be put back
     charged: set[tuple[int, str]] = field(default_factory=set)  # a unit and the item that it got
+    abandoned: bool = False  # an exit could not be laid, so a layout without tunnels should take its place
 
     @property
     def area(self) -> Rect:
@@ -68,6 +70,7 @@ class Builder:
 
     def build(self) -> None:
         """Returns once everything stands, was read back and holds its starter charge."""
+        self._job.abandoned = False
         entities = self._job.layout.entities
         runs = {tile for entity in entities if entity.tunnel == "output" for tile in run_of(entity)}
         self.character.keep_off = tiles_of(entities) | self._scene().at.keys()
@@ -83,10 +86,17 @@ class Builder:
         workshop.close()
         self._charge(workshop)
 
+    def withdraw(self) -> None:
+        """Takes down all of an abandoned job, and forgets it."""
+        self.dismantle()
+        Workshop(self._session, self.character, self._job.camp, {}, set()).close()
+        jobs = self._session.memory(BuildJob)
+        del jobs[next(key for key, job in jobs.items() if job is self._job)]
+
     def dismantle(self) -> None:
         standing = self._scene().standing
         left = [entity for entity in self._job.layout.entities if spot(entity) in standing]
-        # These go first, or they would drop items on the ground, where those block building.
+        # These go first, or they would drop items on the ground.
         droppers = {
             entity for entity in left if entity.name in self._game.drills or entity.name in self._game.inserters
         }
@@ -126,10 +136,19 @@ class Builder:
             workshop.supply(names + Counter(spare))
             for (exit_,) in batch:
                 self._attempt(exit_, lambda e: self._job.tunnels.lay(self._session, self.character, e))
-        if self._failures:  # whatever is built now would stand on their runs
-            lifted = [entity for entity in self.missing() if entity in self._job.lifted]
-            self._place(lifted, workshop)
-            raise BuildError("Some underground exits could not be laid.", self._failures)
+                if self._failures:  # whatever is built now would stand on its run
+                    self._give_up(workshop)
+
+    def _give_up(self, workshop: Workshop) -> NoReturn:
+        self._place([entity for entity in self.missing() if entity in self._job.lifted], workshop)
+        if any(entity.tunnel != "output" for entity in set(self._job.layout.entities) - set(self.missing())):
+            raise BuildError("An underground exit could not be laid. Call again, or lay it yourself.", self._failures)
+        self._job.abandoned = True
+        raise ExitError(
+            "An underground exit could not be laid. Ask plan_factory again, which now gives a plan without "
+            "underground belts, or design with max_tunnel=0.",
+            self._failures,
+        )
 
     def _phases(self, missing: Sequence[Entity]) -> list[list[Entity]]:
         """Machines get their fluid ports before pipes come near, and nothing flows until its whole way is built."""

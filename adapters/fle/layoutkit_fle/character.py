@@ -3,18 +3,21 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import Any
 
 from fle.env import Direction as Facing
 from fle.env import Position
 from fle.env.game_types import RecipeName, prototype_by_name
 
-from layoutkit import Direction, Entity, Game, Tile
+from layoutkit import Direction, Entity, Game, Rect, Tile
 from layoutkit_fle.report import BuildError, Failure
 from layoutkit_fle.session import Session
+from layoutkit_fle.survey import spot
 
 _REACH = 9.5  # the game allows 10
 _WALKING_TRIES = 3  # FLE gives up on a slow pathfinder
+_PLACING_TRIES = 3  # a running drill may drop another ore between two calls
 _REVERSED_TYPES = ("inserter", "offshore-pump", "pipe-to-ground")
 _REVERSED_NAMES = ("chemical-plant",)
 _RECIPES = {**prototype_by_name, **{recipe.value: recipe for recipe in RecipeName}}
@@ -70,14 +73,28 @@ class Character:
 
     def place(self, entity: Entity) -> None:
         arguments = prototype_by_name[entity.name], self._facing(entity), Position(*entity.centre)
-        self.approach([entity])
-        try:
-            self._use("place_entity", entity, *arguments)
-        except BuildError:
-            self._locate()  # FLE moves a character who is in the way, and does not say so
+        if self._game.entities[entity.name].type == "offshore-pump":  # which FLE puts elsewhere if its spot is blocked
             self.approach([entity])
-            self._use("place_entity", entity, *arguments)
+            self.sweep((entity.x - 1, entity.y - 1, entity.x + 1, entity.y + 1))
+        for tries_left in reversed(range(_PLACING_TRIES)):
+            self.approach([entity])
+            try:
+                self._use("place_entity", entity, *arguments)
+                break
+            except BuildError:
+                self._locate()  # FLE moves a character who is in the way, and does not say so
+                if spot(entity) in self._session.surveyor.scene(entity.bounds).standing:
+                    break  # FLE can raise after it has created the entity
+                if not tries_left:
+                    raise
+                self.sweep(entity.bounds)
         self.set_up(entity)
+
+    def sweep(self, area: Rect) -> None:
+        """Picks up the items on the ground, which block building."""
+        for item, x, y in self._session.surveyor.scene(area).litter:
+            with suppress(Exception):  # what stays is named by the placement that it blocks
+                self._tools.pickup_entity(prototype_by_name[item], Position(x, y))
 
     def set_up(self, entity: Entity) -> None:
         """Gives an entity that stands its recipe or filter."""

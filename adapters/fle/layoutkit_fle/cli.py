@@ -10,14 +10,17 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
+from rich.console import Console
+from rich.table import Column, Table
 
 from layoutkit import InputError, LayoutkitError
+from layoutkit_fle.standin.conditions import ServerConditions
 
 if TYPE_CHECKING:
     from layoutkit_fle.lab import TaskOutcome
 
-_STAND_IN = "the stand-in, a stub of the game whose production is simulated by layoutkit; not measured in the game"
-_ROW = "{:<36} {:>5} {:>8} {:>7} {:>5} {:>9} {:>8} {:>7}  {}"
+_STAND_IN = "the stand-in{}, a stub of the game whose production is simulated by layoutkit; not measured in the game"
+_FIGURES = ("quota", "verified", "held", "steps", "longest s", "entities", "crafted")
 
 app = typer.Typer(
     help="layoutkit in the Factorio Learning Environment (FLE).",
@@ -60,42 +63,41 @@ def lab(
         str | None, typer.Option(metavar="HOST:PORT", help="The RCON address of a real FLE server, which is RESET.")
     ] = None,
     hold: Annotated[int, typer.Option(min=0, max=600, help="Game minutes for which the rate must then last.")] = 30,
+    speed: Annotated[float, typer.Option(help="The share of its set speed that the stand-in holds, such as 0.7.")] = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
 ) -> None:
     """Solve FLE's lab tasks, on a stand-in for the game unless an address is given."""
     server = None if address is None else _host_and_port(address)
+    conditions = ServerConditions(speed=speed)
+    if server and speed != 1:
+        raise InputError("--speed slows the stand-in. A real server has its own: leave out --speed or --address.")
     _require_fle()
     with redirect_stdout(sys.stderr):  # FLE prints as it goes
         from layoutkit_fle.lab import run_task, task_keys
 
         keys = task_keys(names or [])
-        with _game(server) as (instance, clock):
+        with _game(server, conditions) as (instance, clock):
             outcomes = [run_task(instance, key, clock, hold, _tell) for key in keys]
-    passed, game = (
-        sum(outcome.passed for outcome in outcomes),
-        _STAND_IN if address is None else f"the server at {address}",
-    )
+    passed = sum(outcome.passed for outcome in outcomes)
+    game = f"the server at {address}" if server else _STAND_IN.format(f" at {speed:.0%} speed" if speed < 1 else "")
     if as_json:
         summary = {"game": game, "passed": passed, "hold_minutes": hold, "tasks": list(map(asdict, outcomes))}
         print(json.dumps(summary, indent=1))
     else:
-        print(
-            _ROW.format("task", "quota", "verified", "held", "steps", "longest s", "entities", "crafted", "").rstrip()
-        )
-        print("\n".join(map(_row, outcomes)))
+        _print_table(outcomes)
         print(f"{passed} of {len(outcomes)} passed on {game}.")
     raise typer.Exit(0 if passed == len(outcomes) else 1)
 
 
 @contextmanager
-def _game(server: tuple[str, int] | None) -> Iterator[tuple[Any, Callable[[], float]]]:
+def _game(server: tuple[str, int] | None, conditions: ServerConditions) -> Iterator[tuple[Any, Callable[[], float]]]:
     from factorio_rcon import RCONBaseError
 
     from layoutkit_fle.standin.game import connected, stand_in
 
     with ExitStack() as stack:
         if server is None:
-            game = stack.enter_context(stand_in())
+            game = stack.enter_context(stand_in(conditions=conditions))
             yield game.instance, game.clock
             return
         try:
@@ -118,10 +120,13 @@ def _require_fle() -> None:
         raise InputError('FLE is not installed. Install layoutkit with its extra: pip install ".[fle]"')
 
 
-def _row(outcome: "TaskOutcome") -> str:
-    held = "-" if outcome.held is None else f"{outcome.held:.1f}"
-    figures = outcome.quota, outcome.verified, held, outcome.steps, round(outcome.longest_step)
-    return _ROW.format(outcome.task, *figures, outcome.entities, outcome.crafted, "pass" if outcome.passed else "FAIL")
+def _print_table(outcomes: Sequence["TaskOutcome"]) -> None:
+    table = Table("task", *(Column(name, justify="right") for name in _FIGURES), "", box=None, pad_edge=False)
+    for o in outcomes:
+        held = "-" if o.held is None else f"{o.held:.1f}"
+        figures = o.quota, o.verified, held, o.steps, round(o.longest_step), o.entities, o.crafted
+        table.add_row(o.task, *map(str, figures), "pass" if o.passed else "FAIL")
+    Console(width=120).print(table)
 
 
 def _tell(message: str) -> None:

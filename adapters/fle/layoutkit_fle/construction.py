@@ -9,7 +9,9 @@ from layoutkit_fle.materials import shopping
 from layoutkit_fle.planning import live_plan
 from layoutkit_fle.report import BuildError, BuildReport, listed
 from layoutkit_fle.session import OutOfTime, Session
+from layoutkit_fle.speed import server_speed
 from layoutkit_fle.survey import MapScene
+from layoutkit_fle.tunnels import ExitError
 from layoutkit_fle.warmup import WarmUp, promised_rates
 
 _PLANT_MINUTES, _PLANT_RATES = 10, (10, 40)  # a temporary plant aims at this time, within these rates
@@ -57,11 +59,25 @@ def construct(session: Session, factory: Factory, *, warm_up: bool = True) -> Bu
         if warm_up and promised_rates(factory):
             warming.wait(session, builder.character, factory)
             message += f" The factory makes {listed(warming.per_minute)} a minute."
+            if (speed := server_speed(session)) < 1:
+                counted = listed({item: rate * speed for item, rate in warming.per_minute.items()})
+                message += f" The server runs at {speed:.0%} of its set speed, so FLE counts about {counted}."
+        message += _left_to_join(factory, job)
     except OutOfTime as late:
         done, message = False, f"The step ran out while {late}. Make the same call again to carry on."
     total = len(job.layout.entities)
     standing = total - sum(entity not in job.lifted for entity in builder.missing())
     return BuildReport(done, message, standing, total, dict(job.camp.crafted), warming.per_minute)
+
+
+def _left_to_join(factory: Factory, job: BuildJob) -> str:
+    """What the agent must bring to a factory that was planned on the map."""
+    if factory.site is None:
+        return ""
+    wants = [f"Feed {port.item} at ({port.x + 0.5}, {port.y + 0.5})." for port in factory.inputs]
+    if factory.site.power == "external" and job.layout.wires:
+        wants.append(f"Bring power to the pole at {job.layout.entities[job.layout.wires[0].a].centre}.")
+    return "".join(f" {want}" for want in wants)
 
 
 def _run_plants(session: Session, builder: Builder, key: str) -> None:
@@ -71,11 +87,11 @@ def _run_plants(session: Session, builder: Builder, key: str) -> None:
         if key not in plants:
             builder.check_ground()
             stock = builder.character.stock()
-            needs = shopping(session.game, builder.bill(), stock)
+            needs = shopping(session.game, builder.bill(), stock, session.surveyor.research().locked)
             if needs.unobtainable:
                 raise BuildError(
                     f"The plan takes {listed(needs.unobtainable)} more than the character holds or can make. "
-                    "Get that first, or plan with other entities."
+                    "Get or research that first, or plan with other entities."
                 )
             if not needs.manufactured:
                 return
@@ -86,9 +102,17 @@ def _run_plants(session: Session, builder: Builder, key: str) -> None:
 
 
 def _run_plant(session: Session, plant: Plant) -> None:
+    try:
+        _use_plant(session, plant)
+    except ExitError:
+        plant.plan = None
+        _use_plant(session, plant)
+
+
+def _use_plant(session: Session, plant: Plant) -> None:
     if plant.plan is None:
         rate = min(max(plant.goal / _PLANT_MINUTES, _PLANT_RATES[0]), _PLANT_RATES[1])
-        plant.plan = live_plan(session, plant.item, rate, margin=0)
+        plant.plan = live_plan(session, plant.item, rate, margin=0, speed=1)
     builder = Builder(session, job_for(session, plant.plan))
     if not plant.supplied:
         builder.check_ground()

@@ -12,6 +12,7 @@ from layoutkit import InputError, match_name, suggestion
 from layoutkit_fle.agent import install
 from layoutkit_fle.planning import name_of
 from layoutkit_fle.session import STEP_SECONDS, Session, find_session
+from layoutkit_fle.speed import server_speed
 
 _HELD_PART = 5  # minutes; the chests and tanks are emptied after each, and each must meet the quota
 _EMPTY = """/silent-command for _, store in pairs(game.surfaces[1].find_entities_filtered{
@@ -27,7 +28,7 @@ class TaskOutcome:
     quota: float
     passed: bool  # by FLE's `verify`, in time, and held afterwards
     verified: float  # the best minute, by FLE's `verify`
-    held: float | None  # a minute, in the worst part of the time after
+    held: float | None  # a game minute, in the worst part of the time after
     steps: int
     longest_step: float  # seconds
     entities: int
@@ -91,11 +92,11 @@ def run_task(
 
 def _hold(session: Session, target: str, minutes: int) -> float:
     """The character stands idle. The outputs are emptied by script, since no agent tool can drain a tank."""
-    rates = []
+    rates, speed = [], server_speed(session)
     for left in range(minutes, 0, -_HELD_PART):
         session.instance.rcon_client.send_command(_EMPTY)
         start, before = session.surveyor.production()
-        session.namespace.sleep(60 * min(left, _HELD_PART))
+        session.namespace.sleep(round(60 * min(left, _HELD_PART) / speed))
         end, after = session.surveyor.production()
         rates.append((after[target] - before[target]) * 3600 / max(end - start, 1))
     return min(rates)

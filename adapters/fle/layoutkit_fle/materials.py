@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from layoutkit import Game, Recipe
@@ -30,15 +30,15 @@ def recipe_of(game: Game, item: str) -> Recipe | None:
     return recipe if recipe and not recipe.hidden else None
 
 
-def shopping(game: Game, wanted: Mapping[str, int], stock: Mapping[str, int]) -> Shopping:
-    """Uses the stock first, for the wanted items and then for their ingredients."""
+def shopping(game: Game, wanted: Mapping[str, int], stock: Mapping[str, int], locked: Collection[str] = ()) -> Shopping:
+    """Uses the stock first, for the wanted items and then for their ingredients. `locked` recipes are not used."""
     left, result = Counter(stock) - Counter(wanted), Shopping()
 
     def get(item: str, count: int) -> None:
         recipe = recipe_of(game, item)
         if item in game.resources:
             result.mined[item] += count
-        elif recipe is None:
+        elif recipe is None or recipe.name in locked:
             result.unobtainable[item] += count
         elif _BY_HAND not in recipe.categories:
             (result.smelted if _SMELTING in recipe.categories else result.manufactured)[item] += count

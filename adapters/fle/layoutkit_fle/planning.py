@@ -4,16 +4,19 @@ import math
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from threading import Thread
 from typing import Any
 
 import layoutkit
-from layoutkit import Game, InputError, NoSolutionError, Plan, Rect, Request, Tile, make_request
-from layoutkit_fle.builder import BuildJob
+from layoutkit import Game, InputError, NoSolutionError, Plan, Rect, Request, Site, Tile, make_request, resolve_item
+from layoutkit_fle.builder import Builder, BuildJob
 from layoutkit_fle.character import Character
 from layoutkit_fle.ground import bounds_of, inside, rects_of, tiles_in
+from layoutkit_fle.research import researched_plan
 from layoutkit_fle.session import OutOfTime, Session
-from layoutkit_fle.sites import live_site
+from layoutkit_fle.sites import live_site, sight
+from layoutkit_fle.speed import server_speed
 from layoutkit_fle.survey import MapScene
 from layoutkit_fle.tunnels import MAX_TUNNEL, can_lift, exit_failures
 
@@ -27,6 +30,7 @@ _DEFAULTS = {
     "filters": False,
     "effort": "quick",
 }
+_BESIDE = 32  # tiles from the character
 _ATTEMPTS = 3  # before tunnels are given up
 
 
@@ -39,21 +43,42 @@ class Planning:
 
     def is_stale(self, session: Session) -> bool:
         """A plan is made afresh, for the map as it is now, unless it is awaited or its building has begun."""
-        if not self.handed_over:
-            return False
-        return self.outcome.exception() is not None or self.outcome.result().blueprint not in session.memory(BuildJob)
+        return self.handed_over and self.job(session) is None
+
+    def job(self, session: Session) -> BuildJob | None:
+        if not self.handed_over or self.outcome.exception():
+            return None
+        return session.memory(BuildJob).get(self.outcome.result().blueprint)
 
 
 def live_plan(
-    session: Session, target: Any, rate: Any, *, margin: float = MARGIN, area: Rect | None = None, **options: Any
+    session: Session,
+    target: Any,
+    rate: Any,
+    *,
+    margin: float = MARGIN,
+    speed: float | None = None,
+    area: Rect | None = None,
+    power: str | None = None,
+    **options: Any,
 ) -> Plan:
     if not isinstance(margin, int | float) or not 0 <= margin <= 1:
         raise InputError(f"The margin is a share of the rate from 0 to 1, such as 0.1 for 10% more, not {margin!r}.")
+    if speed is not None and not (isinstance(speed, int | float) and 0 < speed <= 1):
+        raise InputError(f"The server's speed is a share above 0 and up to 1, such as 0.7 for 70%, not {speed!r}.")
+    if power not in (None, "steam", "external"):
+        raise InputError(f'`power` is "steam" to build engines, or "external" to use your own, not {power!r}.')
     named = {name_of(item): each for item, each in target.items()} if isinstance(target, dict) else name_of(target)
     asked = make_request(named, rate, **(_DEFAULTS | options))
-    key, plannings = (asked.model_dump_json(), margin, repr(area)), session.memory(Planning)
+    key, plannings = (asked.model_dump_json(), margin, speed, repr(area), power), session.memory(Planning)
+    job = plannings[key].job(session) if key in plannings else None
+    if job and job.abandoned:
+        Builder(session, job).withdraw()
+        asked = asked.changed(max_tunnel=0)
     if key not in plannings or plannings[key].is_stale(session):
-        plannings[key] = Planning(_start(session, _on_map(session, asked, margin, area)))
+        site = _site(session, asked, area, power)
+        scale = (1 + margin) / (speed or server_speed(session))
+        plannings[key] = Planning(_start(session, _on_map(session, asked, scale, site)))
     planning = plannings[key]
     if not wait([planning.outcome], None if math.isinf(session.seconds_left) else max(session.seconds_left, 0)).done:
         raise OutOfTime("planning")
@@ -68,28 +93,43 @@ def name_of(thing: Any) -> Any:
     return value[0] if is_fle_pair else value
 
 
-def _on_map(session: Session, asked: Request, margin: float, area: Rect | None) -> Request:
+def _site(session: Session, asked: Request, area: Rect | None, power: str | None) -> Site:
+    """A factory that mines nothing stands beside the character, and shares the power that the base has."""
+    surveyor, site = session.surveyor, asked.site
+    if site is None and asked.inputs and _mines_nothing(session.game, asked):
+        has_engines = any(entity.name in session.game.generators for entity in surveyor.scene(sight(surveyor)).entities)
+        power = power or ("external" if has_engines else "steam")
+        area = area or (sight(surveyor, _BESIDE) if power == "external" else None)
+    site = site or live_site(surveyor, area)
+    return site.model_copy(update={"power": power}) if power else site
+
+
+def _mines_nothing(game: Game, asked: Request) -> bool:
+    supplied = {resolve_item(game, name) for name in asked.inputs}
+    return layoutkit.solve_ratios(asked).inputs.keys() <= supplied
+
+
+def _on_map(session: Session, asked: Request, scale: float, site: Site) -> Request:
     research = session.surveyor.research()
     live: dict[str, Any] = {
         "inventory": dict(Character(session).stock()),
         "capacity_level": research.capacity_level,
         "mining_productivity": research.mining_productivity,
     }
-    if any(name not in research.recipes and not recipe.hidden for name, recipe in session.game.recipes.items()):
-        live["only_recipes"] = tuple(sorted(research.recipes))
     live = {field: value for field, value in live.items() if field not in asked.model_fields_set}
-    targets = {item: rate * (1 + margin) for item, rate in asked.targets.items()}
-    return asked.changed(**live, targets=targets, site=asked.site or live_site(session.surveyor, area))
+    return asked.changed(**live, targets={item: rate * scale for item, rate in asked.targets.items()}, site=site)
 
 
 def _start(session: Session, request: Request) -> Future[Plan]:
     assert request.site is not None
     scene, water = session.surveyor.scene(request.site.area), session.surveyor.terrain(request.site.area).water
+    design = partial(_buildable_plan, session.game, scene=scene, water=water)
+    locked = session.surveyor.research().locked
     outcome: Future[Plan] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(_buildable_plan(session.game, request, scene, water))
+            outcome.set_result(researched_plan(session.game, request, locked, design))
         except Exception as error:
             outcome.set_exception(error)
 

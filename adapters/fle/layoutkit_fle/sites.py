@@ -45,9 +45,9 @@ def patch_tiles(patch: Patch) -> set[Tile]:
     return tiles_in(patch.rects) | set(patch.tiles)
 
 
-def sight(surveyor: Surveyor) -> Rect:
+def sight(surveyor: Surveyor, reach: int = SIGHT) -> Rect:
     x, y = surveyor.state().position
-    return bounds_of([(math.floor(x), math.floor(y))], SIGHT)
+    return bounds_of([(math.floor(x), math.floor(y))], reach)
 
 
 def _is_rect(area: object) -> bool:

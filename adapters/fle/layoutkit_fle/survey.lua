@@ -26,10 +26,12 @@ local function describe(entity)
 end
 
 function answers.scene()
-  local own, obstacles = {}, {}
+  local own, obstacles, litter = {}, {}, {}
   local found = surface.find_entities_filtered{area = area, type = {"resource", "character"}, invert = true}
   for _, entity in ipairs(found) do
-    if stands_on_the_ground(entity) then
+    if entity.type == "item-entity" then
+      litter[#litter + 1] = {entity.stack.name, entity.position.x, entity.position.y}
+    elseif stands_on_the_ground(entity) then
       local box = entity.bounding_box
       local low, high = box.left_top, box.right_bottom
       local turned = (box.orientation or 0) % 0.25 ~= 0 and 1 or 0
@@ -38,7 +40,7 @@ function answers.scene()
       table.insert(row.unit and own or obstacles, row)
     end
   end
-  return {own = own, obstacles = obstacles}
+  return {own = own, obstacles = obstacles, litter = litter}
 end
 
 function answers.terrain()

@@ -31,12 +31,21 @@ class StandingEntity(NamedTuple):
     network: int | None  # a pole's
 
 
+class GroundItem(NamedTuple):
+    """It blocks no route, as it can be picked up."""
+
+    item: str
+    x: float
+    y: float
+
+
 @dataclass(frozen=True)
 class MapScene:
     """The player's entities in an area, and the name of whatever else blocks a tile."""
 
     standing: Mapping[Spot, StandingEntity]
     obstacles: Mapping[Tile, str]
+    litter: tuple[GroundItem, ...] = ()
 
     @cached_property
     def at(self) -> dict[Tile, Entity]:
@@ -78,7 +87,7 @@ class CharacterState(NamedTuple):
 class ForceResearch(NamedTuple):
     capacity_level: int
     mining_productivity: float
-    recipes: frozenset[str]
+    locked: frozenset[str]  # recipes
 
     def hand_sizes(self, game: Game) -> dict[str, int]:
         return {name: game.hand_size(name, self.capacity_level) for name in game.inserters}
@@ -103,6 +112,7 @@ class Surveyor:
         return MapScene(
             {spot(found.entity): found for found in standing},
             {tile: row["name"] for row in others for tile in _covered(*row["box"])},
+            tuple(GroundItem(*row) for row in answer["litter"]),
         )
 
     def terrain(self, area: Rect) -> MapTerrain:
@@ -132,8 +142,9 @@ class Surveyor:
         reached = [
             level for level, bonus in enumerate(self.game.hand_bonuses) if bonus[0] <= plain and bonus[1] <= bulk
         ]
-        recipes = frozenset(name for name in self.game.recipes if answer["recipes"].get(name))
-        return ForceResearch(max(reached, default=0), round(answer["mining"], 4), recipes)
+        enabled, recipes = answer["recipes"], self.game.recipes.values()
+        locked = frozenset(r.name for r in recipes if not r.hidden and enabled.get(r.set_as or r.name) is False)
+        return ForceResearch(max(reached, default=0), round(answer["mining"], 4), locked)
 
     def production(self) -> tuple[int, Counter[str]]:
         """The tick, and all that the player's force has made."""

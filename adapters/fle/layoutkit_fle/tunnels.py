@@ -23,6 +23,10 @@ _STRAYING = 10  # how far from a run to look for pieces, should the pathfinder l
 _LIFTABLE_TYPES = ("transport-belt", "pipe", "pipe-to-ground", "electric-pole")
 
 
+class ExitError(BuildError):
+    """FLE would not lay an underground exit, and nothing else of the layout stands yet."""
+
+
 def run_of(exit_: Entity) -> list[Tile]:
     """The tiles that must be bare while an exit is laid."""
     return [exit_.direction.ahead((exit_.x, exit_.y), distance) for distance in range(-3, 2)]
@@ -79,6 +83,7 @@ class TunnelLayer:
     def lay(self, session: Session, character: Character, exit_: Entity) -> None:
         run, belt = run_of(exit_), belt_of(session.game, exit_)
         character.approach([Entity(belt, *tile) for tile in run])
+        character.sweep(bounds_of(run))
         area = bounds_of(run, _STRAYING)
         scene = session.surveyor.scene(area)
         self._area, self._exit, self._earlier = area, exit_, {found.unit for found in scene.standing.values()}

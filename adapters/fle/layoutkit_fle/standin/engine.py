@@ -11,18 +11,20 @@ from lupa.lua52 import LuaRuntime
 
 from layoutkit import Game, Site
 from layoutkit_fle.standin import prototypes
+from layoutkit_fle.standin.conditions import ServerConditions
 from layoutkit_fle.standin.paths import find_path
 from layoutkit_fle.standin.production import Production
 from layoutkit_fle.survey import Surveyor
 
-_SCRIPTS = ("basics", "force", "inventory", "world", "entity", "surface")
+_SCRIPTS = ("basics", "force", "inventory", "world", "entity", "surface", "litter")
 _COMMANDS = ("/c", "/sc", "/command", "/silent-command")
 
 
 class Engine:
     """Game time passes only in `run_for`."""
 
-    def __init__(self, game: Game, site: Site) -> None:
+    def __init__(self, game: Game, site: Site, conditions: ServerConditions) -> None:
+        self.conditions = conditions
         self._lock = RLock()
         # As in the game, scripts reach neither files nor the host's Python.
         self._lua = LuaRuntime(register_eval=False, register_builtins=False, attribute_filter=_no_attributes)
@@ -36,6 +38,7 @@ class Engine:
                 "spawn": prototypes.spawn(site),
                 "tiles": prototypes.water(site),
                 "parse_json": lambda text: self._table(json.loads(text)),
+                "loses_replies": lambda: self.conditions.lost_replies,
                 "find_path": self._find_path,
                 "contents": lambda unit, part: self._table(self._production.contents(unit, part)),
                 "status": self._production.status,
@@ -61,7 +64,7 @@ class Engine:
         with self._lock:
             game = self._lua.globals().game
             if not game.tick_paused:
-                ticks = round(wall_seconds * game.speed * 60)
+                ticks = round(wall_seconds * game.speed * 60 * self.conditions.speed)
                 self._stub["pass"](ticks)
                 self._production.pass_time(ticks / 60)
 
@@ -72,7 +75,11 @@ class Engine:
         self._stub.count_production(item, amount)
 
     def _find_path(self, x0: float, y0: float, x1: float, y1: float, is_free: Callable[[int, int], bool]) -> Any:
-        tiles = find_path((math.floor(x0), math.floor(y0)), (math.floor(x1), math.floor(y1)), is_free)
+        start, goal = (math.floor(x0), math.floor(y0)), (math.floor(x1), math.floor(y1))
+        tiles = find_path(start, goal, is_free)
+        if tiles and len(tiles) > 2 and self.conditions.swerving_paths:
+            middle = tiles[len(tiles) // 2]
+            tiles = find_path(start, goal, lambda x, y: (x, y) != middle and is_free(x, y)) or tiles
         return tiles and self._table([{"position": {"x": x + 0.5, "y": y + 0.5}} for x, y in tiles])
 
 

@@ -12,6 +12,7 @@ from fle.env import FactorioInstance
 
 from layoutkit import Site, load_game
 from layoutkit_fle.session import GAME
+from layoutkit_fle.standin.conditions import ServerConditions
 from layoutkit_fle.standin.engine import Engine
 from layoutkit_fle.standin.labmap import lab_site
 from layoutkit_fle.standin.rcon import ADDRESS, rcon_server
@@ -29,15 +30,18 @@ class StandIn:
         """Wall time, with the waits that were skipped."""
         return time.monotonic() + self._skipped
 
+    def impose(self, conditions: ServerConditions) -> None:
+        self._engine.conditions = conditions
+
     def wait(self, wall_seconds: float) -> None:
         self._skipped += wall_seconds
         self._engine.run_for(wall_seconds)
 
 
 @contextmanager
-def stand_in(site: Site | None = None) -> Iterator[StandIn]:
+def stand_in(site: Site | None = None, conditions: ServerConditions | None = None) -> Iterator[StandIn]:
     """A game on FLE's lab map, or on `site`, served on a free loopback port. Only the one opened last can be played."""
-    engine = Engine(load_game(GAME), site or lab_site())
+    engine = Engine(load_game(GAME), site or lab_site(), conditions or ServerConditions())
     with rcon_server(engine.command, RCON_PASSWORD) as port, connected(ADDRESS, port) as instance, ExitStack() as stack:
         game = StandIn(engine, instance)
         # FLE loads each tool's module anew for an instance, and imports it again for the tools that use it.

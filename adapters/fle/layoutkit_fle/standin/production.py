@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from layoutkit import Entity, Factory, Game, Simulator, Site
@@ -88,7 +89,9 @@ class Production:
                 hand_sizes=research.hand_sizes(self._game),
                 mining_productivity=research.mining_productivity,
             )
-            self._simulator = Simulator(factory, scene.layout(self._game))
+            layout = scene.layout(self._game)
+            entities = tuple(replace(e, recipe=None) if e.recipe in research.locked else e for e in layout.entities)
+            self._simulator = Simulator(factory, replace(layout, entities=entities))
         if earlier and self._simulator and not standing.keys().isdisjoint(self._simulated):
             for unit, entity in self._simulated.items():
                 if unit not in standing and spot(entity) in scene.standing:  # its successor starts empty

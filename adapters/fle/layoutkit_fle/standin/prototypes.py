@@ -1,8 +1,14 @@
-"""A data pack and a site, in the shapes that the game's Lua API gives them."""
+"""A data pack and a site, in the shapes that the game's Lua API gives them.
+
+A pack holds no collision boxes and no research, so those come from draftsman's copy of the game's data.
+"""
 
 import math
 from collections.abc import Iterable
 from typing import Any
+
+from draftsman.data import entities as raw_entities
+from draftsman.data import recipes as raw_recipes
 
 from layoutkit import Game, Site
 from layoutkit_fle.ground import FULL_WELL, tiles_in
@@ -19,6 +25,7 @@ def prototypes(game: Game) -> Table:
     entities = {name: _building(game, name) for name in game.entities}
     entities |= {name: _resource(game, name) for name in game.resources}
     entities["tree-01"] = _entity("tree-01", "tree", 0.4, 0.4, _SOLID) | _mineable(0.55, "wood", 4)
+    entities["item-on-ground"] = _entity("item-on-ground", "item-entity", 0.14, 0.14, ("item",))
     entities["character"] = _entity("character", "character", 0.2, 0.2, ("player",))
     entities["character"]["crafting_categories"] = {"crafting": True}
     return {
@@ -90,8 +97,11 @@ def _entity(name: str, kind: str, across: float, along: float, layers: Iterable[
 
 def _building(game: Game, name: str) -> Table:
     kind = game.entities[name]
-    layers = ("object", "transport_belt") if name in game.belts else _SOLID
+    layers = ("object", "transport_belt") if kind.type == "transport-belt" else _SOLID
     table = _entity(name, kind.type, kind.width / 2 - 0.1, kind.height / 2 - 0.1, layers)
+    if box := raw_entities.raw.get(name, {}).get("collision_box"):
+        corners = (dict(zip("xy", corner, strict=True)) for corner in box)
+        table["collision_box"] = dict(zip(("left_top", "right_bottom"), corners, strict=False))
     table |= {
         "tile_width": kind.width,
         "tile_height": kind.height,
@@ -135,4 +145,5 @@ def _recipe(game: Game, name: str) -> Table:
             }
             for a in amounts
         ]
-    return table | {"enabled": True, "allow_decomposition": True}
+    from_start = name in raw_recipes.raw and raw_recipes.raw[name].get("enabled", True)
+    return table | {"from_start": from_start, "allow_decomposition": True}

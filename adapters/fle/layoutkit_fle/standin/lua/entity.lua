@@ -3,6 +3,7 @@ local host, stub = ...
 
 local properties, methods = {}, {}
 local serial = 0
+stub.droppers = {}
 
 local function offset(state, vector)
   if not vector then return nil end
@@ -54,6 +55,15 @@ function properties.pickup_position(state) return offset(state, state.prototype.
 function properties.drop_position(state) return offset(state, state.prototype.drop) end
 
 function properties.belt_to_ground_type(state) return state.tunnel end
+
+-- FLE reads this only to describe an entity, as it does after placing one.
+function properties.health(state)
+  if state.is_new then
+    state.is_new = false
+    if host.loses_replies() then error("The entity could not be described.") end
+  end
+  return 100
+end
 
 function properties.surface() return game.surfaces[1] end
 
@@ -167,7 +177,7 @@ function methods.destroy(state)
   if state.unit_number and not state.pockets then host.changed() end
   if state.type == "electric-pole" then stub.unwire(state) end
   stub.remove(state)
-  state.valid = false
+  state.valid, stub.droppers[state.serial] = false, nil
   return true
 end
 
@@ -197,7 +207,8 @@ function stub.create(spec)
   local state = {
     name = kind.name, type = kind.type, prototype = kind, serial = serial, valid = true, minable = true,
     force = spec.force and stub.force or stub.neutral, unit_number = spec.force and serial, amount = spec.amount,
-    health = 100, active = true, electric_buffer_size = 1, electric_network_statistics = {input_counts = {}},
+    is_new = spec.force and kind.type ~= "character", stack = spec.stack,
+    active = true, electric_buffer_size = 1, electric_network_statistics = {input_counts = {}},
     tunnel = kind.type == "underground-belt" and (spec.type or "input") or nil,
   }
   state.direction = kept_direction(state, spec.direction or 0)
@@ -211,5 +222,6 @@ function stub.create(spec)
   end
   stub.add(state)
   if kind.type == "electric-pole" then stub.wire(state) end
+  if kind.type == "inserter" or kind.type == "mining-drill" then stub.droppers[serial] = state end
   return state.entity
 end

@@ -33,8 +33,14 @@ function force.get_fluid_production_statistics() return fluids end
 
 local function grant(share)
   for bonus, value in next, host.research do force[bonus] = value * share end
+  for _, recipe in next, force.recipes do recipe.enabled = share == 1 or recipe.from_start end
   host.changed()
 end
+
+-- The one technology that FLE grants by name. A walk over the technologies finds none.
+local FIRST_PACK = "automation-science-pack"
+local technology = setmetatable({}, {__newindex = function() force.recipes[FIRST_PACK].enabled = true end})
+setmetatable(force.technologies, {__index = {[FIRST_PACK] = technology}})
 
 function force.reset() grant(0) end
 

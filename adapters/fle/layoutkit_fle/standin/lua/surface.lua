@@ -71,7 +71,9 @@ function surface.can_place_entity(spec)
   direction = direction - direction % 4
   local x, y = stub.snapped(kind, spec.position, direction)
   if kind.type == "mining-drill" and not stub.ore_under(kind, x, y) then return false end
-  if kind.type == "offshore-pump" and not faces_water(x, y, direction) then return false end
+  if kind.type == "offshore-pump" and (stub.is_wet{x, y, x, y} or not faces_water(x, y, direction)) then
+    return false
+  end
   return not stub.collides(kind, stub.box(kind, x, y, direction))
 end
 
@@ -112,6 +114,7 @@ end
 -- Paths arrive only once the game has run on.
 function stub.pass(ticks)
   game.tick = game.tick + ticks
+  stub.drop_litter()
   for id, request in pairs(requests) do
     requests[id] = nil
     stub.handlers[defines.events.on_script_path_request_finished]{id = id, path = path_for(request)}

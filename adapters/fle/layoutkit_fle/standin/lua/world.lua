@@ -8,10 +8,10 @@ local networks_known = false
 stub.steps = {[0] = {0, -1}, [4] = {1, 0}, [8] = {0, 1}, [12] = {-1, 0}}
 
 function stub.box(kind, x, y, direction)
-  local corner = kind.collision_box.right_bottom
-  local across, along = corner.x, corner.y
-  if direction % 8 == 4 then across, along = along, across end
-  return {x - across, y - along, x + across, y + along}
+  local low, high = kind.collision_box.left_top, kind.collision_box.right_bottom
+  local left, top, right, bottom = low.x, low.y, high.x, high.y
+  for _ = 4, direction, 4 do left, top, right, bottom = -bottom, left, -top, right end
+  return {x + left, y + top, x + right, y + bottom}
 end
 
 local function each_cell(box, visit)
@@ -70,8 +70,10 @@ function stub.is_wet(box)
   return false
 end
 
+-- Boxes that only touch do not collide. An offshore pump's reaches out over the water.
 function stub.collides(kind, box, ignored)
-  return stub.is_wet(box) or #stub.touching(box, function(other)
+  local inner = {box[1] + 1e-6, box[2] + 1e-6, box[3] - 1e-6, box[4] - 1e-6}
+  return kind.type ~= "offshore-pump" and stub.is_wet(inner) or #stub.touching(inner, function(other)
     for layer in next, kind.collision_mask.layers do
       if other ~= ignored and other.prototype.collision_mask.layers[layer] then return true end
     end
