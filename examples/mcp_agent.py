@@ -33,19 +33,19 @@ async def main():
         plan = await call("plan_factory", target=item, rate=30, inputs=plates, effort="quick", time_limit=300)
         print(f"{plan['id']}: {plan['width']} x {plan['height']} tiles, simulated {plan['simulated_per_minute']}")
 
-        # Each page is the `steps` argument of one call to factorio-mcp's build_plan.
+        # Each page has a place for factorio-mcp's walk_to, and the `steps` of one call to its build_plan.
         pages = [await call("get_build_steps", id=plan["id"], origin=[20, 0])]
         for page in range(2, pages[0]["pages"] + 1):
             pages.append(await call("get_build_steps", id=plan["id"], origin=[20, 0], page=page))
         print(f"{sum(len(page['steps']) for page in pages)} steps to build, such as {pages[0]['steps'][0]}")
 
-        # Bring each input from a bus at x = 0 to the tile west of its port.
-        dx, dy = pages[0]["offset"]
+        # Bring each input from a bus at x = 0 to its port.
         nets = [
-            {"item": port["item"], "from": [0, 4 * row, "east"], "to": [port["x"] + dx - 1, port["y"] + dy, "east"]}
+            {"item": port["item"], "from": [0, 4 * row, "east"], "to": plan["id"]}
             for row, port in enumerate(plan["inputs"])
         ]
-        route = await call("route", area=[0, -5, 19, 30], nets=nets, method="astar", time_limit=300)
+        plans = {plan["id"]: [20, 0]}
+        route = await call("route", area=[0, -5, 60, 40], plans=plans, nets=nets, method="astar", time_limit=300)
         print(f"{route['id']}: the feeding belts need {route['bill']}")
 
 

@@ -1,15 +1,21 @@
 """A stand-in for the factorio-mcp server, after its published tools. Run it with the path of a world in JSON.
 
-The world holds `entities` as a blueprint does, `terrain` as {"x,y": symbol or resource}, the `character`'s position,
-what it has run `short` of as {item: how many are left}, `locked` recipes and a log of `calls`. Every call saves it.
-Where the contract is open, this takes the less convenient reading: jobs outlast the first wait, the character ends up
-standing on the last belt, and chat follows every result.
+The world holds `entities` as a blueprint does, `terrain` as {"x,y": symbol or resource}, the trees `on_ore` as [x, y],
+the `character`'s tile, what it has run `short` of as {item: how many are left}, the items that are `craftable`,
+`locked` recipes, the call that a `rollback` comes before, and a log of `calls`. Every call saves it.
+
+Where the contract is open, this takes the less convenient reading: jobs outlast the first wait, chat follows every
+result, an assembler is placed facing north, all but belts fill their tiles for the character, who walks no further
+than it must and steps onto a last belt that is near, and an export is centred on (0, 0).
 """
 
+import base64
 import json
 import math
 import string
 import sys
+import zlib
+from collections import Counter, deque
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,6 +26,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from layoutkit import load_game
 
 GAME = load_game("base-2.0")
+REACH, PLENTY = 10, 5000
+STEPS = {0: (0, -1), 4: (1, 0), 8: (0, 1), 12: (-1, 0)}
+NOTICE = "[factorio-mcp] the server restarted and rolled back (tick 900 -> 60). Now resubmit what still matters."
 CHAT = "\n\nNew chat:\n[chat #1] <visitor> step 1: placed 0/9"
 SYMBOLS = {".": "buildable land", "~": "water", "?": "unexplored", "c": "cliff", "T": "tree", "R": "rock", "@": "you"}
 
@@ -69,21 +78,82 @@ def entity_of(step):
     return {"name": name, "position": {"x": x, "y": y}, "direction": direction, **tunnel}
 
 
+def counted(counts):
+    return ", ".join(f"{item} x{count}" for item, count in counts.items())
+
+
 class World:
     def __init__(self, state):
         defaults = {"entities": [], "terrain": {}, "character": [-9, -9], "short": {}, "locked": [], "calls": []}
-        self.state = defaults | state
+        self.state = defaults | {"on_ore": [], "craftable": [], "rollback": None} | state
         self.standing = {tile: entity for entity in self.state["entities"] for tile in tiles_of(entity)}
 
     def blocker(self, entity):
         for x, y in tiles_of(entity):
             if other := self.standing.get((x, y)):
-                return f"a {other['name']} stands there"
+                return f"blocked by {other['name']} at ({x + 0.5}, {y + 0.5})"
+            if [x, y] in self.state["on_ore"]:
+                return f"blocked by tree-01 at ({x + 0.3}, {y + 0.6})"
             # A rock is wider than the one tile that a scan shows.
             around = [self.state["terrain"].get(f"{x + dx},{y}") for dx in (-1, 0, 1)]
             if "R" in around or around[1] in SYMBOLS:
                 return "something is in the way"
+        # The server turns a pump's box by swapping its axes, so it reaches behind one that faces east or south.
+        if entity["name"] == "offshore-pump" and entity["direction"] in (4, 8):
+            (x, y), (dx, dy) = tiles_of(entity)[0], STEPS[entity["direction"]]
+            if other := self.standing.get((x - dx, y - dy)):
+                return f"blocked by {other['name']}"
         return None
+
+    def walk(self, goal, within, off=()):
+        """To the first tile that is near enough. Whether there is a way."""
+        start = tuple(self.state["character"])
+        seen, waiting = {start}, deque([start])
+        if math.dist(start, goal) > 40:  # the way across open country is of no interest
+            waiting[0] = math.floor(goal[0]), math.floor(goal[1]) - 30
+        while waiting and len(seen) < 20_000:
+            x, y = tile = waiting.popleft()
+            if math.dist((x + 0.5, y + 0.5), goal) <= within and tile not in off:
+                self.state["character"] = [x, y]
+                return True
+            for near in ((x + dx, y + dy) for dx, dy in STEPS.values()):
+                is_built = near in self.standing and self.standing[near]["name"] not in GAME.belts
+                is_rough = self.state["terrain"].get(f"{near[0]},{near[1]}") in tuple("~cTR")
+                if near not in seen and not is_built and not is_rough:
+                    seen.add(near)
+                    waiting.append(near)
+        return False
+
+    def rotate(self, entity, direction):
+        entity["direction"] = direction
+
+    def export(self, left, top, right, bottom):
+        area = {tile for tile in self.standing if left - 1 < tile[0] < right and top - 1 < tile[1] < bottom}
+        dx, dy = round((left + right) / 2), round((top + bottom) / 2)
+        entities = [
+            {key: value for key, value in entity.items() if key != "holds"}
+            | {"position": {"x": entity["position"]["x"] - dx, "y": entity["position"]["y"] - dy}}
+            for entity in self.state["entities"]
+            if area.intersection(tiles_of(entity))
+        ]
+        packed = zlib.compress(json.dumps({"blueprint": {"entities": entities, "version": 2 << 48}}).encode())
+        return f"Exported {len(entities)} entities.\nBlueprint string:\n0{base64.b64encode(packed).decode()}"
+
+    def steps_of(self, string, anchor_x, anchor_y):
+        """What build_blueprint does with its arguments."""
+        entities = json.loads(zlib.decompress(base64.b64decode(string[1:])))["blueprint"]["entities"]
+        left, top = (min(entity["position"][axis] for entity in entities) for axis in "xy")
+        return [
+            Step(
+                item=entity["name"],
+                x=anchor_x + entity["position"]["x"] - left,
+                y=anchor_y + entity["position"]["y"] - top,
+                direction=entity.get("direction"),
+                recipe=entity.get("recipe"),
+                underground_type=entity.get("type"),
+            )
+            for entity in entities
+        ]
 
     def take(self, item, count):
         left = self.state["short"].get(item)
@@ -104,15 +174,18 @@ class World:
             entity.setdefault("holds", {})[item] = entity.get("holds", {}).get(item, 0) + count
         return None
 
-    def place(self, step):
+    def place(self, step, auto_craft=True):
         """Whether the entity was placed, and what went wrong."""
         entity = entity_of(step)
-        if why := self.blocker(entity) or (not self.take(step.item, 1) and f"no {step.item} is left"):
+        if entity["name"].startswith("assembling-machine"):
+            entity["direction"] = 0
+        if not self.walk(tuple(entity["position"].values()), REACH, off=tiles_of(entity)):
+            return False, "couldn't get in range: got stuck"
+        crafted = auto_craft and step.item in self.state["craftable"]
+        if why := self.blocker(entity) or (not (crafted or self.take(step.item, 1)) and f"no {step.item} is left"):
             return False, why
         self.state["entities"].append(entity)
         self.standing |= dict.fromkeys(tiles_of(entity), entity)
-        if GAME.entities[entity["name"]].type == "transport-belt":
-            self.state["character"] = list(tiles_of(entity)[0])
         return True, (step.recipe and self.set_recipe(entity, step.recipe)) or self.insert(entity, step.insert or {})
 
     def scan(self, x, y, radius, scale=1):
@@ -148,6 +221,8 @@ def make_server(path):
 
     def answer(call, text, failed=False):
         world.state["calls"].append(call)
+        if world.state["rollback"] == call:
+            text, world.state["rollback"] = NOTICE + text, None
         path.write_text(json.dumps(world.state), encoding="utf-8")
         if failed:
             raise ToolError(text + CHAT)
@@ -170,27 +245,35 @@ def make_server(path):
     def build_plan(
         steps: Annotated[list[Step], Field(min_length=1, max_length=100)],
         stop_on_error: bool = False,
+        auto_craft: bool = True,
         dry_run: bool = False,
         wait_s: Annotated[float, Field(ge=0, le=600)] = 0,
     ) -> str:
         def work():
             placed, failures = 0, []
             for number, step in enumerate(steps, 1):
-                stands, why = world.place(step)
+                stands, why = world.place(step, auto_craft)
                 placed += stands
                 failures += [f"step {number} failed: {why}"] if why else []
                 if why and stop_on_error:
                     break
+            here = [x + 0.5 for x in world.state["character"]]
+            last = steps[max(placed - 1, 0)]
+            if placed and last.item == "transport-belt" and math.dist(here, (last.x, last.y)) < 3:
+                world.walk((last.x, last.y), 0.1)
             detail = " \N{EM DASH} ".join([f"placed {placed}/{len(steps)}", *failures[:5]])
             return detail, bool(failures) if stop_on_error else not placed
 
         if not dry_run:
             return queue("build_plan", work, wait_s)
-        lines = ["Nothing was built."]
+        needed = sum((Counter(step.insert or {}) for step in steps), Counter(step.item for step in steps))
+        missing = +Counter({item: count - world.state["short"].get(item, PLENTY) for item, count in needed.items()})
+        lines = ["Nothing was built.", f"Items needed (placements + inserts): {counted(needed)}."]
+        lines.append(f"Missing from your inventory: {counted(missing)}." if missing else "You carry every item needed.")
         for number, step in enumerate(steps, 1):
             entity = entity_of(step)
             underfoot = tuple(world.state["character"]) in tiles_of(entity)
-            if why := world.blocker(entity) or (underfoot and "a character is there"):
+            if why := world.blocker(entity) or (underfoot and "your character is standing in the footprint"):
                 lines.append(f"  step {number} {step.item} at ({step.x}, {step.y}): {why}")
             if step.recipe in world.state["locked"]:
                 lines.append(f"step {number}: recipe {step.recipe} is locked")
@@ -198,7 +281,8 @@ def make_server(path):
 
     def change(call, action, x, y, what, wait_s):
         def work():
-            why = action(world.standing[math.floor(x), math.floor(y)], what)
+            why = None if world.walk((x, y), REACH) else "couldn't get in range"
+            why = why or action(world.standing[math.floor(x), math.floor(y)], what)
             return why or "changed", bool(why)
 
         return queue(call, work, wait_s)
@@ -210,6 +294,23 @@ def make_server(path):
     @server.tool()
     def insert_items(x: float, y: float, items: dict[str, int], wait_s: float = 0) -> str:
         return change("insert_items", world.insert, x, y, items, wait_s)
+
+    @server.tool()
+    def rotate_entity(x: float, y: float, direction: int, wait_s: float = 0) -> str:
+        return change("rotate_entity", world.rotate, x, y, direction, wait_s)
+
+    @server.tool()
+    def walk_to(x: float, y: float, wait_s: float = 0) -> str:
+        return queue("walk_to", lambda: ("arrived", False) if world.walk((x, y), 1) else ("got stuck", True), wait_s)
+
+    @server.tool()
+    def check_inventory() -> str:
+        carried = +Counter(dict.fromkeys(GAME.items, PLENTY) | world.state["short"])
+        return answer("check_inventory", f"agent: {counted(carried)}. Equipped: gun pistol; ammo coal x9; armor none.")
+
+    @server.tool()
+    def export_blueprint(x1: float, y1: float, x2: float, y2: float) -> str:
+        return answer("export_blueprint", world.export(x1, y1, x2, y2))
 
     return server
 

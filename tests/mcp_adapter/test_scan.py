@@ -5,6 +5,7 @@ from layoutkit_mcp.arguments import RouteArguments
 from layoutkit_mcp.maps import site_of
 from layoutkit_mcp.routing import solve_routes
 from layoutkit_mcp.scan import read_scan
+from layoutkit_mcp.store import Store
 
 GAME = load_game("base-2.0")
 LEGEND = "A = iron-ore\nB = crude-oil\na = inserter\nb = underground-belt\nd = pipe\ne = wooden-chest"
@@ -23,7 +24,7 @@ def tiles(rects):
 
 
 def routed(scan, net, **options):
-    result = solve_routes(RouteArguments(scan=scan, nets=[net], method="astar", **options), Control())
+    result = solve_routes(RouteArguments(scan=scan, nets=[net], method="astar", **options), Control(), Store())
     return {(entity.x, entity.y): entity.name for entity in result.entities}
 
 
@@ -96,3 +97,37 @@ def test_a_pipe_never_touches_a_scanned_pipe():
 
     assert (6, 1) in pieces
     assert pieces.get((3, 1)) != "pipe"
+
+
+def test_what_other_tools_say_after_a_scan_fills_in_what_it_hides():
+    after = (
+        "(0.5, 0.5) pipe: NO \N{EM DASH} blocked by tree-04 at (0.3, 0.6)\n"
+        "crude-oil (resource) at (3.5, 0.5), facing north. Resource amount left: 450,000."
+    )
+
+    site = site_of(read_scan(scan_text("AA.B..B", after=after)), GAME, margins=False)
+
+    assert tiles(site.blocked) == {(0, 0)}
+    assert {patch.tiles: patch.well_yield for patch in site.resources[1:]} == {((3, 0),): 1.5, ((6, 0),): 0.2}
+
+
+def test_an_export_gives_a_route_the_directions_that_a_scan_lacks(stand_in):
+    world = stand_in.World({})
+    for x, end in ((100.5, "input"), (103.5, "output")):
+        world.place(stand_in.Step(item="underground-belt", x=x, y=50.5, direction=4, underground_type=end))
+    scan, export = world.scan(104, 50, 6), world.export(98, 44, 110, 56)
+    net = {"item": "coal", "from": {"x": 103.5, "y": 50.5, "port": "belt"}, "to": [107.5, 50.5, 4]}
+
+    assert set(routed(scan, net, blueprint=export)) == tiles([(104, 50, 107, 50)])
+    with pytest.raises(InputError, match="matches no one place"):
+        routed(world.scan(104, 90, 6), net, blueprint=export)
+
+
+def test_build_steps_describe_what_is_planned():
+    planned = [
+        {"item": "stone-furnace", "x": 5, "y": 3},
+        {"item": "inserter", "x": 4.5, "y": 1.5, "drop_to": {"x": 4.5, "y": 2.5}},
+    ]
+    net = {"item": "coal", "from": {"x": 0.5, "y": 0.5}, "to": {"pickup": {"x": 4.5, "y": 1.5}}}
+
+    assert set(routed(scan_text(*["......"] * 4), net, planned=planned)) == tiles([(0, 0, 4, 0)])

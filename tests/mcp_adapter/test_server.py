@@ -45,7 +45,7 @@ async def plan(client):
     return await answer(client, "plan_factory", **CIRCUITS)
 
 
-async def answer(client, tool, **arguments):
+async def answer(client, tool, /, **arguments):
     result = await client.call_tool(tool, arguments)
     assert not result.is_error, result.content[0].text
     assert json.loads(result.content[-1].text) == result.structured_content
@@ -61,6 +61,28 @@ async def test_every_argument_is_typed_and_described(client):
         assert tool.description and tool.output_schema["properties"]
         for name, field in tool.input_schema["properties"].items():
             assert field.get("description") and field.keys() & {"type", "anyOf", "$ref"}, (tool.name, name)
+
+
+async def test_the_tool_list_is_short(client):
+    listed = (await client.list_tools()).tools
+
+    assert len(json.dumps([tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in listed])) < 14_000
+
+
+@pytest.mark.parametrize("tool", ["plan_factory", "calculate_ratios"])
+async def test_every_request_field_is_accepted_and_either_listed_or_described(client, tool):
+    schema = next(each.input_schema for each in (await client.list_tools()).tools if each.name == tool)
+    described = (await answer(client, "describe", tool=tool))["arguments"]
+
+    assert schema.get("additionalProperties", True)
+    assert schema["properties"].keys() | described.keys() >= layoutkit.Request.model_fields.keys()
+    assert tools.TOOLS[tool].arguments.model_fields.keys() >= layoutkit.Request.model_fields.keys()
+
+
+async def test_a_field_is_described_in_full_on_demand(client):
+    schema = (await answer(client, "describe", tool="plan_factory", field="recipes"))["json_schema"]
+
+    assert schema["$defs"].keys() == {"RecipeChoice", "BeaconChoice"}
 
 
 async def test_a_plan_is_summed_up_and_its_string_fetched_by_id(client, plan):
@@ -90,17 +112,60 @@ def assert_works(entities, plan, offset):
     assert verdict.max_per_minute["electronic-circuit"] >= 60 - 1e-6
 
 
-async def test_the_steps_run_as_they_are_and_give_a_working_factory(client, plan, stand_in):
-    world, page, pages = stand_in.World({}), 0, 1
+async def follow_steps(client, world, stand_in, **arguments):
+    """Does as an agent is told to, and gives the pages."""
+    pages = []
+    while not pages or len(pages) < pages[0]["pages"]:
+        pages.append(page := await answer(client, "get_build_steps", **arguments, page=len(pages) + 1))
+        assert "walk_to" not in page or world.walk(tuple(page["walk_to"].values()), 1)
+        steps = [stand_in.Step(**step) for step in page.get("steps", ())] or world.steps_of(**page["build_blueprint"])
+        assert [world.place(step) for step in steps] == [(True, None)] * len(steps)
+        for turn in page.get("rotate", ()):
+            world.rotate(world.standing[turn["x"] // 1, turn["y"] // 1], turn["direction"])
+    assert len(world.state["entities"]) == page["total_steps"]
+    return pages
 
-    while page < pages:
-        page += 1
-        given = await answer(client, "get_build_steps", id=plan["id"], origin=[-7, 30], page=page)
-        pages = given["pages"]
-        assert [world.place(stand_in.Step(**step)) for step in given["steps"]] == [(True, None)] * len(given["steps"])
 
-    assert len(world.state["entities"]) == given["total_steps"]
-    assert_works(world.state["entities"], plan, given["offset"])
+@pytest.mark.parametrize("compact", [False, True])
+async def test_the_steps_run_as_they_are_and_give_a_working_factory(client, plan, stand_in, compact):
+    world = stand_in.World({})
+
+    pages = await follow_steps(client, world, stand_in, id=plan["id"], origin={"x": -6.5, "y": 30.5}, compact=compact)
+
+    assert ("build_blueprint" in pages[0]) == compact
+    assert min(world.standing)[0] >= -7
+    assert_works(world.state["entities"], plan, pages[0]["offset"])
+
+
+async def test_the_steps_say_which_machines_to_turn(client, stand_in):
+    machines = (Entity("assembling-machine-2", 4 * way, 0, 3, 3, way, recipe="processing-unit") for way in Direction)
+    blueprint = layoutkit.write_blueprint(Layout(tuple(machines)), GAME)
+    world, checked = stand_in.World({}), await answer(client, "check_blueprint", blueprint=blueprint)
+
+    await follow_steps(client, world, stand_in, id=checked["id"], origin=[0, 0])
+
+    assert [world.standing[4 * way, 0]["direction"] for way in Direction] == [0, 4, 8, 12]
+
+
+async def test_steps_are_never_given_without_a_place(client, plan):
+    result = await client.call_tool("get_build_steps", {"id": plan["id"]})
+
+    assert result.is_error and "`origin`" in result.content[0].text
+
+
+async def test_an_id_stands_for_a_request_and_for_ports(client, plan):
+    ratios = await answer(client, "calculate_ratios", id=plan["id"], rate=120)
+    assert ratios["inputs"] == {"iron-plate": 120, "copper-plate": 180}
+    again = await answer(client, "plan_factory", id=plan["id"], options={"belt": "transport-belt"})
+    assert again["targets"] == plan["targets"] and "fast-transport-belt" not in again["bill"]
+
+    port = plan["outputs"][0]
+    net = {"item": port["item"], "from": plan["id"], "to": [70.5, 10.5, 4]}
+    route = await answer(client, "route", area=[0, 0, 80, 60], plans={plan["id"]: [20, 20]}, nets=[net], method="astar")
+
+    steps = (await answer(client, "get_build_steps", id=route["id"]))["steps"]
+    offset = (await answer(client, "get_build_steps", id=plan["id"], origin=[20, 20]))["offset"]
+    assert (port["x"] + offset[0] + 1.5, port["y"] + offset[1] + 0.5) in {(step["x"], step["y"]) for step in steps}
 
 
 async def test_the_build_command_builds_a_working_factory(client, plan, stand_in, environment, tmp_path):
@@ -124,8 +189,8 @@ async def test_a_scan_is_a_site_and_its_plan_is_built_where_it_was_planned(clien
 
     plan = await answer(client, "plan_factory", target="iron-plate", rate=30, **arguments)
 
-    steps = (await answer(client, "get_build_steps", id=plan["id"]))["steps"]
-    assert [world.place(stand_in.Step(**step)) for step in steps] == [(True, None)] * len(steps)
+    steps = [step for page in await follow_steps(client, world, stand_in, id=plan["id"]) for step in page["steps"]]
+    assert "hides trees" in plan["notes"][-1]
     drills = [step for step in steps if step["item"] == "electric-mining-drill"]
     assert drills and all(98 < drill["x"] < 110 and -32 < drill["y"] < -20 for drill in drills)
     assert (await client.call_tool("get_build_steps", {"id": plan["id"], "origin": [0, 0]})).is_error
@@ -219,6 +284,10 @@ async def test_a_failed_simulation_is_a_fault(client):
         ("get_blueprint", {"id": "plan-0"}, "Repeat the call"),
         ("get_build_steps", {"id": "plan-0", "origin": "here"}, "origin"),
         ("look_up", {"name": "iron-plaet"}, "iron-plate"),
+        ("describe", {"tool": "route", "field": "avoyd"}, "avoid"),
+        ("calculate_ratios", {"target": "gear", "rate": 6, "options": {"rate": 7}}, "Give it once"),
+        ("calculate_ratios", {"target": "gear", "rate": 6, "options": ["seed"]}, "`describe`"),
+        ("route", WALL | {"nets": [{"item": "coal", "from": [0, 0], "to": "plan-0"}]}, "not in `plans`"),
         ("plan", {}, "plan_factory"),
     ],
 )

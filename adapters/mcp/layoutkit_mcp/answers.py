@@ -1,11 +1,11 @@
 """What each tool returns. Rates are per minute."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
 from layoutkit import Charge, Finding, Port
-from layoutkit_mcp.steps import BuildStep
+from layoutkit_mcp.steps import BuildStep, Point, Rotation
 
 MAX_CHARACTERS = 5000
 
@@ -109,15 +109,40 @@ class BlueprintAnswer(Answer):
         return self  # it is paged
 
 
+class BlueprintCall(BaseModel):
+    string: str
+    anchor_x: float
+    anchor_y: float
+
+
 class StepsAnswer(Answer):
     page: int
     pages: int
     total_steps: int
-    steps: list[BuildStep] = Field(
-        description="Pass these to factorio-mcp's build_plan as they are, with stop_on_error."
-    )
+    walk_to: Point | None = Field(default=None, description="Go here first, or the build may wall the character in.")
+    steps: list[BuildStep] | None = Field(default=None, description="For build_plan as they are, with stop_on_error.")
+    build_blueprint: BlueprintCall | None = Field(default=None, description="With `compact`, in place of the steps.")
+    rotate: list[Rotation] | None = Field(default=None, description="Then call rotate_entity with each of these.")
     offset: tuple[int, int] = Field(description="Add this to a port's x and y to find it on the map.")
     by_hand: list[str] | None = Field(default=None, description="What the steps cannot do. Given with the first page.")
+
+    def shortened(self) -> Self:
+        """Only the chores may be cut: a step that is left out is a hole in the factory."""
+        chores = _Chores(by_hand=self.by_hand).shortened()
+        return self.model_copy(update=dict(chores))
+
+
+class _Chores(Answer):
+    by_hand: list[str] | None
+
+
+class DescribeAnswer(Answer):
+    arguments: dict[str, str] | None = Field(default=None, description="Those that the tool list leaves out.")
+    answer: dict[str, str] | None = Field(default=None, description="The fields whose names do not say all.")
+    json_schema: dict[str, Any] | None = None
+
+    def shortened(self) -> Self:
+        return self
 
 
 class RecipeEntry(BaseModel):

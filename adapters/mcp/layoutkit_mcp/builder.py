@@ -1,5 +1,6 @@
 """Builds a plan through factorio-mcp. The map is the only record of progress, so a second run resumes the first."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Literal
 
@@ -8,10 +9,10 @@ from pydantic import BaseModel
 
 from layoutkit import Entity, Game, InputError, LayoutkitError, NoSolutionError, Tile
 from layoutkit_mcp import scan as symbols
+from layoutkit_mcp.exports import look_of
 from layoutkit_mcp.remote import Remote
-from layoutkit_mcp.steps import Work, batches
+from layoutkit_mcp.steps import MAX_STEPS, Work, batches, uses_fluid
 
-_HIDING = (symbols.SELF, symbols.PLAYER, symbols.UNNAMED)  # what lies beneath these cannot be seen
 _IN_THE_WAY = {
     symbols.WATER: "water",
     symbols.UNEXPLORED: "unexplored ground",
@@ -23,16 +24,17 @@ _IN_THE_WAY = {
 }
 _LISTED = 10
 
-Status = Literal["built", "ready", "blocked", "failed"]
+Status = Literal["built", "ready", "short", "blocked", "failed"]
 
 
 class BuildOutcome(BaseModel):
-    """`ready` is a dry run with no objection; `blocked` means that this run built nothing."""
+    """`ready` is a dry run with no objection; `short` and `blocked` mean that this run built nothing."""
 
     status: Status
     total: int
     standing: int
     placed: int  # by this run
+    lacking: dict[str, int]  # what the character did not carry at the start
     problems: list[str]
     by_hand: list[str]
 
@@ -40,6 +42,7 @@ class BuildOutcome(BaseModel):
         advice = {
             "built": "The factory is built.",
             "ready": "The dry run found nothing in the way.",
+            "short": f"Nothing is in the way, but the character lacks {_listed(self.lacking)}. Craft or fetch that.",
             "blocked": "Nothing was built. Clear what is listed or choose another origin, then run this again.",
             "failed": "The build stopped. Put right what is listed, then run the same command to resume.",
         }
@@ -52,15 +55,15 @@ class BuildOutcome(BaseModel):
 
 
 async def build(
-    work: Work, game: Game, server: Client, *, dry_run: bool, report: Callable[[str], None]
+    work: Work, game: Game, server: Client, *, dry_run: bool, report: Callable[[str], None], craft: bool = True
 ) -> BuildOutcome:
-    """Connects `server`, and builds what is missing of `work`."""
+    """Connects `server`, and builds what is missing of `work`. With `craft`, it hand-crafts what it lacks."""
     try:
         async with server as client:
-            remote = Remote(client, (tool.name for tool in (await client.list_tools()).tools))
+            remote = Remote(client, (tool.name for tool in (await client.list_tools()).tools), report)
             if not remote.tools >= {"build_plan", "scan_area"}:
                 raise InputError("That server has no build_plan and scan_area. Give factorio-mcp's command after --.")
-            return await _RemoteBuilder(work, game, remote, report).run(dry_run)
+            return await _RemoteBuilder(work, game, remote, report).run(dry_run, craft)
     except* LayoutkitError as errors:
         raise _first(errors) from None
     except* OSError as errors:
@@ -80,19 +83,54 @@ class _RemoteBuilder:
         self._work, self._game, self._remote, self._report = work, game, remote, report
         self._by_hand = list(work.by_hand)
         self._seen: Mapping[Tile, str] = {}
+        self._lacking = Counter[str]()
 
-    async def run(self, dry_run: bool) -> BuildOutcome:
+    async def run(self, dry_run: bool, craft: bool) -> BuildOutcome:
         total = len(self._work.steps)
         todo = await self._missing()
         self._report(f"{total - len(todo)} of {total} entities already stand")
+        found = await self._read_back(todo)
         problems = [problem for index in todo if (problem := self._obstacle(self._work.entities[index]))]
-        problems = problems or await self._rehearse(todo)
-        if problems or dry_run:
-            return self._outcome("blocked" if problems else "ready", todo, todo, problems)
-        problems = await self._finish_interrupted(todo) or await self._place(todo)
+        problems = problems or self._differences(found, mending=True) or await self._rehearse(todo)
+        if problems or dry_run or (self._lacking and not craft):
+            return self._outcome("blocked" if problems else "short" if self._lacking else "ready", todo, todo, problems)
+        if self._lacking:
+            self._report(f"The character lacks {_listed(self._lacking)}, and will craft what it can")
+        unturned = [
+            index
+            for index in self._work.rotations.keys() - set(todo)
+            if index not in found or found[index].direction != self._work.entities[index].direction
+        ]
+        problems = await self._finish_interrupted(todo) or await self._turn(unturned) or await self._place(todo, craft)
         left = await self._missing(trusting=not problems)
         problems = problems or [f"{_named(self._work.entities[index])} was placed but is gone" for index in left]
+        if not problems and not (found := await self._read_back(left)):
+            self._by_hand.append("Look over the recipes and directions, which the server could not read back.")
+        problems = problems or self._differences(found, mending=False)
         return self._outcome("failed" if problems else "built", todo, left, problems)
+
+    async def _read_back(self, missing: list[int]) -> dict[int, Entity]:
+        """What really stands for each step that seems done. A scan shows neither recipes nor most directions."""
+        done = {index: self._work.entities[index] for index in set(range(len(self._work.steps))) - set(missing)}
+        tiles = [tile for entity in done.values() for tile in entity.tiles()]
+        exported = await self._remote.export(tiles, self._seen, self._game) if done else None
+        standing = {(entity.name, entity.x, entity.y): entity for entity in exported or ()}
+        return {index: standing[e.name, e.x, e.y] for index, e in done.items() if (e.name, e.x, e.y) in standing}
+
+    def _differences(self, found: Mapping[int, Entity], *, mending: bool) -> list[str]:
+        """While `mending`, without those that an interrupted run leaves behind and this one puts right."""
+        problems = []
+        for index, entity in sorted(found.items()):
+            wanted, recipe = self._work.entities[index], self._work.steps[index].recipe
+            turns = (entity.direction - wanted.direction) % _facings(wanted, self._game)
+            if recipe and entity.recipe != recipe and not (mending and entity.recipe is None):
+                problems.append(f"{_named(wanted)} has the recipe {entity.recipe or 'none'}, not {recipe}")
+            elif entity.tunnel != wanted.tunnel:
+                problems.append(f"{_named(wanted)} is an {entity.tunnel}, not an {wanted.tunnel}")
+            elif turns and not (mending and index in self._work.rotations):
+                ways = entity.direction.name.lower(), wanted.direction.name.lower()
+                problems.append(f"{_named(wanted)} faces {ways[0]}, not {ways[1]}")
+        return problems
 
     def _outcome(self, status: Status, before: list[int], after: list[int], problems: list[str]) -> BuildOutcome:
         total, placed = len(self._work.steps), len({*before} - {*after})
@@ -101,6 +139,7 @@ class _RemoteBuilder:
             total=total,
             standing=total - len(after),
             placed=placed,
+            lacking=dict(self._lacking),
             problems=problems,
             by_hand=self._by_hand,
         )
@@ -111,15 +150,12 @@ class _RemoteBuilder:
         self._seen = await self._remote.survey(tile for entity in entities for tile in entity.tiles())
         missing: list[int] = []
         for index, entity in enumerate(entities):
-            shown = {self._seen[tile] for tile in entity.tiles()}.difference(_HIDING)
-            stands = shown == {self._look(entity)} if shown else trusting or await self._is_hidden_there(index)
+            shown = {self._seen[tile] for tile in entity.tiles()}.difference(symbols.HIDING)
+            look = look_of(entity, self._game)
+            stands = shown == {look} if shown else trusting or await self._is_hidden_there(index)
             if not stands:
                 missing.append(index)
         return missing
-
-    def _look(self, entity: Entity) -> str:
-        belt = self._game.belts.get(entity.name)
-        return list(symbols.ARROWS)[entity.direction] if belt and belt.type == "transport-belt" else entity.name
 
     async def _is_hidden_there(self, index: int) -> bool:
         rehearsal = await self._remote.rehearse([self._work.steps[index]])
@@ -127,21 +163,25 @@ class _RemoteBuilder:
 
     def _obstacle(self, entity: Entity) -> str | None:
         for tile in entity.tiles():
-            if (shown := self._seen[tile]) not in (symbols.LAND, *_HIDING):
+            if (shown := self._seen[tile]) not in (symbols.LAND, *symbols.HIDING):
                 return f"{_named(entity)}: {_IN_THE_WAY.get(shown, shown)} is in the way at {tile}"
         return None
 
     async def _rehearse(self, todo: list[int]) -> list[str]:
-        steps = [self._work.steps[index] for index in todo]
         problems = []
-        for batch in batches(steps):
-            rehearsal = await self._remote.rehearse(steps[batch])
-            if rehearsal.lacking:
-                self._report(rehearsal.lacking)
+        for start in range(0, len(todo), MAX_STEPS):
+            batch = todo[start : start + MAX_STEPS]
+            rehearsal = await self._remote.rehearse([self._work.steps[index] for index in batch])
+            self._lacking += rehearsal.lacking
             for place, why in rehearsal.objections.items():
-                entity = self._work.entities[todo[batch][place]]
-                if "recipe" in why or not self._touches_character(entity):  # who steps aside when the time comes
+                entity = self._work.entities[batch[place]]
+                is_character = "recipe" not in why and ("blocked by" not in why or "blocked by character" in why)
+                if not (is_character and self._touches_character(entity)):  # who steps aside when the time comes
                     problems.append(f"{_named(entity)}: {why}")
+        # A dry run counts the whole inventory anew for each batch.
+        if (carried := await self._remote.inventory()) is not None:
+            needed = Counter(self._work.steps[index].item for index in todo)
+            self._lacking = sum((Counter(self._work.steps[i].insert or {}) for i in todo), needed) - carried
         return problems
 
     def _touches_character(self, entity: Entity) -> bool:
@@ -163,8 +203,7 @@ class _RemoteBuilder:
                 if reply.failed:
                     return [f"{name}: {reply.text}"]
             if step.insert and not await self._top_up(index):
-                items = ", ".join(f"{count} {item}" for item, count in step.insert.items())
-                self._by_hand.append(f"See that the {name} got its {items}.")
+                self._by_hand.append(f"See that the {name} got its {_listed(step.insert)}.")
         return []
 
     async def _top_up(self, index: int) -> bool:
@@ -173,15 +212,39 @@ class _RemoteBuilder:
             return False
         return not (await self._remote.job("insert_items", x=step.x, y=step.y, items=step.insert)).failed
 
-    async def _place(self, todo: list[int]) -> list[str]:
-        steps = [self._work.steps[index] for index in todo]
-        for batch in batches(steps):
-            self._report(f"Building {batch.start + 1} to {batch.stop} of {len(steps)}")
-            reply = await self._remote.place(steps[batch])
-            if reply.failed:
-                return [reply.text]
+    async def _place(self, todo: list[int], craft: bool) -> list[str]:
+        done = 0
+        for batch in batches(self._work, todo):
+            self._report(f"Building {done + 1} to {done + len(batch)} of {len(todo)}")
+            done += len(batch)
+            if (stand := self._work.stands[self._work.stops[batch[0]]]) and "walk_to" in self._remote.tools:
+                await self._remote.job("walk_to", **stand.model_dump())  # if that fails, the steps may still be reached
+            reply = await self._remote.place([self._work.steps[index] for index in batch], craft=craft)
+            if problems := [reply.text] if reply.failed else await self._turn(batch):
+                return problems
         return []
+
+    async def _turn(self, placed: list[int]) -> list[str]:
+        for index in filter(self._work.rotations.__contains__, placed):
+            reply = await self._remote.job("rotate_entity", **self._work.rotations[index].model_dump())
+            if reply.failed:
+                return [f"{_named(self._work.entities[index])} could not be turned: {reply.text}"]
+        return []
+
+
+def _facings(entity: Entity, game: Game) -> int:
+    """How many ways to face make a difference to this entity."""
+    kind = game.entities.get(entity.name)
+    if kind is None or kind.type == "pipe" or (entity.name in game.machines and not uses_fluid(entity, game)):
+        return 1
+    if kind.type in ("generator", "storage-tank"):
+        return 2
+    return 4 if kind.fluid_boxes or any(entity.name in t for t in (game.belts, game.inserters, game.drills)) else 1
 
 
 def _named(entity: Entity) -> str:
     return f"{entity.name} at ({entity.x}, {entity.y})"
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {item}" for item, count in counts.items())

@@ -1,5 +1,6 @@
 """`layoutkit-mcp`: the server, and the client that builds a plan through factorio-mcp."""
 
+import math
 import os
 import re
 import sys
@@ -16,7 +17,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 
 
 def main() -> None:
-    """Exits with 0 for success, 1 for a build that is blocked or stopped, and 2 for bad input."""
+    """Exits with 0 for success, 1 for a build that is blocked, short of items or stopped, and 2 for bad input."""
     try:
         app(prog_name="layoutkit-mcp")
     except LayoutkitError as error:
@@ -47,6 +48,7 @@ def build(
         typer.Option(metavar="X,Y", help="The map tile for the north-west corner. Not for a plan on a site."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Scan and check, but build nothing.")] = False,
+    craft: Annotated[bool, typer.Option(help="Hand-craft what the character lacks.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
 ) -> None:
     """Build a plan in a running game, through factorio-mcp. Run it again to resume."""
@@ -54,7 +56,7 @@ def build(
     from mcp import Client, StdioServerParameters
 
     from layoutkit_mcp import builder
-    from layoutkit_mcp.steps import work_of
+    from layoutkit_mcp.steps import offset_to, work_of
 
     factory, *more = layoutkit.stated_factories(Path(plan))
     if more:
@@ -63,18 +65,19 @@ def build(
     layout = layoutkit.read_blueprint(factory.blueprint, game)
     if origin is None and factory.site is None:
         raise InputError("Say where to build: --origin X,Y is the map tile for the plan's north-west corner.")
-    work = work_of(factory, layout, game, None if origin is None else _tile(origin))
+    offset = offset_to(layout, None if origin is None else _tile(origin), has_place=factory.site is not None)
+    work = work_of(factory, layout, game, offset)
     report = partial(print, file=sys.stderr, flush=True)
     # The server reads its connection settings from the environment.
     server = Client(StdioServerParameters(command=command[0], args=command[1:], env=dict(os.environ)))
-    outcome = anyio.run(partial(builder.build, work, game, server, dry_run=dry_run, report=report))
+    outcome = anyio.run(partial(builder.build, work, game, server, dry_run=dry_run, report=report, craft=craft))
     # The server's words may hold characters that a Windows console lacks.
     typer.echo(outcome.model_dump_json(ensure_ascii=True) if as_json else str(outcome).encode())
     raise typer.Exit(outcome.status not in ("built", "ready"))
 
 
 def _tile(text: str) -> tuple[int, int]:
-    numbers = re.fullmatch(r"[\s(\[]*(-?\d{1,7})\s*[,; ]\s*(-?\d{1,7})[\s)\]]*", text)
+    numbers = re.fullmatch(r"[\s(\[]*(-?\d{1,7}(?:\.\d+)?)\s*[,; ]\s*(-?\d{1,7}(?:\.\d+)?)[\s)\]]*", text)
     if not numbers:
-        raise InputError(f"The origin '{text[:40]}' is not a tile. Give two whole numbers, such as --origin 10,-20.")
-    return int(numbers[1]), int(numbers[2])
+        raise InputError(f"The origin '{text[:40]}' is not a tile. Give two numbers, such as --origin 10,-20.")
+    return math.floor(float(numbers[1])), math.floor(float(numbers[2]))

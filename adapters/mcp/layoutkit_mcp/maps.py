@@ -12,17 +12,30 @@ from layoutkit_mcp.scan import Scan
 
 # These mark only the tile of their centre, and may spread this far beyond it.
 _SPREAD = {symbols.TREE: 1, symbols.ROCK: 1, symbols.CLIFF: 2, symbols.ENEMY: 2}
+_FULL_WELL = 300_000
+SPENT_WELL = 0.2
+"""The yield below which no well falls."""
 
 
-def site_of(scan: Scan, game: Game, power: Literal["steam", "external"] = "steam", margins: bool = True) -> Site:
-    """`margins` keeps clear of the tiles round trees, rocks, cliffs and enemies, which they may also cover."""
+def site_of(
+    scan: Scan,
+    game: Game,
+    power: Literal["steam", "external"] = "steam",
+    margins: bool = True,
+    well_yield: float = SPENT_WELL,
+) -> Site:
+    """`margins` keeps clear of the tiles round trees, rocks, cliffs and enemies, which they may also cover.
+
+    `well_yield` is that of the wells that were not inspected.
+    """
     tiles: dict[str, list[Tile]] = defaultdict(list)
     for tile, symbol in scan.cells():
         tiles[symbol].append(tile)
     patches = tuple(
-        _patch(name, tiles[symbol], game)
+        patch
         for symbol, name in sorted(scan.names.items())
         if scan.resource(symbol) and name in game.resources and tiles[symbol]
+        for patch in _patches(name, tiles[symbol], game, scan, well_yield)
     )
     water = tiles[symbols.WATER]
     blocked = (_built(scan) | _obstacles(scan, (symbols.UNEXPLORED, *_SPREAD), margins)).difference(water)
@@ -39,7 +52,7 @@ def routing_map(
     kept = [symbol for symbol in (symbols.WATER, symbols.UNEXPLORED, *_SPREAD) if symbol not in removable]
     walls = _obstacles(scan, kept, margins=False)
     doubtful = _obstacles(scan, kept, margins)
-    cells = dict(scan.cells())
+    cells = dict(scan.cells()) | scan.hidden
     for tile in _built(scan) - covered:
         (doubtful if cells[tile] in (symbols.SELF, symbols.PLAYER) else walls).add(tile)
         reach = _influence(scan.building(cells[tile]), game, pipes)
@@ -69,9 +82,22 @@ def risky_tunnel_ends(scan: Scan, game: Game, entities: Iterable[Entity]) -> lis
     return [(end.x, end.y) for pair in pairs if any(map(is_risky, pair)) for end in pair]
 
 
-def _patch(resource: str, tiles: list[Tile], game: Game) -> Patch:
-    is_well = any(game.items[product.item].fluid for product in game.resources[resource].products)
-    return Patch.model_validate({"name": resource} | ({"tiles": tiles} if is_well else {"rects": _rects(tiles)}))
+def unread_wells(scan: Scan, game: Game) -> list[Tile]:
+    wells = {symbol for symbol, name in scan.names.items() if name in game.resources and _is_well(name, game)}
+    return [tile for tile, symbol in scan.cells() if symbol in wells and tile not in scan.amounts]
+
+
+def _is_well(resource: str, game: Game) -> bool:
+    return any(game.items[product.item].fluid for product in game.resources[resource].products)
+
+
+def _patches(resource: str, tiles: list[Tile], game: Game, scan: Scan, usual_yield: float) -> list[Patch]:
+    if not _is_well(resource, game):
+        return [Patch(name=resource, rects=_rects(tiles))]
+    wells = defaultdict(list)
+    for tile in tiles:
+        wells[scan.amounts.get(tile, 0) / _FULL_WELL or usual_yield].append(tile)
+    return [Patch.model_validate({"name": resource, "tiles": each, "yield": share}) for share, each in wells.items()]
 
 
 def _built(scan: Scan) -> set[Tile]:
@@ -84,7 +110,7 @@ def _built(scan: Scan) -> set[Tile]:
 def _obstacles(scan: Scan, kinds: Collection[str], margins: bool) -> set[Tile]:
     left, top, right, bottom = scan.area
     tiles = set()
-    for (x, y), symbol in scan.cells():
+    for (x, y), symbol in (*scan.cells(), *scan.hidden.items()):
         if symbol in kinds:
             spread = _SPREAD.get(symbol, 0) if margins else 0
             columns = range(max(x - spread, left), min(x + spread, right) + 1)

@@ -1,22 +1,29 @@
-"""Reads the text of factorio-mcp's `scan_area`."""
+"""Reads the text of factorio-mcp's `scan_area`.
+
+A scan hides what stands on ore, and gives no well's yield. So the answers of `can_place`, a dry run and
+`inspect_entity` may be added after it.
+"""
 
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 
 from layoutkit import Direction, InputError, Tile
 
 LAND, WATER, UNEXPLORED, CLIFF, TREE, ROCK, SELF, PLAYER, ENEMY, UNNAMED = ".~?cTR@PE*"
 ARROWS = dict(zip("^>v<", Direction, strict=True))
+HIDING = (SELF, PLAYER, UNNAMED)  # what lies beneath these cannot be seen
 _FIXED = {LAND, WATER, UNEXPLORED, CLIFF, TREE, ROCK, SELF, PLAYER, ENEMY, UNNAMED, *ARROWS}
 
 _HEADER = re.compile(r"Scanned (\d{1,4})x(\d{1,4}) tiles from map \((-?\d{1,7})(?:\.0)?, ?(-?\d{1,7})(?:\.0)?\)")
 _ROW = re.compile(r"(-?\d{1,7}) (\S+)")
 _MEANING = re.compile(r"([A-Za-z]) = (\S+).*")
-_POINT = r"\((-?\d+(?:\.\d+)?), (-?\d+(?:\.\d+)?)\)"
+_POINT = r"\((-?\d{1,7}(?:\.\d+)?), (-?\d{1,7}(?:\.\d+)?)\)"
 _INSERTER = re.compile(rf"([\w-]+) at {_POINT}[a-z ]*: picks from \S+ at {_POINT}")
 _DRILL = re.compile(rf"([\w-]+) at {_POINT} facing (north|east|south|west): outputs onto")
+_BLOCKER = re.compile(rf"blocked by ([\w-]+) at {_POINT}")
+_AMOUNT = re.compile(rf"\(resource\) at {_POINT}.*Resource amount left: (\d[\d,]{{0,14}})")
 _WHOLE = "Pass the whole text that scan_area returned."
 
 
@@ -37,6 +44,8 @@ class Scan:
     rows: tuple[str, ...]
     names: dict[str, str]  # by letter: upper case for a resource, lower case for a building
     listed: tuple[Listed, ...] = ()
+    hidden: dict[Tile, str] = field(default_factory=dict)  # the symbols of obstacles that a resource hides
+    amounts: dict[Tile, int] = field(default_factory=dict)  # of the resources that were inspected
 
     @property
     def area(self) -> tuple[int, int, int, int]:
@@ -45,6 +54,22 @@ class Scan:
     def cells(self) -> Iterator[tuple[Tile, str]]:
         for y, row in enumerate(self.rows, self.top):
             yield from (((x, y), symbol) for x, symbol in enumerate(row, self.left))
+
+    def looks(self) -> dict[Tile, str]:
+        """The name of the building on each tile, or else its symbol. A resource is land."""
+        return {tile: LAND if self.resource(s) else self.building(s) or s for tile, s in self.cells()}
+
+    def without(self, tiles: Collection[Tile]) -> "Scan":
+        """With no building on these tiles, for those that are described elsewhere."""
+
+        def cell(tile: Tile, symbol: str) -> str:
+            return LAND if tile in tiles and (self.building(symbol) or symbol in (*ARROWS, *HIDING)) else symbol
+
+        rows = tuple(
+            "".join(cell((x, y), symbol) for x, symbol in enumerate(row, self.left))
+            for y, row in enumerate(self.rows, self.top)
+        )
+        return replace(self, rows=rows, listed=tuple(e for e in self.listed if _tile(e.x, e.y) not in tiles))
 
     def building(self, symbol: str) -> str | None:
         return self.names.get(symbol) if symbol.islower() else None
@@ -67,7 +92,23 @@ def read_scan(text: str) -> Scan:
             names.setdefault(meaning[1], meaning[2])  # chat may follow, and must not redefine a letter
     if unknown := set("".join(rows)) - _FIXED - names.keys():
         raise InputError(f"The scan's legend does not explain {', '.join(sorted(unknown))}. {_WHOLE}")
-    return Scan(left, top, rows, names, tuple(_listed(lines[end:])))
+    scan = Scan(left, top, rows, names, tuple(_listed(lines[end:])))
+    ore = {tile for tile, symbol in scan.cells() if scan.resource(symbol)}
+    blockers = {_tile(x, y): name for name, x, y in _BLOCKER.findall(text)}
+    return replace(
+        scan,
+        hidden={tile: _obstacle_symbol(name) for tile, name in blockers.items() if tile in ore},
+        amounts={_tile(x, y): int(amount.replace(",", "")) for x, y, amount in _AMOUNT.findall(text)},
+    )
+
+
+def _tile(x: float | str, y: float | str) -> Tile:
+    return math.floor(float(x)), math.floor(float(y))
+
+
+def _obstacle_symbol(name: str) -> str:
+    """What is neither tree nor rock gets a cliff's, which is the widest."""
+    return TREE if "tree" in name or "trunk" in name else ROCK if "rock" in name else CLIFF
 
 
 def _grid(lines: list[str], width: int, height: int, top: int) -> tuple[str, ...]:

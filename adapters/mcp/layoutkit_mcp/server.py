@@ -15,19 +15,19 @@ import anyio
 from mcp import stdio_server, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema
 
 import layoutkit
 from layoutkit import Control, InputError, LayoutkitError, TimedOutError
 from layoutkit_mcp.answers import MAX_CHARACTERS, Answer, PictureAnswer
+from layoutkit_mcp.schemas import input_schema, output_schema
 from layoutkit_mcp.store import Store
-from layoutkit_mcp.tools import TOOLS, Call
+from layoutkit_mcp.tools import TOOLS, Call, tool_named
 
 _INSTRUCTIONS = (
     "Designs Factorio factories and proves their rate in a simulator. Rates are per minute; x grows east and y south. "
     "plan_factory and route answer with a summary and an id. With the id, get_build_steps gives steps for "
-    "factorio-mcp's build_plan, get_blueprint the string to paste, and render a picture."
+    "factorio-mcp's build_plan, get_blueprint the string to paste, and render a picture. "
+    "Positions and directions may be written as factorio-mcp gives them."
 )
 _PATIENCE = 49.0  # seconds after which a call with no time_limit of its own is answered, whatever its state
 _TICK, _HEARTBEAT = 0.25, 5.0  # seconds between looks at a call's progress, and between reports at the most
@@ -62,8 +62,8 @@ def make_server(store: Store) -> Server[Any]:
             types.Tool(
                 name=name,
                 description=" ".join((tool.run.__doc__ or "").split()),
-                input_schema=_schema(tool.arguments),
-                output_schema=_schema(tool.answer),
+                input_schema=input_schema(tool.arguments, tool.arguments.listed),
+                output_schema=output_schema(tool.answer),
                 annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
             )
             for name, tool in TOOLS.items()
@@ -90,10 +90,9 @@ async def _run(
     name: str, given: dict[str, Any], store: Store, send: Callable[[float, None, str], Awaitable[None]]
 ) -> Answer:
     """Runs a tool on a thread of its own. If the call is cancelled, so is the work."""
-    if name not in TOOLS:
-        raise InputError(f"There is no tool '{name[:60]}'. Choose one of {', '.join(TOOLS)}.")
-    tool = TOOLS[name]
-    arguments = layoutkit.validated(tool.arguments, _as_meant(given), name)
+    tool = tool_named(name)
+    given = _as_meant(given)
+    arguments = layoutkit.validated(tool.arguments, given, name)
     news: deque[str] = deque(["Working"], maxlen=1)
     control = Control(report=news.append)
     outcome: Answer | Exception = TimedOutError(
@@ -125,7 +124,12 @@ def _as_meant(given: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, str) and value.startswith(("[", "{")) and name != "blueprint":
             with suppress(ValueError, RecursionError):
                 meant[name] = json.loads(value)
-    return meant
+    options = meant.pop("options", {})
+    if not isinstance(options, dict):
+        raise InputError('`options` is an object of more arguments, such as {"seed": 2}. `describe` lists them.')
+    if twice := options.keys() & meant.keys():
+        raise InputError(f"{', '.join(sorted(twice))} is given both alone and in `options`. Give it once.")
+    return meant | {name: value for name, value in options.items() if value is not None}
 
 
 async def _relay(news: deque[str], send: Callable[[float, None, str], Awaitable[None]]) -> None:
@@ -150,27 +154,3 @@ def _result(answer: Answer) -> types.CallToolResult:
 
 def _error(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=message[:MAX_CHARACTERS])], is_error=True)
-
-
-class _Terse(GenerateJsonSchema):
-    """Every schema stays in a model's context, so it has no titles, and optional fields do not spell out null."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def nullable_schema(self, schema: Any) -> dict[str, Any]:
-        return self.generate_inner(schema["schema"])
-
-    def tuple_schema(self, schema: Any) -> dict[str, Any]:
-        full = super().tuple_schema(schema)
-        if "prefixItems" in full:  # some clients refuse an array without `items`, and ours hold one type
-            full["items"] = full.pop("prefixItems")[0]
-        return full
-
-    def default_schema(self, schema: Any) -> dict[str, Any]:
-        full = super().default_schema(schema)
-        return {key: value for key, value in full.items() if key != "default" or value not in (None, "", [], {})}
-
-
-def _schema(model: type[BaseModel]) -> dict[str, Any]:
-    return model.model_json_schema(schema_generator=_Terse)

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-import layoutkit
-from layoutkit import Charge, Entity, Factory, Game, InputError, Layout, Tile
+from layoutkit import Charge, Entity, Factory, Game, InputError, Layout, Site, Tile
+from layoutkit_mcp.walking import build_stops
 
 MAX_STEPS = 100
 
@@ -30,35 +30,99 @@ class BuildStep(BaseModel):
     insert: dict[str, int] | None = Field(None, description="What the factory needs to start.")
 
 
+class Rotation(Point):
+    direction: int
+
+
 @dataclass(frozen=True, slots=True)
 class Work:
-    """What to build, in walking order and map coordinates. `steps[i]` places `entities[i]`."""
+    """What to build, in order and in map coordinates. `steps[i]` places `entities[i]`, at the stop `stops[i]`."""
 
     entities: tuple[Entity, ...]
     steps: tuple[BuildStep, ...]
+    stops: tuple[int, ...]
+    stands: tuple[Point | None, ...]  # where to walk to for each stop
+    rotations: dict[int, Rotation]  # for the steps whose machine must be turned once it has its recipe
     offset: Tile  # from the blueprint's coordinates to the map's
     by_hand: tuple[str, ...]  # what no step can do
 
 
-def work_of(factory: Factory, layout: Layout, game: Game, origin: Tile | None) -> Work:
-    """`origin` is the map tile for the layout's north-west corner. Without one, positions stay as they are."""
-    _refuse_what_cannot_be_built(layout)
+def offset_to(layout: Layout, origin: Tile | None, *, has_place: bool) -> Tile:
+    """`origin` is the map tile for the layout's north-west corner."""
     left, top, _, _ = layout.bounds
-    if origin and factory.site and origin != (left, top):
-        raise InputError("This plan was made for its site, and is in map coordinates already. Leave out the origin.")
-    dx, dy = (origin[0] - left, origin[1] - top) if origin else (0, 0)
+    if has_place and origin not in (None, (left, top)):
+        raise InputError("This was made for its place, and is in map coordinates already. Leave out the origin.")
+    if origin is None and not has_place:
+        width, height = layout.size
+        raise InputError(
+            f"Say where it stands: `origin` is the map tile [x, y] for the north-west corner of its {width} x {height} "
+            "tiles. factorio-mcp's find_buildable_area finds room."
+        )
+    return (origin[0] - left, origin[1] - top) if origin else (0, 0)
+
+
+def work_of(factory: Factory, layout: Layout, game: Game, offset: Tile) -> Work:
+    _refuse_what_cannot_be_built(layout)
+    dx, dy = offset
     # A port's marker is of no use without its signal, which no step can set.
     entities = [entity for entity in layout.shifted(dx, dy).entities if not entity.marker]
+    if not entities:
+        raise InputError("This blueprint holds nothing but markers. Give one with something to build.")
     starter = [charge.model_copy(update={"x": charge.x + dx, "y": charge.y + dy}) for charge in factory.starter]
     fluids = [charge for charge in starter if game.items[charge.item].fluid]
     charges = _by_entity([charge for charge in starter if charge not in fluids], entities)
+    # factorio-mcp refuses some offshore pumps once their pipe stands, and a machine turns before pipes come near.
+    first = {e: None for e in entities if _loses_direction(e, game) or _is_offshore_pump(e, game)}
     # What gets fuel comes last, or it would burn out before its supply stands.
-    order = layoutkit.walking_order([entity for entity in entities if entity not in charges])
-    order += layoutkit.walking_order(list(charges), order[-1].centre if order else None)
+    last = [entity for entity in charges if entity not in first]
+    rest = [entity for entity in entities if entity not in first and entity not in charges]
+    stops = build_stops(list(first), rest, last, game, _obstacles(factory.site, layout))
+    order = [entity for stop in stops for entity in stop.entities]
     placers = {item.places: item.name for item in game.items.values()}
     steps = (_step(entity, placers.get(entity.name, entity.name), game, charges.get(entity, ())) for entity in order)
     by_hand = [f"Pipe {c.amount:g} {c.item} into ({c.x}, {c.y}), once, to start the factory." for c in fluids]
-    return Work(tuple(order), tuple(steps), (dx, dy), (*_module_chores(order), *by_hand))
+    return Work(
+        entities=tuple(order),
+        steps=tuple(steps),
+        stops=tuple(number for number, stop in enumerate(stops) for _ in stop.entities),
+        stands=tuple(Point(x=stop.stand[0] + 0.5, y=stop.stand[1] + 0.5) if stop.stand else None for stop in stops),
+        rotations={
+            index: Rotation(x=entity.centre[0], y=entity.centre[1], direction=4 * entity.direction)
+            for index, entity in enumerate(order)
+            if _loses_direction(entity, game)
+        },
+        offset=offset,
+        by_hand=(*_module_chores(order), *by_hand),
+    )
+
+
+def uses_fluid(entity: Entity, game: Game) -> bool:
+    recipe = game.recipes.get(entity.recipe or "")
+    return recipe is not None and any(game.items[a.item].fluid for a in (*recipe.ingredients, *recipe.products))
+
+
+def _loses_direction(entity: Entity, game: Game) -> bool:
+    """A machine that has fluid ports only for some recipes faces north when it is placed, having no recipe yet."""
+    machine = game.machines.get(entity.name)
+    if machine is None or not entity.direction or not uses_fluid(entity, game):
+        return False
+    recipes = (recipe for recipe in game.recipes.values() if {*recipe.categories} & {*machine.categories})
+    return any(not any(game.items[a.item].fluid for a in (*r.ingredients, *r.products)) for r in recipes)
+
+
+def _is_offshore_pump(entity: Entity, game: Game) -> bool:
+    return entity.name in game.pumps and game.pumps[entity.name].type == "offshore-pump"
+
+
+def _obstacles(site: Site | None, layout: Layout) -> set[Tile]:
+    """Those near the layout."""
+    left, top, right, bottom = layout.bounds
+    return {
+        (x, y)
+        for x0, y0, x1, y1 in ((*site.water, *site.blocked) if site else ())
+        for x in range(max(x0, left - 3), min(x1, right + 3) + 1)
+        for y in range(max(y0, top - 3), min(y1, bottom + 3) + 1)
+    }
 
 
 def _by_entity(charges: Sequence[Charge], entities: Sequence[Entity]) -> dict[Entity, list[Charge]]:
@@ -71,17 +135,19 @@ def _by_entity(charges: Sequence[Charge], entities: Sequence[Entity]) -> dict[En
     return found
 
 
-def batches(steps: Sequence[BuildStep], max_characters: float = math.inf) -> Iterator[slice]:
-    """Runs of steps that one `build_plan` call takes."""
-    start, length = 0, 0
-    for index, step in enumerate(steps):
-        size = len(step.model_dump_json(exclude_none=True)) + 1
-        if index - start == MAX_STEPS or length + size > max_characters:
-            yield slice(start, index)
-            start, length = index, 0
+def batches(work: Work, chosen: Iterable[int], max_characters: float = math.inf) -> Iterator[list[int]]:
+    """The chosen steps in runs that one `build_plan` call takes, from one place."""
+    batch, length = list[int](), 0
+    for index in chosen:
+        size = len(work.steps[index].model_dump_json(exclude_none=True)) + 1
+        is_full = len(batch) == MAX_STEPS or length + size > max_characters
+        if batch and (is_full or work.stops[index] != work.stops[batch[0]]):
+            yield batch
+            batch, length = [], 0
+        batch.append(index)
         length += size
-    if steps:
-        yield slice(start, len(steps))
+    if batch:
+        yield batch
 
 
 def _step(entity: Entity, item: str, game: Game, charges: Sequence[Charge]) -> BuildStep:

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from threading import Lock
 
-from layoutkit import Factory, InputError, Layout, Tile
+from layoutkit import Factory, Game, InputError, Layout, Request, Tile, read_blueprint
 
 MAX_ENTRIES = 64
 MAX_CHARACTERS = 8_000_000  # of blueprint strings; a plan of 100,000 entities has about a million
@@ -18,6 +18,15 @@ class StoredResult:
     factory: Factory
     route: Layout | None = None  # a route's pieces, which know what they carry and cannot be moved
     clear_first: tuple[Tile, ...] = ()
+    asked: Request | None = None  # a plan's request, before presets filled it in
+
+    @property
+    def has_place(self) -> bool:
+        """Whether its coordinates are the map's."""
+        return self.route is not None or self.factory.site is not None
+
+    def layout(self, game: Game) -> Layout:
+        return self.route or read_blueprint(self.factory.blueprint, game)
 
 
 class Store:

@@ -1,5 +1,6 @@
 """The tools. Each is a plain function, run on its own thread, and its docstring is what a model reads."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,14 +8,16 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
 import layoutkit
-from layoutkit import Control, Factory, InfeasibleError, InputError, Port
-from layoutkit_mcp import answers, arguments
+from layoutkit import Control, Factory, InputError, Layout, NoSolutionError, Plan, Port
+from layoutkit_mcp import answers, arguments, schemas
 from layoutkit_mcp.arguments import DEFAULT_SECONDS
+from layoutkit_mcp.coordinates import in_tiles, site_in_tiles
+from layoutkit_mcp.exports import string_of
 from layoutkit_mcp.lookup import look_up
-from layoutkit_mcp.maps import site_of
+from layoutkit_mcp.maps import SPENT_WELL, site_of, unread_wells
 from layoutkit_mcp.routing import solve_routes
 from layoutkit_mcp.scan import read_scan
-from layoutkit_mcp.steps import batches, work_of
+from layoutkit_mcp.steps import Work, batches, offset_to, work_of
 from layoutkit_mcp.store import Store, StoredResult
 
 _TEXT_PAGE = 40_000  # characters of a blueprint string: a few thousand entities
@@ -33,27 +36,25 @@ class Call:
 
 
 def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
-    """Design a compact factory that makes a target at a rate a minute, proven by simulation. It makes everything from
-    raw resources unless `inputs` names what is supplied. Answers with its size, ports, bill and an id.
+    """Design a compact factory, proven by simulation. It makes everything from raw resources unless `inputs` names
+    what is supplied. Answers with its size, ports, bill and an id.
     """
-    target, rate, options = _goal(given)
-    options |= {name: getattr(given, name) for name in _BUILDER_LIMITS}
+    target, rate, options = _goal(given, call)
+    unset = [name for name in _BUILDER_LIMITS if name not in options]
+    options |= dict.fromkeys(unset, False)
     # The clock starts now, since loading the solvers takes some of the client's patience too.
     control = call.control.within(options.setdefault("time_limit", DEFAULT_SECONDS))
-    power, margins = options.pop("power", None), options.pop("scan_margins", True)
-    if isinstance(given.site, str):
-        options["site"] = site_of(read_scan(given.site), layoutkit.load_game(given.game), power or "steam", margins)
-    elif power and isinstance(given.site, dict):
-        options["site"] = given.site | {"power": power}
+    doubts = _read_site(options)
+    asked = layoutkit.make_request(target, rate, **options)
     try:
-        plan = layoutkit.plan_factory(target, rate, control=control, **options)
-    except InfeasibleError as error:
-        limits = ", ".join(
-            name for name in _BUILDER_LIMITS if name in str(error) and name not in given.model_fields_set
-        )
-        raise InfeasibleError(f"{error} Here {limits} is false unless you set it." if limits else str(error)) from None
+        plan = layoutkit.plan_factory(asked, control=control)
+    except NoSolutionError as error:
+        limits = [f"Here {name} is false unless you set it." for name in unset if name in str(error)]
+        raise NoSolutionError(" ".join([str(error), *limits, *doubts.values()])) from None
+    drills = [layoutkit.load_game(plan.game).drills.get(name) for name in plan.bill]
+    mined = {"well" if "basic-fluid" in drill.categories else "ore" for drill in drills if drill}
     return answers.PlanAnswer(
-        id=call.store.put("plan", StoredResult(plan)),
+        id=call.store.put("plan", StoredResult(plan, asked=asked)),
         width=plan.width,
         height=plan.height,
         targets=_rounded(plan.targets),
@@ -65,14 +66,38 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
         bill=plan.bill,
         to_craft=plan.to_craft or None,
         starter=list(plan.starter) or None,
-        notes=list(plan.ratios.notes) or None,
+        notes=[*plan.ratios.notes, *(note for kind, note in doubts.items() if kind in mined)] or None,
     )
 
 
+def _read_site(options: dict[str, Any]) -> dict[str, str]:
+    """Turns the map among `options` into a site. Gives what a scan leaves open about its "ore" and each "well"."""
+    site, game = options.get("site"), layoutkit.load_game(options.get("game", "base-2.0"))
+    power, margins, share = (options.pop(name, None) for name in ("power", "scan_margins", "well_yield"))
+    if isinstance(site, dict):
+        options["site"] = site_in_tiles(site, game) | ({"power": power} if power else {})
+    elif isinstance(site, layoutkit.Site) and power:
+        options["site"] = site.model_copy(update={"power": power})
+    if not isinstance(site, str):
+        return {}
+    scan = read_scan(site)
+    options["site"] = site_of(scan, game, power or "steam", margins is not False, share or SPENT_WELL)
+    doubts = {
+        "ore": "A scan hides trees, rocks and cliffs on ore. Dry-run the steps, and if something blocks them, mine it "
+        "or plan again with the dry run's answer added to the scan."
+    }
+    if share is None and unread_wells(scan, game):
+        doubts["well"] = (
+            f"A scan gives no well's yield, so {SPENT_WELL:.0%} was taken. Give `well_yield`, or add inspect_entity's "
+            "answer for the wells to the scan."
+        )
+    return doubts
+
+
 def calculate_ratios(given: Any, call: Call) -> answers.RatioAnswer:
-    """Exact machine counts, inputs, belts and power for a target at a rate a minute, without a layout. Instant."""
-    target, rate, options = _goal(given)
-    ratios = layoutkit.solve_ratios(target, rate, **options | {"circuits": given.circuits})
+    """Exact machine counts, inputs, belts and power for a target, without a layout. Instant."""
+    target, rate, options = _goal(given, call)
+    ratios = layoutkit.solve_ratios(target, rate, **{"circuits": False} | options)
     return answers.RatioAnswer(
         machines={
             recipe: answers.Machines(machine=step.machine, count=str(step.count), build=step.whole_count)
@@ -89,10 +114,10 @@ def calculate_ratios(given: Any, call: Call) -> answers.RatioAnswer:
 
 
 def route(given: arguments.RouteArguments, call: Call) -> answers.RouteAnswer:
-    """Route many belts and pipes at once across a map, with tunnels, round what stands there. Give the map as one of
-    `scan`, `grid` or `area`. Answers with the cost, the bill and an id for get_build_steps.
+    """Route many belts and pipes at once across a map, with tunnels, round what stands there. Answers with the bill
+    and an id.
     """
-    result = solve_routes(given, call.control)
+    result = solve_routes(given, call.control, call.store)
     answer = answers.RouteAnswer(status=result.status, message=result.message, clashing=list(result.clashing) or None)
     if not (result.solved and result.entities and result.blueprint):
         return answer
@@ -108,9 +133,7 @@ def route(given: arguments.RouteArguments, call: Call) -> answers.RouteAnswer:
 
 
 def check_blueprint(given: arguments.CheckArguments, call: Call) -> answers.CheckAnswer:
-    """Find the faults of a blueprint, each with its tile and a remedy, and the most that it can deliver. Of a book,
-    one page is checked.
-    """
+    """Find the faults of a blueprint, each with its tile and a remedy, and the most that it can deliver."""
     factory, pages = _stated(given, call)
     ports = {side: ports for side in ("inputs", "outputs") if (ports := getattr(given, side))}
     factory = factory.model_copy(update=ports)
@@ -151,7 +174,7 @@ def render(given: arguments.RenderArguments, call: Call) -> answers.PictureAnswe
     if routed and not given.region:
         png = layoutkit.draw_png(routed, game, max_pixels=_PICTURE_PIXELS)
     else:
-        check = not (routed or isinstance(factory, layoutkit.Plan))
+        check = not (routed or isinstance(factory, Plan))
         png = layoutkit.draw(factory, region=given.region, check=check, max_pixels=_PICTURE_PIXELS)
     return answers.PictureAnswer(bounds=layoutkit.read_blueprint(factory.blueprint, game).bounds, png=png)
 
@@ -174,30 +197,57 @@ def get_blueprint(given: arguments.BlueprintArguments, call: Call) -> answers.Bl
 
 
 def get_build_steps(given: arguments.StepsArguments, call: Call) -> answers.StepsAnswer:
-    """One page of at most 100 steps, in walking order, that factorio-mcp's build_plan runs as they are. Build the
-    pages in order.
+    """One page of steps for factorio-mcp. For each page in order: call walk_to if it is given, then build_plan with
+    the steps, then rotate_entity for each of `rotate`.
     """
     entry = call.store.get(given.id)
     game = layoutkit.load_game(entry.factory.game)
-    if entry.route and given.origin:
-        raise InputError("A route is in map coordinates already. Leave out the origin.")
-    layout = entry.route or layoutkit.read_blueprint(entry.factory.blueprint, game)
-    work = work_of(entry.factory, layout, game, given.origin)
-    pages = list(batches(work.steps, _STEP_PAGE))
+    layout = entry.layout(game)
+    work = work_of(entry.factory, layout, game, offset_to(layout, given.origin, has_place=entry.has_place))
+    pages = list(batches(work, range(len(work.steps)), math.inf if given.compact else _STEP_PAGE))
+    page = _page(pages, given.page)
+    as_string = given.compact and not any(work.steps[index].insert for index in page)  # a string carries no fuel
     by_hand = [*(f"First mine the tree or rock at {tile}." for tile in entry.clear_first), *work.by_hand]
     return answers.StepsAnswer(
-        steps=list(work.steps[_page(pages, given.page)]),
         page=given.page,
         pages=len(pages),
         total_steps=len(work.steps),
+        walk_to=work.stands[work.stops[page[0]]],
+        steps=None if as_string else [work.steps[index] for index in page],
+        build_blueprint=_blueprint_call(work, page, game) if as_string else None,
+        rotate=[work.rotations[index] for index in page if index in work.rotations] or None,
         offset=work.offset,
         by_hand=by_hand if by_hand and given.page == 1 else None,
     )
 
 
+def _blueprint_call(work: Work, page: Sequence[int], game: layoutkit.Game) -> answers.BlueprintCall:
+    """factorio-mcp anchors a blueprint at its least centre on each axis."""
+    string = layoutkit.write_blueprint(Layout(tuple(work.entities[index] for index in page)), game)
+    x, y = (min(work.entities[index].centre[axis] for index in page) for axis in (0, 1))
+    return answers.BlueprintCall(string=string, anchor_x=x, anchor_y=y)
+
+
 def _look_up(given: arguments.LookUpArguments, call: Call) -> answers.LookUpAnswer:
     """The game's own name for an item, fluid or recipe, the recipes that make it with their machines, and its uses."""
     return look_up(layoutkit.load_game(given.game), given.name)
+
+
+def describe(given: arguments.DescribeArguments, call: Call) -> answers.DescribeAnswer:
+    """A tool's rarer arguments, such as modules, beacons, inventory and size limits, and what its answer means."""
+    tool = tool_named(given.tool)
+    takes, gives = (schemas.full_schema(model)["properties"] for model in (tool.arguments, tool.answer))
+    if given.field is None:
+        listed = tool.arguments.listed or takes
+        return answers.DescribeAnswer(
+            arguments={name: schemas.summary(field) for name, field in takes.items() if name not in listed},
+            answer={name: field["description"] for name, field in gives.items() if "description" in field},
+        )
+    if given.field not in takes | gives:
+        hint = layoutkit.suggestion(given.field, takes | gives) or "Leave out `field` for a list."
+        raise InputError(f"{given.tool} has no field '{given.field[:60]}'. {hint}")
+    model = tool.arguments if given.field in takes else tool.answer
+    return answers.DescribeAnswer(json_schema=schemas.field_schema(model, given.field))
 
 
 class Tool(NamedTuple):
@@ -215,21 +265,44 @@ TOOLS = {
     "get_blueprint": Tool(get_blueprint, arguments.BlueprintArguments, answers.BlueprintAnswer),
     "get_build_steps": Tool(get_build_steps, arguments.StepsArguments, answers.StepsAnswer),
     "look_up": Tool(_look_up, arguments.LookUpArguments, answers.LookUpAnswer),
+    "describe": Tool(describe, arguments.DescribeArguments, answers.DescribeAnswer),
 }
 
 
-def _goal(given: arguments.GoalArguments) -> tuple[Any, Any, dict[str, Any]]:
-    options = {name: getattr(given, name) for name in given.model_fields_set}
-    if not options.keys() & {"target", "targets"}:
+def tool_named(name: str) -> Tool:
+    if name not in TOOLS:
+        raise InputError(f"There is no tool '{name[:60]}'. Choose one of {', '.join(TOOLS)}.")
+    return TOOLS[name]
+
+
+def _goal(given: arguments.GoalArguments, call: Call) -> tuple[Any, Any, dict[str, Any]]:
+    """The target, the rate and the other fields of a request."""
+    options = {name: getattr(given, name) for name in given.model_fields_set - {"id", "target", "rate"}}
+    options |= {name: in_tiles(value) for name, value in options.items() if _holds_places(value)}
+    target: Any = given.target
+    if given.id:
+        earlier = call.store.get(given.id).asked
+        if earlier is None:
+            raise InputError(f"{given.id} is not a plan, so it has no request. Give `target` and `rate`.")
+        options = {name: getattr(earlier, name) for name in earlier.model_fields_set} | options
+        if target is not None or given.rate is not None:
+            del options["targets"]
+            options["maximize"] = getattr(given, "maximize", False)
+            target = list(earlier.targets) if target is None else target
+    if target is None and "targets" not in options:
         raise InputError("'target' is missing. Give what to make and a rate a minute, such as iron-gear-wheel and 60.")
-    return options.pop("target", None), options.pop("rate", None), options
+    return target, given.rate, options
+
+
+def _holds_places(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(entry, dict) and "x" in entry for entry in value)
 
 
 def _stated(given: arguments.SourceArguments, call: Call) -> tuple[Factory, int]:
     """The blueprint that is meant, and the number of pages in its book."""
     if bool(given.id) == bool(given.blueprint):
         raise InputError("Give either `id`, from an earlier answer, or `blueprint`, a blueprint string.")
-    text = (given.blueprint or "").strip()
+    text = string_of(given.blueprint or "")
     # Other text would be taken for a path, and a model has no business with this machine's files.
     source = call.store.get(given.id).factory if given.id else text if text.startswith("{") else Factory(blueprint=text)
     pages = layoutkit.stated_factories(source, game=given.game)
