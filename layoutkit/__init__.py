@@ -44,6 +44,9 @@ if TYPE_CHECKING:
     from layoutkit.plan.factory import plan_factory as plan_factory
     from layoutkit.plan.result import Plan as Plan
     from layoutkit.plan.warm import warm_up as warm_up
+    from layoutkit.playtest.api import run_playtest as run_playtest
+    from layoutkit.playtest.process import PlaytestError as PlaytestError
+    from layoutkit.playtest.result import Playtest as Playtest
     from layoutkit.ratio.api import solve_ratios as solve_ratios
     from layoutkit.render.picture import draw_png as draw_png
     from layoutkit.render.picture import draw_svg as draw_svg
@@ -72,6 +75,8 @@ _HOMES = {
     "NoSolutionError": "layoutkit.model.errors",
     "Patch": "layoutkit.model.site",
     "Plan": "layoutkit.plan.result",
+    "Playtest": "layoutkit.playtest.result",
+    "PlaytestError": "layoutkit.playtest.process",
     "Port": "layoutkit.model.factory",
     "Ratios": "layoutkit.model.ratios",
     "Recipe": "layoutkit.game.prototypes",
@@ -99,6 +104,7 @@ _HOMES = {
     "read_text": "layoutkit.model.files",
     "resolve_item": "layoutkit.game.names",
     "route_nets": "layoutkit.route.nets",
+    "run_playtest": "layoutkit.playtest.api",
     "solve_ratios": "layoutkit.ratio.api",
     "stated_factories": "layoutkit.verify.source",
     "suggestion": "layoutkit.model.files",

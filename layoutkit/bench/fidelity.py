@@ -1,5 +1,6 @@
-"""Replaying published runs of the real game in the simulator."""
+"""Replaying published runs of the real game, and playtests, in the simulator."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,12 +11,16 @@ from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Charge, Factory, Port
-from layoutkit.model.files import read_json
+from layoutkit.model.files import read_json, validated
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout, Side
 from layoutkit.model.site import Patch, Site
+from layoutkit.playtest.replay import simulate_ticks
+from layoutkit.playtest.result import Playtest
 from layoutkit.verify.sim.simulator import Simulator
 from layoutkit.verify.simulate import simulate_layout
+from layoutkit.verify.source import stated_factories
+from layoutkit.verify.stand_in import game_of
 
 Case = dict[str, Any]
 TOLERANCE = 0.05
@@ -40,15 +45,32 @@ class Comparison:
 
 
 def read_cases(data: Path) -> list[Case]:
-    """`data` is the folder of measurements, or the one above it."""
+    """`data` is a playtest's JSON, or a folder of those and of measurements, or the one above it."""
     folder = data / "measured" if (data / "measured").is_dir() else data
-    files = [read_json(folder / name) for name in ("factories.json", "rigs.json")]
-    if not all(isinstance(file, dict) and isinstance(file.get("cases"), list) for file in files):
-        raise InputError(f"The files in {folder} hold no list of cases. Check that it is the folder of measurements.")
-    return [case for file in files for case in file["cases"]]
+    paths = sorted(folder.glob("*.json")) if folder.is_dir() else [data]
+    cases = [case for path in paths for case in _cases_in(path)]
+    if not cases:
+        raise InputError(f"{folder} holds no runs of the game. Give the folder of measurements, or a playtest's JSON.")
+    return cases
+
+
+def _cases_in(path: Path) -> list[Case]:
+    match read_json(path):
+        case {"kind": "playtest"} as saved:
+            played = validated(Playtest, saved, str(path))
+            factory = stated_factories(played.factory)[0]
+            counts = Counter(entity.name for entity in read_blueprint(factory.blueprint, game_of(factory)).entities)
+            played = played.model_copy(update={"factory": factory})
+            return [{"id": path.stem, "kind": "playtest", "playtest": played, "entity_counts": counts}]
+        case {"cases": list(cases)}:
+            return [case for case in cases if isinstance(case, dict) and "measured" in case]
+    return []
 
 
 def set_up(case: Case) -> tuple[Factory, Layout, Game]:
+    if case["kind"] == "playtest":
+        played = case["playtest"].factory
+        return played, read_blueprint(played.blueprint, game_of(played)), game_of(played)
     game = load_game("space-age-2.0" if case["space_age"] else "base-2.0")
     hands = case["research"]["hand_size"]
     factory = Factory(
@@ -85,8 +107,14 @@ def _set_up_rig(factory: Factory, layout: Layout, game: Game) -> tuple[Factory, 
 
 def replay(case: Case) -> Iterator[Comparison]:
     factory, layout, game = set_up(case)
-    name, kind, measured = case["id"], case["kind"], case["measured"]
-    if kind == "factory":
+    name, kind, measured = case["id"], case["kind"], case.get("measured", {})
+    if kind == "playtest":
+        played: Playtest = case["playtest"]
+        delivered = simulate_ticks(factory, layout, game, played.warmup_ticks, played.measured_ticks).delivered
+        for rate in played.outputs:
+            figures = rate.measured, delivered.get(rate.item, 0), rate.promised or rate.measured
+            yield Comparison(name, kind, rate.item, figures[0] / 60, figures[1] / 60, figures[2] / 60)
+    elif kind == "factory":
         produced = simulate_layout(factory, layout, game).produced_per_minute
         for item, planned in case["planned_per_s"].items():
             yield Comparison(name, kind, item, measured["produced_per_s"][item], produced.get(item, 0) / 60, planned)

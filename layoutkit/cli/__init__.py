@@ -18,6 +18,7 @@ _COMMANDS = (
     "route",
     "check",
     "simulate",
+    "playtest",
     "render",
     "pack",
 )
