@@ -119,6 +119,8 @@ def test_an_export_gives_a_route_the_directions_that_a_scan_lacks(stand_in):
     net = {"item": "coal", "from": {"x": 103.5, "y": 50.5, "port": "belt"}, "to": [107.5, 50.5, 4]}
 
     assert set(routed(scan, net, blueprint=export)) == tiles([(104, 50, 107, 50)])
+    described = {"name": "underground-belt", "x": 103, "y": 50, "direction": "east", "tunnel": "output"}
+    assert len(routed(scan, net, blueprint=export, existing=[described])) == 4
     with pytest.raises(InputError, match="matches no one place"):
         routed(world.scan(104, 90, 6), net, blueprint=export)
 

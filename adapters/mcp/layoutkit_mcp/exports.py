@@ -45,6 +45,10 @@ def on_the_map(export: Layout, seen: Mapping[Tile, str], game: Game) -> Layout |
     scores = {offset: matches(offset) for offset in offsets}
     most = max(scores.values())
     best = [offset for offset, score in scores.items() if score == most]
-    if not most or most < _LEAST_MATCH * len(looks) - 1 or (len(best) > 1 and (0, 0) not in best):
+    if len(best) > 1 and (0, 0) not in best:
         return None
-    return export if (0, 0) in best else export.shifted(*best[0])
+    placed = export if (0, 0) in best else export.shifted(*best[0])
+    # One that has to be moved must lie mostly within the scan, or a few belts at its edge could match by chance.
+    in_sight = sum(any(tile in seen for tile in entity.tiles()) for entity in placed.entities)
+    is_sure = (0, 0) in best or 2 * in_sight > len(looks)
+    return placed if most and most >= _LEAST_MATCH * in_sight - 1 and is_sure else None

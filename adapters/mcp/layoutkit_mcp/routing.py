@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import layoutkit
-from layoutkit import Control, Entity, Game, InputError, Port, RoutingProblem
+from layoutkit import Control, Entity, Game, InputError, Layout, Port, RoutingProblem
 from layoutkit_mcp.arguments import DEFAULT_SECONDS, RouteArguments
 from layoutkit_mcp.coordinates import as_entity, in_tiles
 from layoutkit_mcp.exports import on_the_map, read_export
@@ -38,7 +38,7 @@ def solve_routes(given: RouteArguments, control: Control, store: Store) -> "Rout
     if isinstance(given.grid, str):
         problem["grid"] = given.grid.split()
     if given.blueprint:
-        problem["existing"] += read_export(given.blueprint, game).entities
+        _add_standing(problem, read_export(given.blueprint, game))
     return layoutkit.route_nets(problem, control=control)
 
 
@@ -77,13 +77,22 @@ def _with_ports(net: Mapping[str, Any], ports: _FreePorts, game: Game) -> dict[s
     return {key: resolved(value, *sides[key]) if key in sides else value for key, value in net.items()}
 
 
+def _add_standing(problem: dict[str, Any], export: Layout) -> None:
+    """Without what is described already, such as a plan that has been built."""
+    described = {
+        (entity.x, entity.y) if isinstance(entity, Entity) else (entity.get("x"), entity.get("y"))
+        for entity in (*problem["existing"], *problem["planned"])
+    }
+    problem["existing"] += (entity for entity in export.entities if (entity.x, entity.y) not in described)
+
+
 def _across_scan(scan: Scan, given: RouteArguments, problem: dict[str, Any], control: Control) -> "RoutingResult":
     game = layoutkit.load_game(given.game)
     if given.blueprint:
         export = on_the_map(read_export(given.blueprint, game), scan.looks(), game)
         if export is None:
             raise InputError("`blueprint` matches no one place in the scan. Export and scan the same area again.")
-        problem["existing"] += export.entities
+        _add_standing(problem, export)
     stated = layoutkit.validated(RoutingProblem, problem | {"area": scan.area}, "route")
     ends = {end.tile for net in stated.nets for end in net.ends}
     described = [_sized(entity, game) for entity in (*stated.existing, *stated.planned)]

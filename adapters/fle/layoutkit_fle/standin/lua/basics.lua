@@ -90,7 +90,7 @@ local printed
 rcon = {print = function(value) printed[#printed + 1] = tostring(value) end}
 
 function stub.run(code)
-  printed = {}
+  printed, stub.is_placing = {}, code:find("pcall(storage.actions.place_entity,", 1, true)
   local chunk, fault = load(code)
   if chunk then
     local ok, message = pcall(chunk)

@@ -57,11 +57,8 @@ function properties.drop_position(state) return offset(state, state.prototype.dr
 function properties.belt_to_ground_type(state) return state.tunnel end
 
 -- FLE reads this only to describe an entity, as it does after placing one.
-function properties.health(state)
-  if state.is_new then
-    state.is_new = false
-    if host.loses_replies() then error("The entity could not be described.") end
-  end
+function properties.health()
+  if stub.is_placing and host.loses_replies() then error("The entity could not be described.") end
   return 100
 end
 
@@ -207,8 +204,7 @@ function stub.create(spec)
   local state = {
     name = kind.name, type = kind.type, prototype = kind, serial = serial, valid = true, minable = true,
     force = spec.force and stub.force or stub.neutral, unit_number = spec.force and serial, amount = spec.amount,
-    is_new = spec.force and kind.type ~= "character", stack = spec.stack,
-    active = true, electric_buffer_size = 1, electric_network_statistics = {input_counts = {}},
+    stack = spec.stack, active = true, electric_buffer_size = 1, electric_network_statistics = {input_counts = {}},
     tunnel = kind.type == "underground-belt" and (spec.type or "input") or nil,
   }
   state.direction = kept_direction(state, spec.direction or 0)

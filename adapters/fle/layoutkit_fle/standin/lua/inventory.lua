@@ -112,6 +112,7 @@ end
 function stub.transport_line(state, lane)
   local line = simulated(state, lane == 1 and "stock" or nil, 8)
   function line.can_insert_at_back() return lane == 1 end
-  function line.insert_at_back(stack) return line.insert(stack) > 0 end
+  local insert = rawget(line, "insert")
+  function line.insert_at_back(stack) return insert(stack) > 0 end
   return line
 end
