@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from layoutkit.game.pack import Game
 from layoutkit.model.factory import Research
-from layoutkit.model.geometry import Direction
+from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
 from layoutkit.model.site import Site
@@ -15,10 +15,41 @@ from layoutkit.rules.catalogue import Catalogue
 
 
 @dataclass(frozen=True, slots=True)
+class Pin:
+    """Where the user wants a port."""
+
+    item: str
+    tile: Tile
+    heading: Direction
+    leaves: bool
+
+    def __str__(self) -> str:
+        return f"The pin for {self.item} on {list(self.tile)}"
+
+    @property
+    def outside(self) -> Tile:
+        """Where the user's own belt or pipe will stand."""
+        return (self.heading if self.leaves else self.heading.opposite).ahead(self.tile)
+
+    def ways_in(self, *, fluid: bool) -> list[Direction]:
+        """The sides by which the factory may meet it, the straight way first. An output belt may be a curve."""
+        inwards = self.heading.opposite if self.leaves else self.heading
+        return [inwards, inwards.turned(1), inwards.turned(-1)] if fluid or self.leaves else [inwards]
+
+
+@dataclass(frozen=True, slots=True)
 class Frame:
+    """Where a factory and its ports may lie, and what its ports may ask for."""
+
     sides: tuple[Direction, Direction] | None  # of the inputs and of the outputs; None where any will do
     max_width: int | None = None
     max_height: int | None = None
+    premixed: bool = False
+    together: bool = False  # whether the ports of a side must lie near each other
+    own_belts: frozenset[str] = frozenset()  # inputs whose lines each have a belt from a mine
+    pins: tuple[Pin, ...] = ()
+    area: Rect | None = None  # the ground round the pins
+    blocked: tuple[Rect, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +72,6 @@ class FactorySpec:
     site: Site | None
     mining_productivity: float
     markers: bool
-    one_item_inputs: bool = False
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "FactorySpec":
@@ -51,7 +81,7 @@ class FactorySpec:
             Catalogue.of(game, request),
             production,
             solve_as_asked(game, production),
-            Frame(request.port_sides, request.max_width, request.max_height),
+            Frame(request.port_sides, request.max_width, request.max_height, request.premixed, not request.premixed),
             SearchOptions(request.style, request.effort, request.seed, request.seeds),
             request.research,
             request.site,
@@ -63,6 +93,11 @@ class FactorySpec:
     def game(self) -> Game:
         return self.catalogue.game
 
+    @property
+    def on_map(self) -> bool:
+        """Whether the layout is in map coordinates."""
+        return self.site is not None or bool(self.frame.pins)
+
     def producing(self, production: RatioProblem) -> "FactorySpec":
         """For another production, whose ratios are solved here."""
         if production == self.production:
@@ -70,5 +105,10 @@ class FactorySpec:
         return replace(self, production=production, ratios=solve(self.game, production))
 
     def as_part(self) -> "FactorySpec":
-        """For a part of something larger: no site round it, no markers, and one item to each input belt."""
-        return replace(self, site=None, markers=False, one_item_inputs=True)
+        """For a part of something larger: no site round it, no markers, and ordinary ports that are not pinned."""
+        return replace(
+            self,
+            site=None,
+            markers=False,
+            frame=replace(self.frame, premixed=False, together=False, pins=(), area=None, blocked=()),
+        )

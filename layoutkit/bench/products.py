@@ -4,17 +4,12 @@ import time
 from typing import Any, Literal
 
 from layoutkit.bench.product_cases import request_for
-from layoutkit.game.load import load_game
+from layoutkit.bench.replays import failed_replay
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InputError, LayoutkitError
 from layoutkit.model.request import Request
 from layoutkit.model.value import Value
 from layoutkit.plan.factory import plan_factory
-from layoutkit.plan.proof import shortfall
-from layoutkit.plan.result import Plan
-from layoutkit.verify.simulate import simulate_factory
-
-_BLOCKED_SECONDS = 600
 
 
 class Trial(Value):
@@ -49,11 +44,16 @@ def run_trial(request: Request, replay: bool) -> Trial:
     try:
         plan = plan_factory(request, control=Control(report=reports.append))
     except LayoutkitError as error:
-        return Trial(targets=request.targets, outcome="failed", reason=str(error), setbacks=_setbacks(reports))
+        return Trial(
+            targets={item: float(rate) for item, rate in request.targets.items()},
+            outcome="failed",
+            reason=str(error),
+            setbacks=_setbacks(reports),
+        )
     seconds = time.process_time() - started
-    reason = _replay(plan) if replay else ""
+    reason = failed_replay(plan) if replay else ""
     return Trial(
-        targets=request.targets,
+        targets={item: float(rate) for item, rate in request.targets.items()},
         outcome="failed" if reason else "passed",
         reason=reason,
         machines=len(plan.simulation.machines),
@@ -65,15 +65,3 @@ def run_trial(request: Request, replay: bool) -> Trial:
 
 def _setbacks(reports: list[str]) -> tuple[str, ...]:
     return tuple(report for report in reports if "failed its proof" in report or "wider margins" in report)
-
-
-def _replay(plan: Plan) -> str:
-    """Why the plan falls short after its outputs were blocked, or with all inserter research, if it does."""
-    if reason := shortfall(simulate_factory(plan, block_seconds=_BLOCKED_SECONDS), plan.targets):
-        return f"After ten minutes of blocked outputs, {reason}."
-    game = load_game(plan.game)
-    hands = {name: game.hand_size(name, len(game.hand_bonuses) - 1) for name in plan.hand_sizes}
-    researched = plan.model_copy(update={"hand_sizes": hands})
-    if hands != plan.hand_sizes and (reason := shortfall(simulate_factory(researched), plan.targets)):
-        return f"With all inserter research, {reason}."
-    return ""

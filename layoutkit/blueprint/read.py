@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, Literal, cast
 
 from layoutkit.blueprint import legacy, unmodelled
+from layoutkit.blueprint.marker import LANE_SIGNALS
 from layoutkit.blueprint.schema import JsonSlot, RawBlueprint, RawEntity, validated, version_of
 from layoutkit.blueprint.strings import Json, blueprints_in
 from layoutkit.game.pack import Game
@@ -208,8 +209,9 @@ class _Reader:
         sections = behaviour.get("sections", {}).get("sections", [])
         slots = behaviour.get("filters", []) + [slot for section in sections for slot in section.get("filters", [])]
         shown = [(name, slot.get("count", 0)) for slot in slots for name in self.names([slot])]
-        names = tuple(name for name, _ in shown)
-        return {"marker": shown[0] if shown else None, "filters": names if len(names) > 1 else ()}
+        lane = next((lane for lane, signal in LANE_SIGNALS.items() if shown[1:] == [(signal, 1)]), None)
+        names = () if lane else tuple(name for name, _ in shown)
+        return {"marker": shown[0] if shown else None, "marker_lane": lane, "filters": names if len(names) > 1 else ()}
 
     def is_switched(self, raw: RawEntity, kind: str) -> bool:
         behaviour = raw.get("control_behavior", {})

@@ -27,6 +27,7 @@ from draftsman.entity import (
 from draftsman.signatures import Icon, SignalID
 from draftsman.utils import JSON_to_string, encode_version
 
+from layoutkit.blueprint.marker import LANE_SIGNALS
 from layoutkit.blueprint.strings import Json
 from layoutkit.game.pack import Game
 from layoutkit.model.layout import Entity, Layout
@@ -180,8 +181,12 @@ def _draft(entity: Entity, kind: str, game: Game) -> Any:
             return pump
         case "constant-combinator" if entity.marker:
             item, per_minute = entity.marker
-            combinator = ConstantCombinator(name, player_description=f"{item}: {per_minute} a minute")
-            combinator.add_section().set_signal(0, item, per_minute, type=_signal(item, game)["type"])
+            lane = f", on the {entity.marker_lane} lane" if entity.marker_lane else ""
+            combinator = ConstantCombinator(name, player_description=f"{item}: {per_minute} a minute{lane}")
+            section = combinator.add_section()
+            section.set_signal(0, item, per_minute, type=_signal(item, game)["type"])
+            if entity.marker_lane:
+                section.set_signal(1, LANE_SIGNALS[entity.marker_lane], 1, type="virtual")
             return combinator
     # Whatever is left has at most a direction, a mirror and modules, all of which this class can hold.
     return AssemblingMachine(name)

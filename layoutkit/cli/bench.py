@@ -11,6 +11,7 @@ _SUITES: Mapping[str, str] = {
     "density": "layoutkit.cli.bench_density",
     "scale": "layoutkit.cli.bench_scale",
     "products": "layoutkit.cli.bench_products",
+    "frames": "layoutkit.cli.bench_frames",
     "fidelity": "layoutkit.cli.bench_fidelity",
     "faults": "layoutkit.cli.bench_faults",
     "sites": "layoutkit.cli.bench_sites",

@@ -19,7 +19,8 @@ def products(
     targets: Annotated[int, typer.Option(min=1, help="Products in each plan.")] = 1,
     most_machines: Annotated[int, typer.Option(min=3, help="Rates need from 3 machines to this many.")] = 60,
     replay: Annotated[
-        bool, typer.Option(help="Also simulate each plan after blocked outputs, and with all inserter research.")
+        bool,
+        typer.Option(help="Also run each plan on one lane, at its stated rates, with outages and with all research."),
     ] = False,
     scheduler: SchedulerFlag = None,
     as_json: JsonFlag = False,

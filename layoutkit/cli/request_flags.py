@@ -48,6 +48,8 @@ _LAYOUT_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "inventory": (Path | None, "--inventory", "FILE", "A stock to build from, as JSON."),
     "mining_productivity": (_Text, "--mining-productivity", "BONUS", "Such as 0.3 or 30%."),
     "ports": (_Text, "--ports", "SIDES", "The sides of inputs and outputs: west-east (default), or any."),
+    "premixed": (bool | None, "--premixed", "", "Let inputs ask for one lane, or two items on a belt."),
+    "port_tiles": (_Several, "--port-tiles", "ITEM=X,Y,DIRECTION", "Pin a port: iron-plate=0,3,east. Or a JSON file."),
     "max_width": (int | None, "--max-width", "TILES", "The widest layout allowed."),
     "max_height": (int | None, "--max-height", "TILES", "The tallest layout allowed."),
     "style": (_Text, "--style", "STYLE", "dense (default) or tidy."),
@@ -114,6 +116,8 @@ def _fields(flags: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
     for field, value in flags.items():
         if field in ("supply", "recipe_productivity"):
             fields[field] = _pairs(value)
+        elif field == "port_tiles":
+            fields[field] = [pin for text in value for pin in _pins(text)]
         elif isinstance(value, Path):
             # One file may hold both a site and an inventory, each under its name.
             data = read_json(value)
@@ -128,6 +132,18 @@ def _fields(flags: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
         before = stored.get("beacons")
         fields["beacons"] = {"modules": "speed-module-3", **(before if isinstance(before, dict) else {}), **beacons}
     return fields
+
+
+def _pins(text: str) -> list[object]:
+    from layoutkit.model.files import parse_json, read_json
+
+    if typed := re.fullmatch(r"([^=:]+)[=:]\s*(-?\d+)[,\s]+(-?\d+)[,\s]+(\w+)\s*", text):
+        return [dict(zip(("item", "x", "y", "direction"), typed.groups(), strict=True))]
+    if "=" in text:
+        raise InputError(f"'{text}' is not a port. Write ITEM=X,Y,DIRECTION, such as iron-plate=0,3,east.")
+    data = parse_json(text, "--port-tiles") if text.lstrip().startswith(("[", "{")) else read_json(text)
+    data = data.get("port_tiles", data) if isinstance(data, dict) else data
+    return data if isinstance(data, list) else [data]
 
 
 def _pairs(values: list[str]) -> dict[str, str]:

@@ -14,8 +14,6 @@ from layoutkit.grid.board import (
     SURFACE,
     Board,
     distance,
-    exits,
-    side_length,
     side_tile,
 )
 from layoutkit.grid.frontier import begin, pop, push, trace
@@ -38,6 +36,7 @@ from layoutkit.grid.search import (
     UNBOUNDED,
     Search,
 )
+from layoutkit.grid.sides import leaves_at, tiles_to_side, usable_span
 from layoutkit.jit.decorators import kernel
 
 # Where an inserter stands: a short one touches its block; a long one touches it, or stands one tile off.
@@ -77,9 +76,7 @@ def _estimate(board: Board, search: Search, served: int, tile: int) -> int:
     elif goal.kind == AT_TILE:
         best = distance(board, tile, goal.tile) * per_tile
     elif goal.kind == AT_SIDE:
-        north, east = y if goal.sides & 1 else best, board.width - 1 - x if goal.sides & 2 else best
-        south, west = board.height - 1 - y if goal.sides & 4 else best, x if goal.sides & 8 else best
-        best = min(min(north, east), min(south, west)) * per_tile
+        best = tiles_to_side(board, goal, tile) * per_tile
     else:
         best = 0
     return best
@@ -143,8 +140,9 @@ def _queue_starts(board: Board, search: Search) -> None:
     if start.kind == AT_TILE:
         _arrive(board, search, -1, start.tile, start.heading, start.phase, 0)
     for side in range(4):
-        if start.kind == AT_SIDE and (start.sides >> side) & 1:
-            for along in range(side_length(board, side)):
+        if start.kind == AT_SIDE:
+            first, stop = usable_span(board, start, side)
+            for along in range(first, stop):
                 _arrive(board, search, -1, side_tile(board, side, along), side ^ 2, PORT, 0)
         elif start.kind == AT_STOP:
             for index in range(first_stop.count):
@@ -209,7 +207,7 @@ def _advance(board: Board, search: Search, index: int) -> None:
         elif finished and goal.kind == OPEN:
             if not board.barred[tile] & NO_BELT:
                 push(board, frontier, index, tile, heading, DONE, node.served, cost + _occupancy_cost(board, tile), 0)
-        elif finished and goal.kind == AT_SIDE and node.phase != BUILT and exits(board, node.tile, heading, goal.sides):
+        elif finished and goal.kind == AT_SIDE and node.phase != BUILT and leaves_at(board, goal, node.tile, heading):
             push(board, frontier, index, tile, heading, DONE, node.served, cost, 0)
         else:
             _arrive(board, search, index, tile, heading, ANY, cost)

@@ -110,6 +110,18 @@ def _count_against(board: Board, layer: int, rival: int, tile: int, sign: int) -
 
 
 @kernel
+def mark_belt(board: Board, tile: int, sign: int) -> None:
+    """A tile at which no dead end may point."""
+    _count_against(board, BELTS, DEAD_END, tile, sign)
+
+
+@kernel
+def mark_dead_end(board: Board, tile: int, sign: int) -> None:
+    """A tile at which a dead end points, so that no belt may stand there."""
+    _count_against(board, DEAD_END, BELTS, tile, sign)
+
+
+@kernel
 def lay(board: Board, line: int, medium: int, net: int, step: PathStep, sign: int) -> None:
     """Put a step of a line on the board. Pipes of one `net` may touch."""
     costs, forward = board.costs, board.ahead[step.leaves]
@@ -121,7 +133,7 @@ def lay(board: Board, line: int, medium: int, net: int, step: PathStep, sign: in
         tile = step.tile + end * step.span * forward
         stand(board, line, tile, sign)
         if medium == BELT:
-            _count_against(board, BELTS, DEAD_END, tile, sign)
+            mark_belt(board, tile, sign)
     if step.kind == TUNNEL:
         board.objective += sign * (costs.tunnel + costs.tunnel_tile * (step.span + 1) + costs.upgrade * step.upgraded)
         for along in range(step.span + 1):
@@ -129,7 +141,7 @@ def lay(board: Board, line: int, medium: int, net: int, step: PathStep, sign: in
     elif step.kind == LIFT:
         board.objective += sign * (costs.piece * (LIFT_SPAN + 1) + costs.long_inserter)
         stand(board, line, step.tile + 2 * forward, sign)
-        _count_against(board, DEAD_END, BELTS, step.tile + forward, sign)
+        mark_dead_end(board, step.tile + forward, sign)
     elif medium == BELT:
         board.objective += sign * (costs.piece + (costs.curve if step.arrives != step.leaves else 0))
     else:
@@ -137,7 +149,7 @@ def lay(board: Board, line: int, medium: int, net: int, step: PathStep, sign: in
         for heading in range(4):
             open_side(board, step.tile, heading, net, sign)
     if step.dead_end:
-        _count_against(board, DEAD_END, BELTS, next_tile(board, step), sign)
+        mark_dead_end(board, next_tile(board, step), sign)
 
 
 @kernel

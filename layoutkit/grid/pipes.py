@@ -12,7 +12,6 @@ from layoutkit.grid.board import (
     SURFACE,
     Board,
     distance,
-    side_length,
     side_tile,
 )
 from layoutkit.grid.frontier import begin, pop, push, trace
@@ -30,6 +29,7 @@ from layoutkit.grid.search import (
     Query,
     Search,
 )
+from layoutkit.grid.sides import tiles_to_side, usable_span
 from layoutkit.jit.decorators import kernel
 
 
@@ -61,14 +61,9 @@ def add_pipe_start(query: Query, tile: int, heading: int) -> None:
 
 @kernel
 def _from_start(board: Board, query: Query, tile: int) -> int:
-    if query.start.kind != AT_SIDE:
-        return distance(board, tile, query.pipe_starts[0].tile)
-    best = UNBOUNDED
-    for side in range(4):
-        if (query.start.sides >> side) & 1:
-            along = board.y[tile] if side & 1 else board.x[tile]
-            best = min(best, distance(board, tile, side_tile(board, side, along)))
-    return best
+    if query.start.kind == AT_SIDE:
+        return tiles_to_side(board, query.start, tile)
+    return distance(board, tile, query.pipe_starts[0].tile)
 
 
 @kernel
@@ -139,7 +134,8 @@ def find_pipe(board: Board, search: Search, net: int) -> bool:
     _choose_nearest(board, search)
     if query.start.kind == AT_SIDE:
         for side in range(4):
-            for along in range(side_length(board, side) if (query.start.sides >> side) & 1 else 0):
+            first, stop = usable_span(board, query.start, side)
+            for along in range(first, stop):
                 _arrive(board, search, -1, side_tile(board, side, along), side ^ 2, PORT, 0)
     else:
         for index in range(query.pipe_start_count):

@@ -39,6 +39,8 @@ class Endpoint:
     heading: Int32
     phase: Int32
     sides: Int32
+    skip_first: Array[Int32] = sized(4)  # the tiles at the north or west end of each side that are not to be used
+    skip_last: Array[Int32] = sized(4)
 
 
 @record

@@ -1,5 +1,6 @@
 """Works back from the targets, giving each run of consumers its own producers."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +32,7 @@ class MachineAllocation:
         self._pairs = choose_pairs(sizing, self._makers)
         for stage in self._sheet.stages:
             if stage not in dedicated.values():
-                self._add_group(stage, stage.load, stage.load)
+                self._add_group(stage, stage.load, stage.load * stage.pace, stage.load)
         for channel, maker in dedicated.items():
             self._serve_port(channel, maker)
             self._serve(channel)
@@ -43,8 +44,8 @@ class MachineAllocation:
         self.loads += rest_loads(sizing, self.groups)
         self._pass_through()
 
-    def load_drawn(self, group: MachineGroup) -> float:
-        """The load for which one machine of a group must be supplied: its part of its stage's, with any overrun."""
+    def _load_drawn(self, group: MachineGroup) -> float:
+        """The most that one machine of a group draws for: its part of its stage's, with any overrun."""
         stage = group.stage
         if stage not in self._drawn_per_need:
             need = sum(other.need for other in self.groups if other.stage is stage)
@@ -68,47 +69,67 @@ class MachineAllocation:
         return {channel: sole[channel] for channel in nx.topological_sort(graph)}
 
     def _add_group(
-        self, stage: Stage, need: float, peak: float, count: int = 0, serves: Sequence[MachineGroup] = ()
+        self, stage: Stage, need: float, actual: float, peak: float, count: int = 0, serves: Sequence[MachineGroup] = ()
     ) -> MachineGroup:
         count = count or self._sizing.machines(stage, need)
         first = self.groups[-1].blocks.stop if self.groups else 0
         urgency = max([need / count, *(group.urgency for group in serves)])
         pulse = max([60 / (need * float(stage.step.crafts_per_minute)), *(group.pulse for group in serves)])
         group = MachineGroup(
-            stage, range(first, first + count), need, min(peak, count * stage.top_speed), urgency, pulse
+            stage, range(first, first + count), need, actual, min(peak, count * stage.top_speed), urgency, pulse
         )
         self.groups.append(group)
         return group
 
     def _add_makers(self, channel: Channel, maker: Stage, members: list[Member]) -> MachineGroup:
         draw, rate = Draw(channel, members), maker.gives[channel]
-        return self._add_group(maker, draw.need / rate, draw.peak / rate, serves=[group for _, group in members])
+        actual, serves = _actual_draw(channel, members) / rate, [group for _, group in members]
+        return self._add_group(maker, draw.need / rate, actual, draw.peak / rate, serves=serves)
 
     def _serve_port(self, channel: Channel, maker: Stage) -> None:
         """A port has producers of its own, since it would take whatever a consumer on its belt let pass."""
         flow = self._sheet.wanted.get(channel)
         if not flow:
             return
-        rate = maker.gives[channel]
+        rate, crowding = maker.gives[channel], self._sizing.crowding(maker)
         count = self._sizing.machines(maker, flow / rate)
-        crowding = self._sizing.crowding(maker)
-        lines = whole(crowding * flow / self._sizing.belt)
-        while not fits(crowding * whole(count / lines) * flow / count, self._sizing.belt):
+        lines, heaviest = self._output_lines(channel.item, flow, count, crowding)
+        drops: list[list[Transfer]] = [[] for _ in range(lines)]
+        if count >= lines and fits(whole(count / lines) * flow / count, heaviest):
+            for line in range(lines):
+                size = (count + line) // lines
+                load = flow * size / count / rate
+                drops[line] = self._drops(channel, self._add_group(maker, load, load, math.inf, size))
+        else:
+            group = self._add_group(maker, flow / rate, flow / rate, math.inf, count)
+            dealt = list(deal(group.blocks, lines))
+            shared = {block for block, times in Counter(block for block, _, _ in dealt).items() if times > 1}
+            # A machine that serves two belts drops last, so that it is the one to give way on a full belt.
+            for block, line, portion in dealt:
+                drops[line].append(
+                    Transfer(block, portion * flow, int(block in shared), self._sheet.filters(maker, channel))
+                )
+        for own in drops:
+            part = sum(drop.per_minute for drop in own)
+            self.loads.append([LineFlow((channel.item,), crowding * part, own, leaves={channel.item: part})])
+
+    def _output_lines(self, item: str, flow: float, machines: int, crowding: float) -> tuple[int, float]:
+        """How many lines take a target to its ports, and the most that one may carry.
+
+        Inserters are not trusted to fill a belt. Where they would have to, each lane gets a line that is side-loaded.
+        """
+        sizing, ports = self._sizing, self._sizing.style.ports
+        lines = fewest = whole(crowding * flow / sizing.belt)
+        while not fits(crowding * whole(machines / lines) * flow / machines, sizing.belt):
             lines += 1
-        for line in range(lines):
-            size = (count + line) // lines
-            part = flow * size / count
-            group = self._add_group(maker, part / rate, float("inf"), size)
-            self.loads.append(
-                [
-                    LineFlow(
-                        (channel.item,),
-                        crowding * part,
-                        self._drops(channel, group),
-                        leaves={channel.item: part},
-                    )
-                ]
-            )
+        if ports is None:
+            return lines, sizing.belt / crowding
+        lane = sizing.transport.catalogue.belts[-1].lane_per_minute * sizing.transport.margins.port
+        belts = max(whole(flow / lane / 2), ports.pinned.get((item, True), 0))
+        if fewest <= belts:
+            return belts, sizing.belt / crowding
+        per_lane = whole(fewest / belts / 2)
+        return 2 * belts * per_lane, min(lane / per_lane, sizing.belt / crowding)
 
     def _serve(self, channel: Channel) -> None:
         divider = Divider(self._sizing, {channel: self._makers[channel]}, self._neighbours)
@@ -163,8 +184,11 @@ class MachineAllocation:
         need = Draw(channel, members).need
         takes = [Transfer(block, group.share * group.stage.takes[channel], rank=1) for block, group in members]
         if not maker:
-            enters = sum(self.load_drawn(group) * group.stage.takes[channel] for _, group in members)
-            return LineFlow((channel.item,), max(need, enters), takes=takes, enters=enters)
+            enters = _actual_draw(channel, members)
+            greedy = max(need, sum(self._load_drawn(group) * group.stage.takes[channel] for _, group in members))
+            # With one target, whatever a line takes beyond its share becomes that target all the same.
+            peak = greedy if len(self._sheet.wanted) > 1 else enters
+            return LineFlow((channel.item,), greedy, takes=takes, enters=enters, peak=peak)
         makers = self._add_makers(channel, maker, members)
         if not fits(sum(group.stage.takes[channel] for _, group in members), len(makers.blocks) * maker.gives[channel]):
             keenest = min(group.priority for _, group in members)
@@ -197,7 +221,11 @@ class MachineAllocation:
         for item, flow in self._sheet.passing.items():
             channel = Channel(item, 0)
             if not self._sheet.is_fluid(channel):
-                lines = whole(flow / self._sizing.belt)
+                lines = whole(flow * self._sizing.crowding(None) / self._sizing.belt)
                 self.loads += [
                     [LineFlow((channel.item,), flow / lines, enters=flow / lines, leaves={item: flow / lines})]
                 ] * lines
+
+
+def _actual_draw(channel: Channel, members: Sequence[Member]) -> float:
+    return sum(group.actual / len(group.blocks) * group.stage.takes[channel] for _, group in members)

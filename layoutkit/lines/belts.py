@@ -16,9 +16,9 @@ _CROWDED = 0.8
 _WAITING = 1.5
 
 
-def equip(load: BeltLoad, transport: TransportRates, *, lifts: bool) -> Line:
+def equip(load: BeltLoad, transport: TransportRates, *, premixed: bool) -> Line:
     """The line on the cheapest belt that needs no more inserters than the best."""
-    heaviest = max(_lane_load(item, len(load), transport) for item in load)
+    heaviest = max(_lane_load(item, len(load), transport, premixed) for item in load)
     belts = [belt for belt in transport.catalogue.belts if fits(heaviest, transport.lane(belt))] or [
         transport.catalogue.belts[-1]
     ]
@@ -27,7 +27,9 @@ def equip(load: BeltLoad, transport: TransportRates, *, lifts: bool) -> Line:
     belt = min(belts, key=lambda belt: _inserter_count(load, transport, belt))
     lanes: tuple[Side | None, ...] = _SIDES if len(load) == 2 else (None,)
     drops = [stop for item, lane in zip(load, lanes, strict=True) for stop in _drops(item, lane, transport, belt)]
-    entering = tuple(PortFlow(i.items[0], i.enters, lane) for i, lane in zip(load, lanes, strict=True) if i.enters)
+    entering = tuple(
+        PortFlow(i.items[0], i.enters, lane, i.peak) for i, lane in zip(load, lanes, strict=True) if i.enters
+    )
     leaving = tuple(PortFlow(name, rate) for item in load for name, rate in item.leaves.items())
     line = Line(
         tuple(name for item in load for name in item.items),
@@ -37,7 +39,7 @@ def equip(load: BeltLoad, transport: TransportRates, *, lifts: bool) -> Line:
         sink=EdgePort(leaving) if leaving else DeadEnd(),
     )
     flow = load[0].per_minute
-    if lifts and len(load) == 1 and not load[0].ordered:
+    if transport.catalogue.max_tunnel == 0 and len(load) == 1 and not load[0].ordered:
         line = replace(line, lift=transport.cheapest(flow, "lift", 2, belt))
     if (
         len(line.stops) == 2
@@ -50,9 +52,11 @@ def equip(load: BeltLoad, transport: TransportRates, *, lifts: bool) -> Line:
     return line
 
 
-def _lane_load(item: LineFlow, items: int, transport: TransportRates) -> float:
-    """A port fills both lanes. Producers are told their lanes only where one lane of the best belt is too little."""
-    spread = items == 1 and (item.enters or not fits(item.per_minute, transport.lane()))
+def _lane_load(item: LineFlow, items: int, transport: TransportRates, premixed: bool) -> float:
+    """Both lanes are counted on only where one lane of the best belt is too little, or at a premixed port."""
+    spread = items == 1 and ((item.enters and premixed) or not fits(item.per_minute, transport.lane()))
+    if spread and not premixed and item.enters and fits(item.enters, transport.catalogue.belts[-1].lane_per_minute):
+        return transport.lane()  # it may come on one lane, which only the best belt carries
     return item.per_minute / 2 if spread else item.per_minute
 
 

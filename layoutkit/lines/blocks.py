@@ -71,7 +71,7 @@ def _spills(machine: Entity, kind: Machine) -> Iterator[Opening]:
     if tile := drop_tile(machine, kind):
         for direction in Direction:
             if (inside := direction.opposite.ahead(tile)) in machine.tiles():
-                yield Opening(*inside, direction, None, spills=True)
+                yield Opening(*inside, direction, kind="spill")
 
 
 def _mirrored(opening: Opening, kind: Prototype) -> Opening:

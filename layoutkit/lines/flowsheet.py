@@ -1,7 +1,8 @@
 """A factory at the level of recipes: who takes and gives what, before there are whole machines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from layoutkit.game.prototypes import Machine
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.ratios import Ratios, RecipeStep
 
+TRICKLE = 1e-6  # the pace of a machine or port that is only there in reserve
 _STRAY_BEACONS = 3  # beacons are shared, so a machine may be reached by this many more than it asked for
 
 
@@ -35,6 +37,7 @@ class Stage:
     takes: dict[Channel, float]
     gives: dict[Channel, float]
     rest: dict[str, float] = field(default_factory=dict)  # other products, which all leave on a mixed belt
+    pace: float = 1  # the share of its load that it does at the target rates
     top_speed: float = 1  # with stray beacons
     section: int = 0
     spare: bool = False  # all that it makes has another source, so it should only use up what is left over
@@ -54,10 +57,11 @@ class Stage:
 
 @dataclass(frozen=True, slots=True)
 class FactorySection:
-    """Targets that share their machines. `ratios` are for the most that the last machines can draw."""
+    """Targets that share their machines. `ratios` size them, for the most that they may be asked for."""
 
     targets: dict[str, float]
     ratios: Ratios
+    actual: Ratios  # at the target rates
     feeders: tuple["FactorySection", ...] = ()  # which make some of the inputs of `ratios`
     rests: dict[str, dict[str, float]] = field(default_factory=dict)  # by step: the products that `ratios` leaves out
 
@@ -70,6 +74,7 @@ class FluidValve:
     sink: Channel
     per_minute: float
     kind: Literal["overflow", "top-up", "open"] = "overflow"
+    pace: float = 1  # the share of `per_minute` that passes at the target rates
 
 
 @dataclass
@@ -144,12 +149,15 @@ def stage_of(game: Game, ratios: Ratios, step: RecipeStep) -> Stage:
 
 def _add_section(sheet: Flowsheet, number: int, section: FactorySection, circuits: bool) -> dict[str, Channel]:
     """Gives the channel of each target that the section makes."""
-    ratios = section.ratios
+    ratios, actual = section.ratios, section.actual
+    counts = {name: step.count for name, step in actual.machines.items()}
     fed: dict[str, Channel] = {}
     for feeder in section.feeders:
         fed |= _add_section(sheet, number, feeder, circuits)
     stages = [
-        replace(stage_of(sheet.game, ratios, step), rest=section.rests.get(name, {}))
+        replace(
+            stage_of(sheet.game, ratios, step), rest=section.rests.get(name, {}), pace=_pace(counts, name, step.count)
+        )
         for name, step in ratios.machines.items()
     ]
     sources = [channel.item for stage in stages for channel in stage.gives]
@@ -162,16 +170,24 @@ def _add_section(sheet: Flowsheet, number: int, section: FactorySection, circuit
         stage.gives = {made[channel.item]: rate for channel, rate in stage.gives.items()}
         stage.takes = {c if c.item in crowded_out else (fed | made).get(c.item, c): r for c, r in stage.takes.items()}
     sheet.stages += stages
-    least_pace = min(rate / float(ratios.targets[item]) for item, rate in section.targets.items())
-    sheet.surplus |= {made[item]: float(rate) * least_pace for item, rate in ratios.surplus.items() if item in made}
+    for item, rate in ratios.surplus.items():
+        if item in made:
+            sheet.surplus[made[item]] = float(rate) * _pace(actual.surplus, item, rate)
     for item, channel in made.items():
         if item in crowded_out:
-            sheet.surplus[channel] = given(sheet.makers(channel), channel) * least_pace
+            sheet.surplus[channel] = sum(given([maker], channel) * maker.pace for maker in sheet.makers(channel))
         elif item in ratios.inputs:
-            sheet.valves.append(FluidValve(Channel(item, 0), channel, float(ratios.inputs[item]), kind="top-up"))
+            rate = ratios.inputs[item]
+            sheet.valves.append(
+                FluidValve(Channel(item, 0), channel, float(rate), "top-up", _pace(actual.inputs, item, rate))
+            )
     sheet.passing |= {item: rate for item, rate in section.targets.items() if item in ratios.inputs}
     _charge_loops(sheet.game, stages, set(ratios.inputs))
     return {item: made[item] for item in section.targets if item not in ratios.inputs}
+
+
+def _pace(actual: Mapping[str, Fraction], name: str, sized: Fraction) -> float:
+    return max(float(actual.get(name, 0) / sized), TRICKLE)
 
 
 def _top_speed(game: Game, ratios: Ratios, step: RecipeStep) -> float:

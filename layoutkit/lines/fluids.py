@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 
-from layoutkit.lines.flowsheet import Channel, Flowsheet, FluidValve, Stage, given, taken
+from layoutkit.lines.flowsheet import TRICKLE, Channel, Flowsheet, FluidValve, Stage, given, taken
 
 _NEGLIGIBLE = 1e-9
-_TRICKLE = 1e-6  # the planned share of a flow at a port that only relieves it
 
 
 def order_fluids(sheet: Flowsheet, *, circuits: bool) -> None:
@@ -29,7 +28,7 @@ def vent_fluids(sheet: Flowsheet, allowed: Collection[str] | None) -> None:
         closed = [c for c in stage.gives if sheet.is_fluid(c) and not sheet.leaving(c) and not _tiers(sheet, c)[2]]
         for channel in sorted(closed, key=lambda channel: taken(sheet.users(channel), channel))[:-1]:
             if allowed is None or channel.item in allowed:
-                sheet.surplus[channel] = _TRICKLE * given([stage], channel)
+                sheet.surplus[channel] = TRICKLE * given([stage], channel)
 
 
 def _made_fluids(sheet: Flowsheet) -> list[Channel]:
@@ -86,8 +85,10 @@ def _hold_back_free_sources(sheet: Flowsheet, channel: Channel) -> None:
     """A source that could fill the net on its own would block a by-product, so it only tops the net up."""
     makers = sheet.makers(channel)
     recycled = any(len(stage.gives) > 1 and stage in _downstream(sheet, channel) for stage in makers)
-    free = [s for s in makers if s.reserve or not _must_run(sheet, s) or (recycled and len(s.gives) == 1)]
-    if free and len(free) < len(makers) and not sheet.leaving(channel):
+    # A target may be drawn slowly, and must then leave room for the makers that also serve another.
+    rationed = channel in sheet.wanted and any(stage.reserve for stage in makers)
+    free = [s for s in makers if s.reserve or not _must_run(sheet, s) or ((recycled or rationed) and len(s.gives) == 1)]
+    if free and len(free) < len(makers) and (rationed or not sheet.leaving(channel)):
         own = sheet.branch(channel.item)
         sheet.valves.append(FluidValve(own, channel, given(free, channel), kind="top-up"))
         for stage in free:

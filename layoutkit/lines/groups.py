@@ -17,6 +17,7 @@ class MachineGroup:
     stage: Stage
     blocks: range
     need: float  # what they must be able to do together
+    actual: float  # what they do at the target rates
     peak: float  # the most that their consumers let them do
     urgency: float  # how busy they are, or the busiest group on their way to the target
     pulse: float  # the seconds between their crafts, or the most of any group on that way
@@ -98,7 +99,8 @@ class LineFlow:
     per_minute: float  # what the belt must be able to carry
     drops: list[Transfer] = field(default_factory=list)
     takes: list[Transfer] = field(default_factory=list)
-    enters: float = 0
+    enters: float = 0  # at the target rates
+    peak: float = 0  # as in PortFlow
     leaves: dict[str, float] = field(default_factory=dict)
     ordered: bool = False  # its producers take turns by rank, which holds only within one lane
 

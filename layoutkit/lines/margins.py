@@ -5,7 +5,11 @@ from dataclasses import replace
 from layoutkit.model.ratios import Ratios
 from layoutkit.rules.throughput import Margins
 
-_BY_CAUTION = (Margins(1, 0.9, 1, 0.85, 0.67), Margins(0.96, 0.8, 0.9, 0.7, 0.67), Margins(0.87, 0.65, 0.75, 0.55, 0.6))
+_BY_CAUTION = (
+    Margins(1, 0.9, 1, 0.85, 0.67),
+    Margins(0.96, 0.8, 0.9, 0.7, 0.67),
+    Margins(0.87, 0.65, 0.75, 0.55, 0.6, 0.9),
+)
 
 # After each of a target's rare crafts the whole factory draws at once, and machines need time to catch up.
 _RARE_CRAFTS = 1  # a minute

@@ -20,13 +20,13 @@ def plumb(sizing: Sizing, allocation: MachineAllocation) -> tuple[list[Block], l
     blocks: list[Block] = []
     flows: list[dict[Channel, float]] = []  # of each block
     for group in allocation.groups:
-        load = allocation.load_drawn(group)
+        load = group.actual / len(group.blocks)
         blocks += [block_of[group.stage]] * len(group.blocks)
         flows += [{c: load * rate for c, rate in (group.stage.takes | group.stage.gives).items()}] * len(group.blocks)
     for valve in sheet.valves:
         pumps = valve_blocks(sizing.transport, valve, numbers)
         blocks += pumps
-        flows += [dict.fromkeys((valve.source, valve.sink), valve.per_minute / len(pumps))] * len(pumps)
+        flows += [dict.fromkeys((valve.source, valve.sink), valve.pace * valve.per_minute / len(pumps))] * len(pumps)
     nets = [PipeNet(channel.item) for channel in fluids]
     for channel, number in numbers.items():
         if channel.supplied or sheet.leaving(channel):

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from layoutkit.lines.flowsheet import Channel, Stage, taken
 from layoutkit.lines.runs import direct_tiles
-from layoutkit.lines.sizing import LINE_TILES, PORT_TILES, STOP_TILES, Sizing
+from layoutkit.lines.sizing import LINE_TILES, PORT_TILES, SIDE_LOAD_TILES, STOP_TILES, Sizing
 from layoutkit.rules.throughput import fits, whole
 
 Pair = tuple[Channel, Channel]
@@ -66,6 +66,7 @@ class _Chooser:
         lines = whole(count * max(flows) / self._sizing.lane)
         supplied = sum(channel.supplied for channel in pair)
         gain = STOP_TILES * count * saved + lines * (LINE_TILES, 0, PORT_TILES)[supplied]
+        gain -= lines * supplied * SIDE_LOAD_TILES if self._sizing.style.ports else 0
         return gain - sum(self._splitting_tiles(stage, channel, pair, lines) for channel in pair)
 
     def _splitting_tiles(self, stage: Stage, channel: Channel, pair: Pair, lines: int) -> float:

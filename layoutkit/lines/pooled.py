@@ -52,9 +52,7 @@ def rest_loads(sizing: Sizing, groups: list[MachineGroup]) -> list[BeltLoad]:
             shared.per_minute += flow
             shared.drops.append(Transfer(block, flow, filters=kept, blacklist=True))
             for item, rate in stage.rest.items():
-                shared.leaves[item] = shared.leaves.get(item, 0) + rate * group.share * stage.load / _need(
-                    groups, stage
-                )
+                shared.leaves[item] = shared.leaves.get(item, 0) + rate * group.actual / len(group.blocks)
             shared.items = tuple(shared.leaves)
     return [[shared] for shared in flows]
 
@@ -66,10 +64,6 @@ def deal(blocks: range, parts: int) -> Iterator[tuple[int, int, float]]:
         for part in range(place * parts // count, -(-(place + 1) * parts // count)):
             overlap = min((place + 1) * parts, (part + 1) * count) - max(place * parts, part * count)
             yield block, part, overlap / (count * parts)
-
-
-def _need(groups: list[MachineGroup], stage: Stage) -> float:
-    return sum(group.need for group in groups if group.stage is stage)
 
 
 def _close_loops(sheet: Flowsheet, loops: list[MachineGroup], channel: Channel, flows: list[LineFlow]) -> int:

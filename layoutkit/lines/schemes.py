@@ -1,14 +1,19 @@
 """From ratios to schemes: whole machines, and the belts and pipes between them."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from layoutkit.lines.allocation import MachineAllocation
 from layoutkit.lines.belts import equip
+from layoutkit.lines.couplings import couplings_of
 from layoutkit.lines.flowsheet import Flowsheet, draw_flowsheet
 from layoutkit.lines.fluids import order_fluids, vent_fluids
+from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
+from layoutkit.lines.reserves import with_reserves
 from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.sizing import SchemeStyle, Sizing
 from layoutkit.lines.untangle import untangled
@@ -26,6 +31,8 @@ def schemes(spec: FactorySpec, caution: int = 0) -> Sequence[Scheme]:
     if caution and not catalogue.circuits:
         sections = [with_feeders(game, production, section) for section in sections]
     sections = [untangled(game, production, section) for section in sections]
+    if catalogue.circuits and caution < 2:
+        sections = [with_reserves(game, production, section) for section in sections]
     sheet = draw_flowsheet(game, sections, circuits=catalogue.circuits)
     if not catalogue.filters:
         _refuse_mixed_products(sheet)
@@ -34,8 +41,8 @@ def schemes(spec: FactorySpec, caution: int = 0) -> Sequence[Scheme]:
         vent_fluids(sheet, production.surplus)
     order_fluids(sheet, circuits=catalogue.circuits)
     found: list[Scheme] = []
-    for style in _styles(transport, caution):
-        scheme = _scheme(Sizing(sheet, transport, replace(style, paired_inputs=not spec.one_item_inputs)))
+    for style in _with_ports(spec, _styles(transport, caution)):
+        scheme = _scheme(Sizing(sheet, transport, style))
         if scheme not in found:
             found.append(scheme)
     return found
@@ -50,6 +57,21 @@ def _styles(transport: TransportRates, caution: int) -> list[SchemeStyle]:
     if caution:
         return [SchemeStyle(pairs=caution < 2), SchemeStyle(direct=False, pairs=False)]
     return [SchemeStyle(), SchemeStyle(shared_cells=True), SchemeStyle(direct=False)]
+
+
+def _with_ports(spec: FactorySpec, styles: list[SchemeStyle]) -> list[SchemeStyle]:
+    frame = spec.frame
+    if frame.premixed:
+        return styles
+    rules = PortRules(Counter((pin.item, pin.leaves) for pin in frame.pins), frame.own_belts)
+    ordinary = [
+        replace(style, paired_inputs=not frame.own_belts, ports=replace(rules, in_series=math.isinf(style.line_limit)))
+        for style in styles
+    ]
+    if spec.catalogue.max_tunnel == 0:
+        # With no way to cross, the lines of one item may not be able to meet.
+        ordinary += [replace(style, ports=replace(rules, apart=spec.game.items)) for style in ordinary]
+    return ordinary
 
 
 def _refuse_mixed_products(sheet: Flowsheet) -> None:
@@ -84,7 +106,7 @@ def _require_one_pad(sizing: Sizing) -> None:
 def _scheme(sizing: Sizing) -> Scheme:
     allocation = MachineAllocation(sizing)
     blocks, nets = plumb(sizing, allocation)
-    lines = (
-        equip(load, sizing.transport, lifts=sizing.transport.catalogue.max_tunnel == 0) for load in allocation.loads
-    )
-    return Scheme(tuple(blocks), tuple(lines), tuple(nets))
+    rules = sizing.style.ports
+    lines = (equip(load, sizing.transport, premixed=rules is None) for load in allocation.loads)
+    scheme = Scheme(tuple(blocks), tuple(lines), tuple(nets), tuple(couplings_of(sizing.sheet)))
+    return with_ordinary_ports(scheme, sizing.transport, rules) if rules else scheme

@@ -7,6 +7,8 @@ share machines that are sized for that greater draw, or get a section each.
 from collections import Counter
 from dataclasses import replace
 
+import networkx as nx
+
 from layoutkit.game.pack import Game
 from layoutkit.lines.flowsheet import FactorySection, Flowsheet, stage_of
 from layoutkit.lines.sizing import SchemeStyle, Sizing
@@ -14,7 +16,7 @@ from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.ratios import Ratios
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import solve
-from layoutkit.rules.throughput import TransportRates
+from layoutkit.rules.throughput import TransportRates, fits
 
 _MODEST_EXCESS = 1.35  # a target whose machines can make no more than this much of it is cheap to share with
 
@@ -24,7 +26,7 @@ def divide_targets(
 ) -> list[FactorySection]:
     targets = {item: float(rate) for item, rate in ratios.targets.items()}
     if len(targets) == 1:
-        return [FactorySection(targets, ratios)]
+        return [FactorySection(targets, ratios, ratios)]
     sizing = Sizing(Flowsheet(game), transport, SchemeStyle())
     most = {item: _most_made(sizing, ratios, item) for item in targets}
     modest = [item for item in targets if most[item] <= _MODEST_EXCESS * targets[item]]
@@ -32,10 +34,10 @@ def divide_targets(
 
     def section(items: tuple[str, ...]) -> FactorySection:
         if items not in solved:
-            rates = {item: (most if len(items) > 1 else targets)[item] for item in items}
-            solved[items] = FactorySection(
-                {i: targets[i] for i in items}, solve(game, replace(production, targets=rates))
-            )
+            own = {item: targets[item] for item in items}
+            actual = ratios if own == targets else solve(game, replace(production, targets=own))
+            greedy = replace(production, targets={item: most[item] for item in items}, supply={})
+            solved[items] = FactorySection(own, solve(game, greedy) if len(items) > 1 else actual, actual)
         return solved[items]
 
     options = []
@@ -45,8 +47,9 @@ def divide_targets(
             options.append([section(items) for items in divisions if items])
         except (InputError, NoSolutionError):  # too many machines, or a by-product that only another target uses
             continue
+    options = [option for option in options if _within_supply(option, production)]
     if not options:
-        return [FactorySection(targets, ratios)]
+        return [FactorySection(targets, ratios, ratios)]
     return options[-1] if caution > 1 else min(options, key=lambda option: _cost(option, ratios))
 
 
@@ -68,10 +71,11 @@ def with_feeders(game: Game, production: RatioProblem, section: FactorySection) 
     try:
         main = solve(game, replace(production, targets=targets, inputs=(*production.inputs, *items)))
         rates = [{item: float(main.inputs[item])} for item in items if item in main.inputs]
-        feeders = tuple(FactorySection(rate, solve(game, replace(production, targets=rate))) for rate in rates)
+        solved = [solve(game, replace(production, targets=rate)) for rate in rates]
     except NoSolutionError:  # the request forbids that surplus
         return section
-    return FactorySection(section.targets, main, feeders)
+    feeders = tuple(FactorySection(rate, each, each) for rate, each in zip(rates, solved, strict=True))
+    return FactorySection(section.targets, main, main, feeders)
 
 
 def _most_made(sizing: Sizing, ratios: Ratios, item: str) -> float:
@@ -87,7 +91,25 @@ def _most_made(sizing: Sizing, ratios: Ratios, item: str) -> float:
     return sizing.machines(stage, rate / each) * stage.top_speed * each
 
 
-def _cost(sections: list[FactorySection], ratios: Ratios) -> tuple[int, int]:
-    """Surplus that could be avoided, and then machines."""
+def _within_supply(sections: list[FactorySection], production: RatioProblem) -> bool:
+    return all(
+        fits(float(sum(section.actual.inputs.get(item, 0) for section in sections)), float(limit))
+        for item, limit in production.supply.items()
+    )
+
+
+def _cost(sections: list[FactorySection], ratios: Ratios) -> tuple[int, int, int]:
+    """Surplus that could be avoided, then targets that could stop each other, and then machines."""
     surplus = {item for section in sections for item in section.ratios.surplus}
-    return len(surplus - set(ratios.surplus)), sum(section.ratios.machine_count for section in sections)
+    coupled = sum(_targets_on_joint_products(section.ratios) > 1 for section in sections)
+    return len(surplus - set(ratios.surplus)), coupled, sum(section.ratios.machine_count for section in sections)
+
+
+def _targets_on_joint_products(ratios: Ratios) -> int:
+    """How many targets come from a recipe with several products, any of which stops it by backing up."""
+    steps = ratios.machines.values()
+    graph = nx.DiGraph((taken, made) for step in steps for taken in step.ingredients for made in step.products)
+    joint = {item for step in steps if len(step.products) > 1 for item in step.products}
+    return sum(
+        not joint.isdisjoint({item, *(nx.ancestors(graph, item) if item in graph else ())}) for item in ratios.targets
+    )

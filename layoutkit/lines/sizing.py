@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from layoutkit.lines.flowsheet import Flowsheet, Stage
+from layoutkit.lines.manifold import PortRules
 from layoutkit.rules.throughput import TransportRates, whole
 
 # Tiles, estimated from squeezed layouts. They only choose among schemes that all work.
@@ -11,6 +12,7 @@ STOP_TILES = 3.0  # an inserter with its share of the belt
 DIRECT_TILES = 2.5  # an inserter between two machines, and the freedom that it takes from them
 LINE_TILES = 3.0
 PORT_TILES = 8.0
+SIDE_LOAD_TILES = 9.0  # to bring a supplied item onto one lane
 _TILES_PER_BEACON = 3.0
 _GAP_TILES = 3.0  # beside any machine: its share of the poles and of the holes
 
@@ -30,6 +32,7 @@ class SchemeStyle:
     shared_cells: bool = False  # a producer may help two consumers that have other producers, as in three to two
     pairs: bool = True  # two items on a belt
     paired_inputs: bool = True
+    ports: PortRules | None = None  # without them, each line that needs a port has its own, and may ask for a lane
     line_limit: float = float("inf")  # a minute, where every line must be light enough to lift
 
 

@@ -36,14 +36,16 @@ def untangled(game: Game, production: RatioProblem, section: FactorySection) -> 
         recipe_productivity=dict(production.recipe_productivity)
         | {new: production.recipe_productivity.get(old, 0) for new, (old, _) in origins.items()},
     )
-    ratios = solve(_with_single_products(game, origins), changed)
+    game = _with_single_products(game, origins)
+    ratios = solve(game, changed)
+    actual = ratios if section.actual is section.ratios else solve(game, replace(changed, targets=section.targets))
     machines, rests = dict(ratios.machines), {}
     for name in (name for name in ratios.machines if name in origins):
         recipe, kept = origins[name]
         machines[name] = machines[name].model_copy(update={"recipe": recipe})
         rests[name] = {item: float(rate) for item, rate in joint[recipe].products.items() if item != kept}
         _require_allowed(production, recipe, rests[name])
-    return replace(section, ratios=ratios.model_copy(update={"machines": machines}), rests=rests)
+    return replace(section, ratios=ratios.model_copy(update={"machines": machines}), actual=actual, rests=rests)
 
 
 def _with_single_products(game: Game, origins: dict[str, tuple[str, str]]) -> Game:

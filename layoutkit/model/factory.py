@@ -20,6 +20,7 @@ class Port(Value):
     y: int
     per_minute: float | None = None
     lane: Side | None = None  # only where the item has one lane to itself
+    needs_taken: tuple[str, ...] = ()  # the other outputs that must keep flowing for an output to keep its rate
 
 
 class Charge(Value):
@@ -58,6 +59,12 @@ class Factory(Value):
     site: Site | None = None
     research: Research | None = None
     made_in_place: dict[str, float] = Field(default_factory=dict)  # targets with no port: rocket parts, research
+    pinned: bool = False  # whether the user placed its ports
+
+    @property
+    def on_map(self) -> bool:
+        """Whether its coordinates are the map's."""
+        return self.pinned or self.site is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +75,7 @@ class Draft:
     inputs: tuple[Port, ...] = ()
     outputs: tuple[Port, ...] = ()
     starter: tuple[Charge, ...] = ()
+    peaks: tuple[float, ...] = ()  # what each input takes while the outputs drain freely, where that matters
 
     def with_layout(self, layout: Layout, move: Callable[[Tile], Tile]) -> "Draft":
         """With a layout that was moved or turned, and with the ports and the starter where `move` takes their tiles."""
@@ -75,7 +83,7 @@ class Draft:
         def moved(things: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
             return tuple(t.model_copy(update=dict(zip("xy", move((t.x, t.y)), strict=True))) for t in things)
 
-        return Draft(layout, moved(self.inputs), moved(self.outputs), moved(self.starter))
+        return Draft(layout, moved(self.inputs), moved(self.outputs), moved(self.starter), self.peaks)
 
     def shifted(self, dx: int, dy: int) -> "Draft":
         return self.with_layout(self.layout.shifted(dx, dy), lambda tile: (tile[0] + dx, tile[1] + dy))

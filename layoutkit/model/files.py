@@ -84,7 +84,7 @@ def shortened(text: str, length: int = 120) -> str:
 def _explain(model: type[BaseModel], fault: Mapping[str, Any]) -> str:
     place = shortened(".".join(map(str, fault["loc"])))
     if fault["type"] == "extra_forbidden":
-        fields = _field_names(model, nested=len(fault["loc"]) > 1)
+        fields = _field_names(model, nested=len(fault["loc"]) > 1) - {fault["loc"][-1]}
         hint = suggestion(str(fault["loc"][-1]), fields) or f"Remove it, or use one of {', '.join(sorted(fields))}."
         return f"Unknown field '{place}'. {hint}"
     if fault["type"] == "missing":

@@ -44,6 +44,7 @@ class Entity:
     hand_limit: int | None = None
     condition: Condition | None = None
     marker: tuple[str, int] | None = None  # the item and rate a minute that a port's marker shows
+    marker_lane: Side | None = None  # and the lane, where the item must keep to one
     carries: tuple[str, ...] = ()  # a note for pictures: the items or fluid on a belt or pipe
     unmodelled: tuple[str, ...] = ()  # settings that were read but that we do not model, in a player's words
     quality: str = "normal"  # qualities are read from blueprints, and never written

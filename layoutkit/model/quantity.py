@@ -20,6 +20,7 @@ _RATE = re.compile(
     r"(?P<number>[-+]?(?:\d[\d,_]*\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?(?:/\d+)?) ?(?P<thousands>k)?"
     r"(?: ?(?:items?|units?|i)? ?(?:/|per |an? ) ?(?P<unit>[a-z]+)| ?(?P<spm>spm))?"
 )
+_BELTS = re.compile(r"(?P<count>[\d.,/]+)?\s*(?:x\s+)?(?:full\s+)?(?P<tier>.*?)[\s_-]*(?P<unit>belt|lane)s?")
 _EXAMPLES = "Write it like 90, 90/min, 1.5/s or 5400/h."
 
 
@@ -42,6 +43,15 @@ def parse_rate(rate: object) -> float:
     if number < MIN_RATE or not number <= MAX_RATE:
         raise ValueError(f"The rate {shown} is out of range. Give one from {MIN_RATE:f} to {MAX_RATE:,.0f} a minute.")
     return float(number)
+
+
+def belts_in(amount: object) -> re.Match[str] | None:
+    """The `count`, `tier` and `unit` of an amount such as "2 red belts" or "yellow lane"."""
+    return _BELTS.fullmatch(amount.strip().lower()[:100]) if isinstance(amount, str) else None
+
+
+def _rate_or_belts(amount: object) -> object:
+    return amount if belts_in(amount) else parse_rate(amount)
 
 
 def _parse_rate_text(text: str) -> Fraction | None:
@@ -89,3 +99,5 @@ def wattage(watts: float) -> str:
 Rate = Annotated[float, BeforeValidator(parse_rate)]
 Bonus = Annotated[float, BeforeValidator(_parse_bonus)]
 """0.3 and "30%" are the same."""
+RateOrBelts = Annotated[float | str, BeforeValidator(_rate_or_belts)]
+"""Belts stay text until the game is known."""

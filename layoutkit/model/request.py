@@ -10,11 +10,13 @@ from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research
 from layoutkit.model.files import validated
 from layoutkit.model.geometry import Direction
-from layoutkit.model.quantity import Bonus, Rate
+from layoutkit.model.quantity import Bonus, Rate, RateOrBelts
+from layoutkit.model.routing import Heading
 from layoutkit.model.site import Site
 from layoutkit.model.value import Value
 
 MAX_MACHINES = 50_000
+_MOST_PINS = 1000
 _MOST = (None, "max", "most")
 _REFUSED_FIELDS = {
     "quality": "Quality is not planned: every item and machine is of normal quality. Remove the field.",
@@ -53,6 +55,7 @@ def _sides(ports: str) -> str:
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
 Modules = Annotated[tuple[str, ...] | str, BeforeValidator(_count_modules)]
 """One name for each slot that is used, or a single string that fills every slot."""
+Coordinate = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]  # the edges of the game's map
 Lower = BeforeValidator(_lower)
 
 
@@ -70,10 +73,19 @@ class RecipeChoice(Value):
     beacons: BeaconChoice | None = None
 
 
+class PortTile(Value):
+    item: str
+    x: Coordinate
+    y: Coordinate
+    direction: Heading
+
+
 class Request(Value):
     """Rates are per minute. `resolve_request` fills in the fields that follow the tier and the game."""
 
-    targets: dict[str, Rate] = Field(min_length=1, description="The rate of each item or fluid to make.")
+    targets: dict[str, RateOrBelts] = Field(
+        min_length=1, description='The rate of each item or fluid to make, or belts such as "1 red belt".'
+    )
     game: str = Field("base-2.0", description="base-2.0, base-2.1, space-age-2.0, space-age-2.1 or a pack's path.")
     planet: str | None = Field(None, description="Its conditions and resources decide the recipes.")
     inputs: Names = Field((), description="What is supplied, on top of the raw resources.")
@@ -115,6 +127,10 @@ class Request(Value):
     circuits: bool = True
     ports: Annotated[str, AfterValidator(_sides)] = Field(
         "west-east", description="The sides of the inputs and outputs, or any for the smallest area."
+    )
+    premixed: bool = Field(False, description="Inputs may ask for one lane, or two items on a belt, to save area.")
+    port_tiles: tuple[PortTile, ...] = Field(
+        (), max_length=_MOST_PINS, description="Where ports stand on the map, and which way they flow."
     )
     max_width: int | None = Field(None, gt=0, description="In tiles.")
     max_height: int | None = Field(None, gt=0, description="In tiles.")

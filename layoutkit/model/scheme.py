@@ -1,24 +1,31 @@
 """What `lines` hands to `place`: the blocks to place, and the belts and pipes that must join them."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from layoutkit.model.factory import Charge
-from layoutkit.model.geometry import Direction
+from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Layout, Side
 
 
 @dataclass(frozen=True, slots=True)
 class Opening:
-    """A fluid connection of a block that faces north: a tile of the block, and the side that it opens to.
+    """Where a block that faces north meets what is outside it: one of its tiles, and the side that this opens to.
 
-    Any one of a block's openings to a net will do. No pipe may touch an opening whose `net` is None.
+    | Kind | Meaning |
+    |---|---|
+    | fluid | Any one of a block's openings to a `net` will do. No pipe may touch one that has no net |
+    | spill | The machine throws its products onto the tile ahead, which must stay bare |
+    | belt | The tile is a belt or a splitter. A line may begin or end here, and no other belt may point at it |
+    | dead-end | The same, but it points outwards with no line to take its items, so no belt may stand ahead |
     """
 
     x: int
     y: int
     direction: Direction
-    net: int | None
-    spills: bool = False  # the machine throws its products onto the tile ahead, which must stay bare
+    net: int | None = None
+    kind: Literal["fluid", "spill", "belt", "dead-end"] = "fluid"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +39,7 @@ class Beacons:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A rigid rectangle that is placed and turned as one: a machine, or a valve's tank and pump.
+    """A rigid rectangle that is placed and turned as one: a machine, a splitter, or a valve's tank and pump.
 
     `parts` faces north and starts at (0, 0). A block with stops is a single entity.
     """
@@ -43,6 +50,7 @@ class Block:
     can_mirror: bool = False
     beacons: Beacons | None = None
     starter: tuple[Charge, ...] = ()  # in the coordinates of `parts`
+    fixed: Tile | None = None  # the map tile of its corner, if it may neither move nor turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +70,30 @@ class Stop:
 @dataclass(frozen=True, slots=True)
 class PortFlow:
     item: str
-    per_minute: float
+    per_minute: float  # at the target rates
     lane: Side | None = None
+    peak: float = 0  # what an input must be able to bring, where one target that runs ahead could starve another
 
 
 @dataclass(frozen=True, slots=True)
 class EdgePort:
     """A line enters or leaves the factory, anywhere on the side that the frame allows."""
+
+    flows: tuple[PortFlow, ...]
+    side: Direction | None = None  # in place of the frame's
+
+
+@dataclass(frozen=True, slots=True)
+class BlockPort:
+    """A belt begins or ends at one of a block's openings. If the block is mirrored, so are the lanes of its lines."""
+
+    block: int
+    opening: int
+
+
+@dataclass(frozen=True, slots=True)
+class PinnedPort(BlockPort):
+    """A line enters or leaves the factory through a fixed block, which is the port's own belt or pipe."""
 
     flows: tuple[PortFlow, ...]
 
@@ -78,7 +103,8 @@ class DeadEnd:
     """A belt begins at its first stop, or ends at its last."""
 
 
-Terminal = EdgePort | DeadEnd
+FactoryPort = EdgePort | PinnedPort
+Terminal = EdgePort | PinnedPort | BlockPort | DeadEnd
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,14 +124,28 @@ class Line:
     direct_far: str | None = None
     lift: str | None = None  # where tunnels are forbidden: a long-handed inserter that can carry the whole line
 
+    def visits(self) -> list[tuple[float, int]]:
+        """The rank and the block of each stop, and of each end that lies on a block, in the order of rank."""
+        ends = ((-math.inf, self.source), (math.inf, self.sink))
+        on_blocks = [(rank, end.block) for rank, end in ends if isinstance(end, BlockPort)]
+        return sorted([*((stop.rank, stop.block) for stop in self.stops), *on_blocks], key=lambda visit: visit[0])
+
 
 @dataclass(frozen=True, slots=True)
 class PipeNet:
     """One tree of pipes, which joins the blocks that open to it. Two nets never touch, even with the same fluid."""
 
     fluid: str
-    source: EdgePort | None = None
-    sink: EdgePort | None = None
+    source: FactoryPort | None = None
+    sink: FactoryPort | None = None
+
+
+class Coupling(NamedTuple):
+    """Outputs that come of the same recipes with several products, so that one which backs up may stop another."""
+
+    targets: tuple[str, ...]
+    surplus: tuple[str, ...]
+    reliefs: tuple[str, ...]  # which flow only after more research, or when others are out of step
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,3 +153,10 @@ class Scheme:
     blocks: tuple[Block, ...]
     lines: tuple[Line, ...]
     nets: tuple[PipeNet, ...] = ()
+    couplings: tuple[Coupling, ...] = ()
+
+    def ports(self) -> list[tuple[FactoryPort, bool]]:
+        """Each port, and whether it is an output."""
+        lines: list[Line | PipeNet] = [*self.lines, *self.nets]
+        ends = ((end, leaves) for each in lines for leaves, end in enumerate((each.source, each.sink)))
+        return [(end, bool(leaves)) for end, leaves in ends if isinstance(end, FactoryPort)]

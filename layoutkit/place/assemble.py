@@ -5,29 +5,28 @@ from dataclasses import replace
 
 from layoutkit.blueprint.marker import port_marker
 from layoutkit.grid.board import DIRECT, LIFT, TUNNEL, PathStep
-from layoutkit.grid.limits import MARGIN
 from layoutkit.model.factory import Charge, Draft, Port
-from layoutkit.model.geometry import Direction, Tile
-from layoutkit.model.layout import Entity, Layout, Side, merged
-from layoutkit.model.scheme import EdgePort, Line, Terminal
+from layoutkit.model.geometry import Direction
+from layoutkit.model.layout import Entity, Layout, merged
+from layoutkit.model.scheme import FactoryPort, Line, PinnedPort, Terminal
 from layoutkit.place.compaction import Attempt
 from layoutkit.place.kernels.state import RoutedLine
 from layoutkit.place.load import pipe_branches
-from layoutkit.rules.geometry import at_origin, oriented_entity, oriented_tile, part
+from layoutkit.rules.geometry import at_origin, oriented_entity, oriented_tile, other_side, part
 from layoutkit.rules.poles import pruned, wired
-
-_OTHER_LANE: dict[Side | None, Side | None] = {"left": "right", "right": "left", None: None}
 
 
 def assemble(attempt: Attempt) -> Draft:
-    """With its north-west corner at (0, 0): the outermost rows of the map may have stayed empty."""
-    return at_origin(_Assembler(attempt).draft())
+    """At its place on the map, or else with its north-west corner at (0, 0)."""
+    draft, origin = _Assembler(attempt).draft(), attempt.start.origin
+    return draft.shifted(*origin) if origin else at_origin(draft)
 
 
 class _Assembler:
     def __init__(self, attempt: Attempt) -> None:
         self._problem, self._start, self._solution = attempt.problem, attempt.start, attempt.layout
         self._catalogue, self._scheme = attempt.problem.spec.catalogue, attempt.problem.scheme
+        self._tile = attempt.layout.tile
         self._inputs: list[Port] = []
         self._outputs: list[Port] = []
         self._unmarked: dict[int, list[Port]] = {}  # keyed as fixtures name them
@@ -44,16 +43,14 @@ class _Assembler:
         layout = wired(game, merged([layout, Layout(tuple(pruned(game, poles, layout.entities)))]))
         return Draft(layout, tuple(self._inputs), tuple(self._outputs), tuple(self._charges()))
 
-    def _tile(self, tile: int) -> Tile:
-        y, x = divmod(tile, self._solution.stride)
-        return x - MARGIN, y - MARGIN
-
     def _steps(self, line: RoutedLine) -> list[PathStep]:
         return [self._solution.steps[line.first_step + which] for which in range(line.step_count)]
 
     def _blocks(self) -> Iterator[Layout]:
         for block, placed in zip(self._scheme.blocks, self._solution.blocks, strict=False):
             parts = tuple(oriented_entity(each, block.parts.size, placed.orientation) for each in block.parts.entities)
+            if self._problem.is_belt(block):
+                parts = tuple(replace(each, mirror=False) for each in parts)  # a belt is its own mirror image
             yield replace(block.parts, entities=parts).shifted(*self._tile(placed.corner))
 
     def _charges(self) -> Iterator[Charge]:
@@ -64,7 +61,7 @@ class _Assembler:
                 yield charge.model_copy(update={"x": left + x, "y": top + y})
 
     def _beacons(self) -> Iterator[Entity]:
-        for index, (kind, _) in enumerate(self._start.beacons, len(self._scheme.blocks)):
+        for index, (kind, _) in enumerate(self._start.beacons, len(self._scheme.blocks) + len(self._start.obstacles)):
             placed = self._solution.blocks[index]
             if placed.present:
                 yield Entity(kind.name, *self._tile(placed.corner), placed.width, placed.height, modules=kind.modules)
@@ -112,15 +109,14 @@ class _Assembler:
                 yield from self._catalogue.run(
                     None, self._tile(step.tile), Direction(step.leaves), (net.fluid,), step.span
                 )
-            if branch.block is None:
-                ports, end = (self._outputs, net.sink) if branch.leaves else (self._inputs, net.source)
-                ports += self._ports(2 * index, end, steps[0].tile if steps else routed.sink.tile, False)
+            ports = self._outputs if branch.leaves else self._inputs
+            ports += self._ports(2 * index, branch.source, steps[0].tile if steps else routed.sink.tile, False)
 
     def _ports(self, key: int, end: Terminal | None, tile: int, flipped: bool) -> list[Port]:
-        x, y = self._tile(tile)
+        x, y = self._tile(self._solution.blocks[end.block].corner if isinstance(end, PinnedPort) else tile)
         ports = [
-            Port(item=f.item, x=x, y=y, per_minute=f.per_minute, lane=_OTHER_LANE[f.lane] if flipped else f.lane)
-            for f in (end.flows if isinstance(end, EdgePort) else ())
+            Port(item=f.item, x=x, y=y, per_minute=f.per_minute, lane=other_side(f.lane) if flipped else f.lane)
+            for f in (end.flows if isinstance(end, FactoryPort) else ())
         ]
         self._unmarked[key] = list(ports)
         return ports

@@ -28,6 +28,7 @@ class Attempt:
     failures: int = 0  # cuts in a row that could not be legalised
     recent_work: float = 0.0  # that the latest cuts took to legalise
     repair_scale: float = 1.0  # of the work that a cut gets
+    unframed: bool = False  # it could not be set on its pins
 
     @property
     def excess(self) -> tuple[int, int]:

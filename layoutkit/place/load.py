@@ -1,6 +1,5 @@
 """Writes a problem and its first placement into the kernels' records."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,15 +8,18 @@ from layoutkit.grid.search import EITHER_LANE, LEFT, RIGHT
 from layoutkit.jit.records import clear
 from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Tile
-from layoutkit.model.scheme import Beacons, Block, EdgePort, Line, Terminal
+from layoutkit.model.scheme import Beacons, Block, BlockPort, EdgePort, FactoryPort, Line, Terminal
 from layoutkit.place.initial.start import LooseStart
 from layoutkit.place.kernels.state import (
+    BELT_END,
+    BELT_TILE,
     END_BLOCK,
     END_EDGE,
     END_TREE,
+    FLUID,
     ORIENTATIONS,
+    SPILL,
     BlockShape,
-    LineEnd,
     PlacedStop,
     Placer,
     counts_fit,
@@ -28,27 +30,36 @@ from layoutkit.rules.geometry import MIRRORED, oriented_direction, oriented_enti
 from layoutkit.rules.poles import needs_power, supply_margin
 
 _MOST_MARKERS = 2  # at one port; a belt of mixed by-products has no room for one each
+_PORT_PITCH = 3  # leaves room between ports for markers, and between pipes
+_OPENINGS = {"fluid": FLUID, "spill": SPILL, "belt": BELT_TILE, "dead-end": BELT_END}
 _LANES = {"left": LEFT, "right": RIGHT, None: EITHER_LANE}
 
 
 class PipeBranch(NamedTuple):
-    """It starts at a block, or else at one of its net's ports."""
-
     net: int
-    block: int | None = None
-    leaves: bool = False
+    source: Terminal
+    leaves: bool = False  # whether that is an output
 
 
 def require_capacity(problem: PlacementProblem, start: LooseStart | None = None) -> None:
-    """Refuses what the records cannot hold. The beacons and the map are known only with a start."""
+    if not problem_fits(problem, start):
+        raise InputError(
+            f"{len(problem.scheme.blocks):,} machines, on the ground that they need, are too many to place as one "
+            "piece. Lower the rate, or move the pins of `port_tiles` nearer each other."
+        )
+
+
+def problem_fits(problem: PlacementProblem, start: LooseStart | None) -> bool:
+    """Whether the records can hold it. The beacons and the map are known only with a start."""
     scheme = problem.scheme
     stops, openings = sum(len(line.stops) for line in scheme.lines), sum(len(b.openings) for b in set(scheme.blocks))
     lines = len(scheme.lines) + sum(len(problem.users(net)) + 2 for net in range(len(scheme.nets)))
-    fits = counts_fit(len(scheme.blocks) + len(start.beacons if start else ()), lines, stops, openings)
+    fits = counts_fit(
+        len(scheme.blocks) + (len(start.beacons) + len(start.obstacles) if start else 0), lines, stops, openings
+    )
     if start:
         fits &= map_fits(start.width, start.height, _step_room(start, stops) + (lines - 1) * _step_room(start, 0))
-    if not fits:
-        raise InputError(f"{len(scheme.blocks):,} machines are too many to place as one piece. Lower the rate.")
+    return fits
 
 
 def load(state: Placer, problem: PlacementProblem, start: LooseStart) -> None:
@@ -56,7 +67,9 @@ def load(state: Placer, problem: PlacementProblem, start: LooseStart) -> None:
     require_capacity(problem, start)
     scheme, catalogue, instance = problem.scheme, problem.spec.catalogue, state.instance
     pole, branches = catalogue.game.poles[catalogue.pole], pipe_branches(problem, start)
-    instance.first_beacon, instance.block_count = len(scheme.blocks), len(scheme.blocks) + len(start.beacons)
+    instance.first_beacon = len(scheme.blocks) + len(start.obstacles)
+    instance.block_count = instance.first_beacon + len(start.beacons)
+    instance.port_count, instance.port_pitch = 0, _PORT_PITCH if problem.spec.frame.together else 0
     instance.line_count, state.solution.fixture_count = len(scheme.lines) + len(branches), 0
     instance.belt_reach, instance.pipe_reach = catalogue.belt_reach, catalogue.pipe_tunnel.max_distance
     instance.pole_size, instance.pole_margin, instance.wire_reach = pole.width, supply_margin(pole), pole.wire_reach
@@ -68,18 +81,12 @@ def load(state: Placer, problem: PlacementProblem, start: LooseStart) -> None:
 
 
 def pipe_branches(problem: PlacementProblem, start: LooseStart) -> list[PipeBranch]:
-    """In the order of the solution's lines. Blocks join by Prim's algorithm, and ports last."""
+    """In the order of the solution's lines. Ports join their nets last."""
     branches = []
-    for number, net in enumerate(problem.scheme.nets):
-        away = dict.fromkeys(problem.users(number), math.inf)
-        while away:
-            block = min(away, key=away.__getitem__)
-            del away[block]
-            corner = start.corners[block]
-            away = {other: min(known, math.dist(corner, start.corners[other])) for other, known in away.items()}
-            branches.append(PipeBranch(number, block))
+    for number, (net, order) in enumerate(zip(problem.scheme.nets, start.pipe_orders, strict=True)):
+        branches += [PipeBranch(number, BlockPort(block, 0)) for block in order]
         branches += [
-            PipeBranch(number, leaves=leaves) for leaves, port in ((False, net.source), (True, net.sink)) if port
+            PipeBranch(number, port, leaves) for leaves, port in ((False, net.source), (True, net.sink)) if port
         ]
     return branches
 
@@ -102,18 +109,26 @@ def _load_blocks(state: Placer, problem: PlacementProblem, start: LooseStart) ->
                 shapes[index].beacon_kind = kinds[Beacons(block.beacons.name, 0, block.beacons.modules)]
                 shapes[index].beacons_needed = block.beacons.count
             described[block] = index
-        _stand(state, index, corner)
+        _stand(state, index, corner, start.orientations[index] if start.orientations else 0)
+    for index, (left, top, right, bottom) in enumerate(start.obstacles, len(problem.scheme.blocks)):
+        shapes[index].width, shapes[index].height = right - left + 1, bottom - top + 1
+        shapes[index].obstacle = True
+        _stand(state, index, (left, top))
     for index, (kind, corner) in enumerate(start.beacons, state.instance.first_beacon):
         beacon, shape = game.beacons[kind.name], shapes[index]
         shape.width = shape.powered[0].width = beacon.width
         shape.height = shape.powered[0].height = beacon.height
         shape.orientations, shape.beacon_kind, shape.beacon_reach = 1, kinds[kind], int(beacon.supply_distance)
+        shape.aligns = True
         _stand(state, index, corner)
 
 
 def _describe(state: Placer, problem: PlacementProblem, shape: BlockShape, block: Block, first_opening: int) -> None:
     shape.width, shape.height = size = block.parts.size
-    if block.openings:
+    shape.aligns = not problem.is_belt(block)
+    if block.fixed:
+        shape.orientations = 0
+    elif block.openings:
         shape.orientations = ORIENTATIONS if block.can_mirror else MIRRORED
     else:
         shape.orientations = 1 if shape.width == shape.height else 2
@@ -125,17 +140,18 @@ def _describe(state: Placer, problem: PlacementProblem, shape: BlockShape, block
     for which, opening in enumerate(block.openings, first_opening):
         loaded = state.instance.openings[which]
         # An opening that nothing may touch gets a net that no pipe has.
-        loaded.net, loaded.spills = len(problem.scheme.nets) if opening.net is None else opening.net, opening.spills
+        loaded.net = len(problem.scheme.nets) if opening.net is None else opening.net
+        loaded.kind = _OPENINGS[opening.kind]
         for orientation in range(ORIENTATIONS):
             pose = loaded.poses[orientation]
             pose.x, pose.y = oriented_tile((opening.x, opening.y), size, orientation)
             pose.heading = oriented_direction(opening.direction, orientation)
 
 
-def _stand(state: Placer, index: int, corner: Tile) -> None:
+def _stand(state: Placer, index: int, corner: Tile, orientation: int = 0) -> None:
     block, shape = state.solution.blocks[index], state.instance.shapes[index]
-    block.corner, block.orientation, block.present = tile_at(state.board, *corner), 0, True
-    block.width, block.height = shape.width, shape.height
+    block.corner, block.orientation, block.present = tile_at(state.board, *corner), orientation, True
+    block.width, block.height = (shape.height, shape.width) if orientation % 2 else (shape.width, shape.height)
 
 
 def _load_lines(state: Placer, problem: PlacementProblem, start: LooseStart, branches: Sequence[PipeBranch]) -> None:
@@ -147,8 +163,11 @@ def _load_lines(state: Placer, problem: PlacementProblem, start: LooseStart, bra
         loaded = solution.lines[index]
         loaded.medium, loaded.step_count, loaded.stop_count = BELT, 1, len(order)
         _give_room(state, index, _step_room(start, len(order)))
-        _load_end(loaded.source, problem, line.source, leaves=False)
-        _load_end(loaded.sink, problem, line.sink, leaves=True)
+        _load_end(state, problem, 2 * index, line.source, leaves=False)
+        _load_end(state, problem, 2 * index + 1, line.sink, leaves=True)
+        loaded.flipped = (
+            isinstance(line.source, BlockPort) and solution.blocks[line.source.block].orientation >= MIRRORED
+        )
         loaded.direct_near, loaded.direct_far = line.direct_near is not None, line.direct_far is not None
         loaded.lifts = line.lift is not None
         loaded.cheap_reach = catalogue.tunnel_for(catalogue.game.belts[line.belt], 0).max_distance
@@ -159,14 +178,11 @@ def _load_lines(state: Placer, problem: PlacementProblem, start: LooseStart, bra
             _load_stop(solution.stops[which], line, number)
     roots: dict[int, int] = {}
     for index, branch in enumerate(branches, len(problem.scheme.lines)):
-        loaded, net = solution.lines[index], problem.scheme.nets[branch.net]
+        loaded = solution.lines[index]
         loaded.medium, loaded.net, loaded.root = PIPE, branch.net, roots.setdefault(branch.net, index)
         loaded.sink.kind, loaded.pending = END_TREE, True
         _give_room(state, index, _step_room(start, 0))
-        if branch.block is None:
-            _load_end(loaded.source, problem, net.sink if branch.leaves else net.source, leaves=branch.leaves)
-        else:
-            loaded.source.kind, loaded.source.block = END_BLOCK, branch.block
+        _load_end(state, problem, 2 * index, branch.source, leaves=branch.leaves)
 
 
 def _give_room(state: Placer, index: int, steps: int) -> None:
@@ -176,10 +192,19 @@ def _give_room(state: Placer, index: int, steps: int) -> None:
     instance.stop_count += line.stop_count
 
 
-def _load_end(end: LineEnd, problem: PlacementProblem, terminal: Terminal | None, *, leaves: bool) -> None:
+def _load_end(state: Placer, problem: PlacementProblem, number: int, terminal: Terminal, *, leaves: bool) -> None:
+    """`number` is twice the line, plus one at its sink."""
+    instance, line = state.instance, state.solution.lines[number // 2]
+    end = line.sink if number % 2 else line.source
     if isinstance(terminal, EdgePort):
-        end.kind, end.sides = END_EDGE, problem.sides[leaves]
-        end.markers = min(len(terminal.flows), _MOST_MARKERS) if problem.spec.markers else 0
+        end.kind, end.sides = END_EDGE, problem.sides_of(terminal, leaves)
+        instance.ports[instance.port_count] = number
+        instance.port_count += 1
+    elif isinstance(terminal, BlockPort):
+        end.kind, end.block = END_BLOCK, terminal.block
+        end.opening = instance.shapes[terminal.block].first_opening + terminal.opening
+    if isinstance(terminal, FactoryPort) and problem.spec.markers:
+        end.markers = min(len(terminal.flows), _MOST_MARKERS)
 
 
 def _load_stop(loaded: PlacedStop, line: Line, number: int) -> None:
@@ -192,11 +217,11 @@ def _load_stop(loaded: PlacedStop, line: Line, number: int) -> None:
 def _load_links(state: Placer, problem: PlacementProblem, branches: Sequence[PipeBranch]) -> None:
     links: list[dict[int, None]] = [{} for _ in problem.scheme.blocks]
     for index, line in enumerate(problem.scheme.lines):
-        for stop in line.stops:
-            links[stop.block][index] = None
+        for _, block in line.visits():
+            links[block][index] = None
     for index, branch in enumerate(branches, len(problem.scheme.lines)):
-        if branch.block is not None:
-            links[branch.block][index] = None
+        if isinstance(branch.source, BlockPort):
+            links[branch.source.block][index] = None
     first = 0
     for block, served_by in enumerate(links):
         state.instance.shapes[block].first_link, state.instance.shapes[block].link_count = first, len(served_by)

@@ -7,12 +7,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from layoutkit.model.control import Control
 from layoutkit.place.compaction import Attempt, compacted, finished, first_attempt, first_work
+from layoutkit.place.framing import in_frame
 from layoutkit.place.initial.start import StartOptions
+from layoutkit.place.pinned import towards_pins
 from layoutkit.place.problem import PlacementProblem
 from layoutkit.place.tuning import DENSE, TIDY
 
@@ -40,7 +42,8 @@ def best_layouts(problems: Sequence[PlacementProblem], control: Control) -> Iter
     """The smallest, and then, should it fail its proof, the next best. Nothing if no layout came in time."""
     search, blocks, tries = problems[0].spec.search, len(problems[0].scheme.blocks), Counter[int]()
     catching_up = 2 * _rounds(problems[0])[-1].work
-    for place, attempt in enumerate(_ranked(problems, control)):
+    pinned = bool(problems[0].spec.frame.pins)
+    for place, attempt in enumerate(_ranked([towards_pins(each) if pinned else each for each in problems], control)):
         tries[id(attempt.problem)] += 1
         if tries[id(attempt.problem)] > _TRIES_PER_SCHEME:
             continue
@@ -48,6 +51,11 @@ def best_layouts(problems: Sequence[PlacementProblem], control: Control) -> Iter
             if not control.retries.take(catching_up / first_work(attempt.problem)):
                 return
             attempt = compacted(attempt, catching_up, search.seed, control)
+        if pinned and not any(attempt.excess):
+            if not (framed := in_frame(attempt, search.seed + 10 * place, control)):
+                yield replace(attempt, unframed=True)
+                continue
+            attempt = framed
         yield finished(attempt, _FINISHING_WORK[search.effort] * blocks, search.seed, control)
 
 
@@ -108,8 +116,10 @@ def _run(pool: Executor, jobs: Sequence[Callable[[Control], Attempt | None]], co
     return sorted(filter(None, (future.result() for future in futures)), key=_standing)
 
 
-def _standing(attempt: Attempt) -> tuple[int, int, int]:
-    return sum(attempt.excess), attempt.layout.area, attempt.layout.objective
+def _standing(attempt: Attempt) -> tuple[int, int, int, int]:
+    """Only a premixed factory may buy area with more ports."""
+    ports = 0 if attempt.problem.spec.frame.premixed else len(attempt.problem.scheme.ports())
+    return sum(attempt.excess), ports, attempt.layout.area, attempt.layout.objective
 
 
 def _rounds(problem: PlacementProblem) -> list[_Round]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from layoutkit.model.scheme import Scheme
+from layoutkit.model.scheme import Block, EdgePort, Scheme, Terminal
 from layoutkit.spec import FactorySpec
 
 ANY_SIDE = 0b1111
@@ -13,11 +13,16 @@ class PlacementProblem:
     spec: FactorySpec
     scheme: Scheme
 
-    @property
-    def sides(self) -> tuple[int, int]:
-        """Where inputs and outputs may lie, with a bit for each direction."""
-        sides = self.spec.frame.sides
-        return (ANY_SIDE, ANY_SIDE) if sides is None else (1 << sides[0], 1 << sides[1])
+    def sides_of(self, end: Terminal | None, leaves: bool) -> int:
+        """Where a line's end may lie on the edge, with a bit for each direction."""
+        if not isinstance(end, EdgePort):
+            return 0
+        if end.side is not None:
+            return 1 << end.side
+        return ANY_SIDE if self.spec.frame.sides is None else 1 << self.spec.frame.sides[leaves]
+
+    def is_belt(self, block: Block) -> bool:
+        return block.parts.entities[0].name in self.spec.game.belts
 
     def users(self, net: int) -> list[int]:
         """The blocks that open to a net."""

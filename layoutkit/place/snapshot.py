@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from layoutkit.grid.board import BLOCK_USERS, PathStep
+from layoutkit.grid.limits import MARGIN
 from layoutkit.jit.records import Array, as_numpy, clear, copied, copy_into
+from layoutkit.model.geometry import Tile
 from layoutkit.place.kernels.pieces import redraw
 from layoutkit.place.kernels.state import Fixture, PlacedBlock, PlacedStop, Placer, RoutedLine
 
@@ -23,6 +25,10 @@ class SavedSolution:
     @property
     def area(self) -> int:
         return self.width * self.height
+
+    def tile(self, number: int) -> Tile:
+        y, x = divmod(number, self.stride)
+        return x - MARGIN, y - MARGIN
 
 
 def save(state: Placer) -> SavedSolution:

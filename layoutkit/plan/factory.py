@@ -13,11 +13,13 @@ from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.layout import Layout
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.in_parts import design_any_size
+from layoutkit.plan.pins import with_pins
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
 from layoutkit.plan.warm import warm_up
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.scale.book import book_of
+from layoutkit.scale.split import is_large
 from layoutkit.spec import FactorySpec
 
 _PROOF_SECONDS_PER_MACHINE = 0.01
@@ -47,7 +49,7 @@ def plan_factory(
 def plan_request(asked: Request, control: Control, executor: Executor | None = None, *, cp_sat: bool = True) -> Plan:
     began = time.monotonic()
     game, request = resolve_request(asked)
-    spec = FactorySpec.of(game, request)
+    spec = with_pins(FactorySpec.of(game, request), request.port_tiles)
     spec = replace(spec, search=replace(spec.search, cp_sat=cp_sat))
     refuse_unheated(spec)
     if warm_up(control):
@@ -75,14 +77,18 @@ def _timed(control: Control, end: float, limit: float, spec: FactorySpec) -> Con
 
 
 def _design(spec: FactorySpec, asked: Request, control: Control, executor: Executor | None) -> Proven:
-    if spec.site is None and spec.catalogue.inventory is None:
+    # The placer fills a frame itself. Mines, and a factory in parts, are joined to their pins by long lines.
+    needs_links = (
+        bool(spec.site and spec.site.resources) or is_large(spec) if spec.frame.pins else spec.site is not None
+    )
+    if not needs_links and spec.catalogue.inventory is None:
         return design_any_size(spec, control, executor)
 
     # These bring in CP-SAT, whose import would add half a second to every small plan.
     from layoutkit.plan.on_site import design_on_site
     from layoutkit.site.stock import within_stock
 
-    design = design_on_site if spec.site else design_any_size
+    design = design_on_site if needs_links else design_any_size
     *thrifty, last = within_stock(spec, asked)
     for version in thrifty:
         with suppress(NoSolutionError), control.retries.at_most(_THRIFTY_SHARE):
@@ -96,7 +102,7 @@ def _plan(spec: FactorySpec, request: Request, proven: Proven) -> Plan:
     bill = _bill(game, proven.draft.layout)
     return Plan(
         **dict(proven.factory),
-        targets=request.targets,
+        targets=dict(spec.production.targets),
         book=book_of(proven.draft.layout, game),
         width=width,
         height=height,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft
+from layoutkit.plan.dependence import needs_in, with_needs
 from layoutkit.plan.design import design_draft, design_whole
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.scale.jobs import best_of_seeds
@@ -27,7 +28,7 @@ def design_any_size(spec: FactorySpec, control: Control, executor: Executor | No
     for caution in composer.cautions:
         control.report("Composing the parts" + (", with fewer on a belt" if caution else ""))
         try:
-            return prove(spec, composer.compose(drafts, caution), control)
+            return prove(spec, with_needs(composer.compose(drafts, control, caution), needs_in(drafts)), control)
         except UnprovenError as error:
             setback = error
             control.report(f"The composed factory failed its proof: {error}")
@@ -41,7 +42,7 @@ def design_part(spec: FactorySpec, control: Control, executor: Executor | None =
     if not is_large(spec):
         return best_of_seeds(design_draft, [spec], _area, control, executor)[0]
     composer, drafts = _design_parts(spec, control, executor)
-    return composer.compose(drafts)
+    return with_needs(composer.compose(drafts, control), needs_in(drafts))
 
 
 def _design_parts(spec: FactorySpec, control: Control, executor: Executor | None) -> tuple["Composer", Sequence[Draft]]:

@@ -1,15 +1,45 @@
 """A factory on a map: the site's builder, joined to the designer and the proof."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 
 from layoutkit.model.control import Control
+from layoutkit.model.errors import InputError
+from layoutkit.model.factory import Draft
+from layoutkit.model.site import Site
+from layoutkit.place.pinned import pin_mismatch
+from layoutkit.plan.dependence import needs_in, with_needs
 from layoutkit.plan.in_parts import design_part
 from layoutkit.plan.proof import Proven, prove
 from layoutkit.site.build import build_on_site
 from layoutkit.spec import FactorySpec
 
+_WHOLE_MAP = (-1_000_000, -1_000_000, 1_000_000, 1_000_000)
+
 
 def design_on_site(spec: FactorySpec, control: Control, executor: Executor | None = None) -> Proven:
+    cores: list[Draft] = []
+
+    def design(core: FactorySpec) -> Draft:
+        cores.append(design_part(core, control, executor))
+        ports = (
+            (port, leaves) for leaves in (False, True) for port in (cores[-1].outputs if leaves else cores[-1].inputs)
+        )
+        rates = [(port.item, leaves, port.per_minute or 0) for port, leaves in ports]
+        own = [pin for pin in spec.frame.pins if (pin.item, pin.leaves) in {rate[:2] for rate in rates}]
+        if mismatch := pin_mismatch(rates, own):
+            raise InputError(mismatch)
+        return cores[-1]
+
     return build_on_site(
-        spec, lambda core: design_part(core, control, executor), control, lambda draft: prove(spec, draft, control)
+        _with_ground(spec), design, control, lambda draft: prove(spec, with_needs(draft, needs_in(cores)), control)
     )
+
+
+def _with_ground(spec: FactorySpec) -> FactorySpec:
+    """Pins need no site, and where there is nothing to mine, all inputs are supplied."""
+    if not spec.frame.pins:
+        return spec
+    site = spec.site or Site(area=_WHOLE_MAP, power="external")
+    supplied = [pin.item for pin in spec.frame.pins if not pin.leaves] if site.resources else spec.ratios.inputs
+    return replace(spec, site=site, production=replace(spec.production, inputs=(*spec.production.inputs, *supplied)))

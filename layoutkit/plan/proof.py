@@ -1,6 +1,6 @@
 """Exports a layout, and proves from the string alone that it reaches its rates."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
@@ -9,7 +9,9 @@ from layoutkit.model.errors import NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Ratios
+from layoutkit.model.scheme import Coupling
 from layoutkit.model.simulation import Simulation
+from layoutkit.plan.dependence import needs_of, with_needs
 from layoutkit.plan.wording import labelled
 from layoutkit.rules.geometry import grid_shift
 from layoutkit.spec import FactorySpec
@@ -31,21 +33,22 @@ class Proven:
     simulation: Simulation
 
 
-def prove(spec: FactorySpec, draft: Draft, control: Control) -> Proven:
+def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence[Coupling] = ()) -> Proven:
     control.report("Proving the rate of a {} x {} layout".format(*draft.layout.size))
-    draft = draft if spec.site else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
-    draft = replace(draft, layout=labelled(draft, spec))
-    factory = _factory(spec, draft)
+    draft = draft if spec.on_map else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
+    draft, factory = _exported(spec, draft)
     try:
         if faults := check_factory(factory, control.for_proof()).faults:
             raise UnprovenError(str(faults[0]))
         simulation = simulate_factory(factory, control.for_proof())
         if not simulation.settled:
             control.for_proof().check()  # one that was cut short disproves nothing
+        if reason := shortfall(simulation, spec.production.targets):
+            raise UnprovenError(reason)
+        if needs := needs_of(factory, couplings, control):
+            draft, factory = _exported(spec, with_needs(draft, needs))  # only its words change
     except TimedOutError:
         raise TimedOutError("Time ran out while a layout was being proven. Allow more time.") from None
-    if reason := shortfall(simulation, spec.production.targets):
-        raise UnprovenError(reason)
     return Proven(draft, spec.ratios, factory, simulation)
 
 
@@ -58,10 +61,11 @@ def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | Non
     return None if simulation.settled else "it reached no steady state in the simulator"
 
 
-def _factory(spec: FactorySpec, draft: Draft) -> Factory:
+def _exported(spec: FactorySpec, draft: Draft) -> tuple[Draft, Factory]:
+    draft = replace(draft, layout=labelled(draft, spec))
     game, catalogue, production = spec.game, spec.catalogue, spec.production
     inserters = {*catalogue.inserters, *(e.name for e in draft.layout.entities if e.name in game.inserters)}
-    return Factory(
+    return draft, Factory(
         game=game.name,
         blueprint=write_blueprint(draft.layout, game),
         inputs=draft.inputs,
@@ -71,6 +75,7 @@ def _factory(spec: FactorySpec, draft: Draft) -> Factory:
         mining_productivity=spec.mining_productivity,
         starter=draft.starter,
         site=spec.site,
+        pinned=bool(spec.frame.pins),
         research=spec.research,
         made_in_place={item: rate for item, rate in production.targets.items() if game.items[item].stays},
     )

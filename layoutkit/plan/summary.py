@@ -14,7 +14,15 @@ from layoutkit.model.quantity import wattage
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.simulation import Simulation, duration
 from layoutkit.model.text import escaped
-from layoutkit.plan.wording import HOW_TO_PASTE, charge_lines, counted, port_lines, rates, research_lines
+from layoutkit.plan.wording import (
+    HOW_TO_PASTE,
+    charge_lines,
+    counted,
+    dependence_lines,
+    port_lines,
+    rates,
+    research_lines,
+)
 
 _COLUMNS, _INDENT = 80, 14
 _LONG_WARMUP = 300  # seconds
@@ -51,10 +59,11 @@ def plan_summary(
         "Feed": port_lines(factory.inputs),
         "Start with": charge_lines(factory.starter),
         "Take": port_lines(factory.outputs),
+        "Outputs": dependence_lines(factory.outputs),
         "To craft": [counted(to_craft)] if to_craft else [],
         "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {duration(simulation.warmup_seconds)}"],
         "Warm-up": _warmup_lines(factory, game, targets, ratios, simulation),
-        "Note": [*ratios.notes, *([HOW_TO_PASTE] if factory.site else [])],
+        "Note": [*ratios.notes, *([HOW_TO_PASTE] if factory.on_map else [])],
     }
     rows = (
         _wrapped("" if place else f"  {title}:", line, _INDENT)

@@ -23,9 +23,10 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
     lines = [
         *(f"Needs {line}." for line in needs),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
-        *([HOW_TO_PASTE] if spec.site else []),
+        *dependence_lines(draft.outputs),
+        *([HOW_TO_PASTE] if spec.on_map else []),
         *spec.ratios.notes,
-        "Tiles are map coordinates." if spec.site else _corner(draft.layout),
+        "Tiles are map coordinates." if spec.on_map else _corner(draft.layout),
         *(f"Feed {line}" for line in port_lines(draft.inputs)),
         *(f"Take {line}" for line in port_lines(draft.outputs)),
     ]
@@ -34,7 +35,7 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
         label=rates(spec.production.targets),
         description="\n".join(lines),
         icons=tuple(spec.production.targets),
-        on_map=spec.site is not None,
+        on_map=spec.on_map,
     )
 
 
@@ -68,6 +69,18 @@ def port_lines(ports: Iterable[Port]) -> list[str]:
         f"{item} {figure(sum(port.per_minute or 0 for port in group))}/min at "
         + _some([f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in group])
         for item, group in by_item.items()
+    ]
+
+
+def dependence_lines(outputs: Iterable[Port]) -> list[str]:
+    """What slows or stops when an output backs up."""
+    needy: dict[tuple[str, ...], dict[str, None]] = {}
+    for port in outputs:
+        needy.setdefault(port.needs_taken, {})[port.item] = None
+    return [
+        f"Keep taking {_some(list(needed))}, or {_some(list(items))} will stall."
+        for needed, items in needy.items()
+        if needed
     ]
 
 

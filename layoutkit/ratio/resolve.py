@@ -12,7 +12,7 @@ from layoutkit.game.research import RESEARCH, with_research
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research
 from layoutkit.model.files import shortened
-from layoutkit.model.quantity import exact, parse_rate
+from layoutkit.model.quantity import belts_in, exact, parse_rate
 from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
 from layoutkit.model.site import Site
 from layoutkit.ratio.equip import beacons_for, can_craft, fitted_modules, machines_for, modules_for
@@ -24,7 +24,6 @@ T = TypeVar("T")
 Resolver = Callable[[Game, str], str]
 
 
-_BELTS = re.compile(r"(?P<count>[\d.,/]+)?\s*(?:x\s+)?(?:full\s+)?(?P<tier>.*?)[\s_-]*(?P<unit>belt|lane)s?")
 _IN_SPACE = {"space", "platform", "orbit"}
 
 
@@ -52,7 +51,8 @@ def _with_labs(game: Game, request: Request) -> Request:
         )
     targets = _keyed(with_research(game, request.research), request.targets, names.resolve_item, "targets")
     packs = tuple(item for item in targets if any(item in lab.inputs for lab in game.labs.values()))
-    rates = {targets.pop(pack) for pack in packs}
+    belt = names.resolve_belt(game, with_presets(game, request).belt)
+    rates = {_per_minute(game, belt, pack, targets.pop(pack)) for pack in packs}
     if len(rates) != 1:
         raise InputError("Labs take one of each science pack. Give at least one pack as a target, and all at one rate.")
     research = _in_chosen_lab(game, request, Research(packs=packs, seconds=request.research_seconds))
@@ -77,14 +77,15 @@ def _with_names(game: Game, request: Request) -> Request:
         return None if texts is None else _each(game, texts, resolve)
 
     belt = names.resolve_belt(game, request.belt)
+    targets = _keyed(game, request.targets, names.resolve_item, "targets")
     supply = _keyed(game, request.supply, names.resolve_item, "supply")
     recipes = _keyed(game, request.recipes, names.resolve_recipe, "recipes")
     return request.changed(
         game=game.name,
         planet=request.planet and _planet(game, request.planet),
-        targets=_keyed(game, request.targets, names.resolve_item, "targets"),
+        targets={item: _per_minute(game, belt, item, amount) for item, amount in targets.items()},
         inputs=_each(game, (*request.inputs, *supply), names.resolve_item),
-        supply={item: _supplied_rate(game, belt, item, amount) for item, amount in supply.items()},
+        supply={item: _per_minute(game, belt, item, amount) for item, amount in supply.items()},
         machines=_each(game, request.machines, names.resolve_machine),
         belt=belt,
         inserters=_each(game, request.inserters, names.resolve_inserter),
@@ -96,6 +97,9 @@ def _with_names(game: Game, request: Request) -> Request:
         beacons=_beacons(game, request.beacons),
         recipe_productivity=_researched(game, request.recipe_productivity),
         surplus=listed(request.surplus, names.resolve_item),
+        port_tiles=tuple(
+            pin.model_copy(update={"item": names.resolve_item(game, pin.item)}) for pin in request.port_tiles
+        ),
         site=request.site and _site(game, request.site),
         inventory=request.inventory and _keyed(game, request.inventory, names.resolve_item, "inventory"),
     )
@@ -164,14 +168,14 @@ def _site(game: Game, site: Site) -> Site:
     return site.model_copy(update={"resources": tuple(patches)})
 
 
-def _supplied_rate(game: Game, usual_belt: str, item: str, amount: float | str) -> float:
-    belts = _BELTS.fullmatch(amount.strip().lower()[:100]) if isinstance(amount, str) else None
+def _per_minute(game: Game, usual_belt: str, item: str, amount: float | str) -> float:
+    belts = belts_in(amount)
     try:
         if not belts:
             return parse_rate(amount)
         count = exact(parse_rate(belts["count"] or 1))
     except ValueError as error:
-        raise InputError(f'The supply of {item}: {error} Belts are written like "2 red belts".') from None
+        raise InputError(f'The rate of {item}: {error} Belts are written like "2 red belts".') from None
     if game.items[item].fluid:
         raise InputError(f"{item} is a fluid, so '{shortened(str(amount))}' is no measure of it. Give a rate.")
     belt = names.resolve_belt(game, belts["tier"]) if belts["tier"] else usual_belt
@@ -209,7 +213,7 @@ def _at_most_from_supply(game: Game, request: Request) -> Request:
     if not request.supply:
         raise InputError("`maximize` needs a `supply` that sets the limit.")
     scale = most_from_supply(game, RatioProblem.of(game, request))
-    rates = {item: exact(rate) * scale for item, rate in request.targets.items()}
+    rates = {item: exact(float(rate)) * scale for item, rate in request.targets.items()}
     if any(exact(float(rate)) != rate for rate in rates.values()):
         # A float could lie a hair above the limit, so keep six digits and round down.
         steps = {item: exact(10.0 ** (math.floor(math.log10(rate)) - 5)) for item, rate in rates.items()}

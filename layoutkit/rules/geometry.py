@@ -9,7 +9,7 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Connection, Drill, Inserter, Machine, Offset, Prototype
 from layoutkit.model.factory import Draft
 from layoutkit.model.geometry import Direction, Tile
-from layoutkit.model.layout import Entity, Layout
+from layoutkit.model.layout import Entity, Layout, Side
 
 MIRRORED = 4  # orientations 0 to 3 are quarter turns clockwise; those from this one on mirror first
 
@@ -86,6 +86,10 @@ def oriented_direction(direction: Direction, orientation: int) -> Direction:
     return Direction((orientation + (-direction if orientation >= MIRRORED else direction)) % 4)
 
 
+def other_side(side: Side | None) -> Side | None:
+    return side and ("left" if side == "right" else "right")
+
+
 def oriented_entity(entity: Entity, size: tuple[int, int], orientation: int) -> Entity:
     ax, ay = oriented_tile((entity.x, entity.y), size, orientation)
     bx, by = oriented_tile((entity.x + entity.width - 1, entity.y + entity.height - 1), size, orientation)
@@ -97,6 +101,7 @@ def oriented_entity(entity: Entity, size: tuple[int, int], orientation: int) -> 
         height=abs(ay - by) + 1,
         direction=oriented_direction(entity.direction, orientation),
         mirror=entity.mirror != (orientation >= MIRRORED),
+        output_priority=other_side(entity.output_priority) if orientation >= MIRRORED else entity.output_priority,
     )
 
 

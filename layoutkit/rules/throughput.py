@@ -26,6 +26,7 @@ class Margins:
     fed_lane: float  # that a port keeps full
     inserter: float
     border: float  # the share of the tiles beside a machine that its inserters and pipes may take
+    port: float = 1  # of a belt that enters or leaves
 
 
 def whole(count: float) -> int:
@@ -73,6 +74,10 @@ class TransportRates:
 
     def lane(self, belt: Belt | None = None) -> float:
         return (belt or self.catalogue.belts[-1]).lane_per_minute * self.margins.lane
+
+    def belt_for_either_lane(self, flow: float) -> Belt:
+        """The slowest that carries a flow on one lane alone, or else the best."""
+        return next((belt for belt in self.catalogue.belts if fits(flow, self.lane(belt))), self.catalogue.belts[-1])
 
     def most(self, swing: Swing, belt: Belt | None = None, *, mixed: bool = False) -> float:
         """What the best inserter may carry. `mixed` is for a source that holds several kinds of item."""

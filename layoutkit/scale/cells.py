@@ -27,14 +27,11 @@ class BusTap:
     enters: bool
     belt: Belt | None
     part: int
+    peak: float  # the most that it may have to carry
 
     @property
     def item(self) -> str:
         return self.ports[0].item
-
-    @property
-    def per_minute(self) -> float:
-        return sum(port.per_minute or 0 for port in self.ports)
 
     @property
     def heading(self) -> Direction:
@@ -80,13 +77,12 @@ def spread(columns: Sequence[int], first: int, last: int) -> list[int]:
 
 def _taps(catalogue: Catalogue, draft: Draft, part: int) -> tuple[BusTap, ...]:
     edge = {entity.x: entity for entity in draft.layout.entities if entity.y == 0}
-    taps = [
-        BusTap(
-            x, tuple(group), enters, catalogue.tier_of(edge[x]) if edge[x].name in catalogue.game.belts else None, part
-        )
-        for ports, enters in ((draft.inputs, True), (draft.outputs, False))
-        for x, group in groupby(sorted(ports, key=lambda port: port.x), key=lambda port: port.x)
-    ]
+    peaks, taps = dict(zip(draft.inputs, draft.peaks, strict=False)), []
+    for ports, enters in ((draft.inputs, True), (draft.outputs, False)):
+        for x, group in groupby(sorted(ports, key=lambda port: port.x), key=lambda port: port.x):
+            belt, together = catalogue.tier_of(edge[x]) if edge[x].name in catalogue.game.belts else None, tuple(group)
+            peak = sum(max(peaks.get(port, 0), port.per_minute or 0) for port in together)
+            taps.append(BusTap(x, together, enters, belt, part, peak))
     return tuple(sorted(taps, key=lambda tap: tap.x))
 
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft
 from layoutkit.model.geometry import Direction
@@ -18,6 +19,7 @@ from layoutkit.rules.geometry import at_origin
 from layoutkit.scale.arrange import arrange
 from layoutkit.scale.cells import CROSSING, cell_of
 from layoutkit.scale.fittings import fitted
+from layoutkit.scale.headers import with_headers
 from layoutkit.scale.shelf import draw_bus
 from layoutkit.scale.sides import quarter_turns, to_east_edge, to_sides
 from layoutkit.scale.split import Part
@@ -28,6 +30,7 @@ _WORTH_JOINING = 1.4  # ports before, for each port after
 _BELT_LOAD = 0.9
 _ROOM_FOR_THE_BUS = (14, 20)  # beside a part, and above it
 _SMALLEST_PART_SIDE = 12
+_HEADERS_LEAST_WIDTH = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,12 @@ class Composer:
     @property
     def cautions(self) -> range:
         """A higher caution loads shared belts less."""
-        return range(len(LOADINGS) if self.on_shelves else 1)
+        return range(len(LOADINGS) if self.on_shelves or self._has_headers else 1)
+
+    @property
+    def _has_headers(self) -> bool:
+        """Mines bring a belt of their own to each port."""
+        return not (self.spec.frame.premixed or self.spec.frame.own_belts)
 
     def specs(self) -> list[FactorySpec]:
         room = _ROOM_FOR_THE_BUS if self.on_shelves else (0, 0)
@@ -50,15 +58,27 @@ class Composer:
             for limit, margin in zip(_limits(self.spec.frame), room, strict=True)
         )
         sides = (Direction.NORTH, Direction.NORTH) if self.on_shelves else (Direction.WEST, Direction.EAST)
-        return [replace(part.spec, frame=Frame(sides, width, height)) for part in self.parts]
+        return [
+            replace(part.spec, frame=Frame(sides, width, height, own_belts=self.spec.frame.own_belts))
+            for part in self.parts
+        ]
 
-    def compose(self, drafts: Sequence[Draft], caution: int = 0) -> Draft:
+    def compose(self, drafts: Sequence[Draft], control: Control, caution: int = 0) -> Draft:
         """One powered factory at (0, 0), from the designs for `specs()`."""
         catalogue, frame = self.spec.catalogue, self.spec.frame
+        if len(self.spec.production.targets) == 1:
+            # What one part takes beyond its share becomes the same product.
+            drafts = [replace(draft, peaks=()) for draft in drafts]
         copies, links = self._shelved(drafts, caution) if self.on_shelves else self._stacked(drafts)
-        draft = to_sides(catalogue, frame, at_origin(_joined([*copies, *links])))
-        width, height = draft.layout.size
-        if width > (frame.max_width or width) or height > (frame.max_height or height):
+        options = [at_origin(_joined([*copies, *links]))]
+        if self._has_headers and LOADINGS[caution].at_ports:
+            options.insert(0, at_origin(with_headers(self.spec, options[0], LOADINGS[caution].at_ports, control)))
+        for option in options:
+            draft = to_sides(catalogue, frame, option)
+            width, height = draft.layout.size
+            if width <= (frame.max_width or width) and height <= (frame.max_height or height):
+                break
+        else:
             raise _too_large(f"They take {width} x {height} tiles")
         return fitted(catalogue, draft, sum(len(copy.layout.entities) for copy in copies), markers=self.spec.markers)
 
@@ -66,7 +86,10 @@ class Composer:
         """The copies of the parts, and the buses."""
         cells = [cell_of(self.spec.catalogue, draft, number) for number, draft in enumerate(drafts)]
         gap, copies = self._gap(drafts), [part.copies for part in self.parts]
-        shelves = arrange(self.spec.catalogue, cells, copies, gap, LOADINGS[caution], _limits(self.spec.frame))
+        (most_width, most_height), beside = _limits(self.spec.frame), self._header_width()
+        for limit in dict.fromkeys((max(most_width - beside, 1), most_width)):
+            if shelves := arrange(self.spec.catalogue, cells, copies, gap, LOADINGS[caution], (limit, most_height)):
+                break
         if shelves is None:
             area = sum(cell.width * cell.height * count for cell, count in zip(cells, copies, strict=True))
             raise _too_large(f"They take {area:,} tiles without their bus")
@@ -87,6 +110,13 @@ class Composer:
                 pieces.append(widened.shifted(0, y))
                 y += draft.layout.size[1] + gap
         return pieces, []
+
+    def _header_width(self) -> int:
+        """Of both strips, at a guess."""
+        ratios, belt = self.spec.ratios, 2 * self.spec.catalogue.belts[-1].lane_per_minute
+        rates = [*ratios.inputs.items(), *ratios.targets.items(), *ratios.surplus.items()]
+        ports = sum(1 if self.spec.game.items[item].fluid else math.ceil(rate / belt) for item, rate in rates)
+        return (_HEADERS_LEAST_WIDTH + ports) * self._has_headers
 
     def _gap(self, drafts: Sequence[Draft]) -> int:
         """Belts and pipes at the edges must not meet, and no beacon may reach a machine that was not sized for it."""
@@ -130,6 +160,7 @@ def _joined(pieces: Sequence[Draft]) -> Draft:
         inputs=tuple(port for piece in pieces for port in piece.inputs),
         outputs=tuple(port for piece in pieces for port in piece.outputs),
         starter=tuple(charge for piece in pieces for charge in piece.starter),
+        peaks=tuple(peak for piece in pieces for peak in piece.peaks or [0] * len(piece.inputs)),
     )
 
 

@@ -82,7 +82,8 @@ def draw_bus(catalogue: Catalogue, shelf: Shelf, width: int) -> Draft:
     outputs = [
         port for trunk in shelf.trunks if not trunk.enters and not trunk.joins for port in _ports(trunk, width - 1)
     ]
-    return Draft(Layout(tuple(entities)), tuple(inputs), tuple(outputs))
+    peaks = tuple(sum(tap.peak for tap in trunk.taps) for trunk in shelf.trunks if trunk.enters)
+    return Draft(Layout(tuple(entities)), tuple(inputs), tuple(outputs), peaks=peaks)
 
 
 def _y(trunk: Trunk) -> int:

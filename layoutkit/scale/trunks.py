@@ -18,9 +18,10 @@ class TrunkLoading:
     alike: float  # to copies of one part, where what one takes beyond its share still becomes the same product
     mixed: float  # to different parts, where a part that runs ahead would starve another target
     side_loaded: float
+    at_ports: float  # where the shelves' belts are joined into the factory's own
 
 
-LOADINGS = (TrunkLoading(0.95, 0.8, 0.85), TrunkLoading(0.8, 0, 0.7), TrunkLoading(0, 0, 0))
+LOADINGS = (TrunkLoading(0.95, 0.9, 0.85, 1), TrunkLoading(0.8, 0, 0.7, 0.85), TrunkLoading(0, 0, 0, 0))
 """By caution. The last shares no belt."""
 
 
@@ -47,7 +48,7 @@ class Trunk:
 def trunks_for(catalogue: Catalogue, taps: Sequence[BusTap], loading: TrunkLoading) -> list[Trunk]:
     """`taps` come from west to east."""
     groups: list[list[BusTap]] = []
-    for tap in sorted(taps, key=lambda tap: -tap.per_minute):
+    for tap in sorted(taps, key=lambda tap: -tap.peak):
         alike = (group for group in groups if (group[0].item, group[0].enters) == (tap.item, tap.enters))
         for group in alike:
             joined = sorted((*group, tap), key=lambda tap: tap.x)
@@ -102,7 +103,7 @@ def _cheapest_belt(catalogue: Catalogue, taps: Sequence[BusTap], loading: TrunkL
 
 
 def _can_share(catalogue: Catalogue, taps: Sequence[BusTap], belt: Belt, loading: TrunkLoading) -> bool:
-    total = sum(tap.per_minute for tap in taps)
+    total = sum(tap.peak for tap in taps)
     if taps[0].belt is None:
         return total <= LOADINGS[0].alike * pumped_per_minute(catalogue.pump)
     if any(len(tap.ports) > 1 for tap in taps):
@@ -117,7 +118,7 @@ def _lanes_suffice(catalogue: Catalogue, taps: Sequence[BusTap], belt: Belt) -> 
     """Splitters keep lanes. If all before it drain the same lane, a part on a slower belt gets little of the other."""
     drained = spared = belt.lane_per_minute
     for tap in taps:
-        flow = tap.per_minute
+        flow = tap.peak
         # The part's line may be slower than its port's tunnel, but it is never too slow for its flow.
         slowest = next((b.lane_per_minute for b in catalogue.belts if flow <= 2 * b.lane_per_minute), flow / 2)
         if min(drained, slowest) + min(spared, slowest) < flow:

@@ -22,8 +22,11 @@ from layoutkit.site.requirements import SiteRequirements
 from layoutkit.site.siting import site_building
 from layoutkit.site.starter import starter_fuel, with_safe_fuel_inserters
 from layoutkit.site.survey import Survey
-from layoutkit.site.transport import BeltLine, Need, nearest_first, port_ends
+from layoutkit.site.transport import BeltLine, Need, StraightBelt, nearest_first, port_ends
 from layoutkit.site.wells import tap_shore, tap_wells
+from layoutkit.spec import Pin
+
+_PIN_APPROACH = 4  # tiles that are kept free before a pin
 
 
 class SiteBuilder:
@@ -44,9 +47,12 @@ class SiteBuilder:
         self._inputs: list[Port] = []
         self._outputs: list[Port] = []
         self._starter: list[Charge] = []
+        self._pins = list(equipment.spec.frame.pins)  # those that no port has taken yet
 
     def build(self, power_plants: Sequence[Draft]) -> Draft:
         """The factory in map coordinates. Raises NoRoomError."""
+        for pin in self._pins:
+            self._clear_for(pin)
         self._open_mines(self._place_buildings(power_plants))
         equipment, ground = self._equipment, self._ground
         self._entities = with_safe_fuel_inserters(equipment, self._entities, self._lines)
@@ -57,6 +63,32 @@ class SiteBuilder:
         layout = self._connected(merged([*self._cores, Layout(tuple(self._entities))]))
         starter = (*self._starter, *starter_fuel(equipment, layout.entities, self._mines, self._lines))
         return Draft(layout, tuple(self._inputs), tuple(self._outputs), starter).shifted(*ground.origin)
+
+    def _clear_for(self, pin: Pin) -> None:
+        fluid, ground = self._game.items[pin.item].fluid, self._ground
+        tile, outside = (ground.in_arrays(each) for each in (pin.tile, pin.outside))
+        ground.barred[outside] = True
+        ground.reserve(tile, pin.ways_in(fluid=fluid)[0], _PIN_APPROACH)
+
+    def _pin_for(self, port: Port, *, leaves: bool) -> Pin | None:
+        pin = next((pin for pin in self._pins if (pin.item, pin.leaves) == (port.item, leaves)), None)
+        if pin:
+            self._pins.remove(pin)
+        return pin
+
+    def _join_to_pin(self, building: Draft, ports: Sequence[Port], pin: Pin) -> None:
+        """The ports, which share a tile of the building, move to the pin."""
+        tile, end = self._ground.in_arrays(pin.tile), port_ends(building, self._game)[ports[0]]
+        moved = [port.model_copy(update={"x": tile[0], "y": tile[1]}) for port in ports]
+        (self._outputs if pin.leaves else self._inputs).extend(moved)
+        if self._game.items[pin.item].fluid:
+            source, sink = (end.tile, tile) if pin.leaves else (tile, end.tile)
+            self._pipelines.append(Pipeline(pin.item, (source,), (sink,), {end.tile: building.layout.bounds}))
+            return
+        belt = self._equipment.belt_for(sum(port.per_minute or 0 for port in ports), 1)
+        own = StraightBelt(tile, tile, pin.heading)
+        self._add_line(BeltLine(pin.item, belt, (own,), *((end, None) if pin.leaves else (None, end))))
+        self._ground.take(self._entities[-1:])
 
     def _poles_for(self, entities: Sequence[Entity]) -> list[Entity]:
         ground, kind = self._ground, self._equipment.catalogue.slim_pole
@@ -104,6 +136,8 @@ class SiteBuilder:
         if distances is None:
             items = {port.item for port in draft.inputs if self._survey.offers(port.item)}
             distances = {item: self._survey.distance_from(item) for item in items}
+            for pin in self._pins:
+                distances[pin.item] = self._survey.distance_to(pin.item, [self._ground.in_arrays(pin.tile)])
         return site_building(self._ground, self._game, draft, name, distances, self._required.mined, self._margin)
 
     def _store_outputs(self, core: Draft) -> None:
@@ -112,6 +146,12 @@ class SiteBuilder:
         for outlet in dict.fromkeys(ends[port] for port in core.outputs if ends[port].tile not in for_drills):
             flows = [port for port in core.outputs if ends[port] == outlet]
             item = flows[0].item
+            if pin := self._pin_for(flows[0], leaves=True):
+                self._join_to_pin(core, flows, pin)
+                continue
+            if not self._survey.site.resources and self._equipment.spec.frame.pins:
+                self._outputs += flows  # a site that is only a frame has no stores
+                continue
             distances = {item: self._survey.distance_to(item, [outlet.tile])}
             store = self._place(depot(self._equipment, flows), f"the store for {item}", distances)
             inlet = port_ends(store, self._game)[store.inputs[0]]
@@ -139,7 +179,9 @@ class SiteBuilder:
         boils = any(entity.name in self._game.boilers for entity in building.layout.entities)
         fluids: dict[str, list[Port]] = defaultdict(list)
         for port in building.inputs:
-            if not self._survey.offers(port.item):
+            if pin := self._pin_for(port, leaves=False):
+                self._join_to_pin(building, [port], pin)
+            elif not self._survey.offers(port.item):
                 self._inputs.append(port)
             elif self._game.items[port.item].fluid:
                 fluids[port.item].append(port)

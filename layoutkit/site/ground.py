@@ -30,8 +30,8 @@ class Ground:
     poles; `kept` tiles to poles, belts and pipes; and `reserved` ones to belts and pipes.
     """
 
-    def __init__(self, site: Site, game: Game) -> None:
-        left, top, right, bottom = area = _useful_area(site)
+    def __init__(self, site: Site, game: Game, pins: Iterable[Tile] = ()) -> None:
+        left, top, right, bottom = area = _useful_area(site, pins)
         self.origin = left - BORDER, top - BORDER
         self.shape = right - left + 1 + 2 * BORDER, bottom - top + 1 + 2 * BORDER
         self.water = self._mask(site.water)
@@ -79,6 +79,9 @@ class Ground:
     def on_map(self, tile: Tile) -> Tile:
         return tile[0] + self.origin[0], tile[1] + self.origin[1]
 
+    def in_arrays(self, tile: Tile) -> Tile:
+        return tile[0] - self.origin[0], tile[1] - self.origin[1]
+
     def _mask(self, rects: Iterable[Rect]) -> Mask:
         mask = np.zeros(self.shape, np.bool_)
         x, y = self.origin
@@ -87,10 +90,11 @@ class Ground:
         return mask
 
 
-def _useful_area(site: Site) -> Rect:
+def _useful_area(site: Site, pins: Iterable[Tile]) -> Rect:
     """The part of the area that is near anything of use."""
     rects = [*site.water, *(rect for patch in site.resources for rect in patch.rects)]
     rects += [(x, y, x, y) for patch in site.resources for x, y in patch.tiles]
+    rects += [(x, y, x, y) for x, y in pins]
     left, top, right, bottom = site.area
     inside = [r for r in rects if r[0] <= right and r[2] >= left and r[1] <= bottom and r[3] >= top]
     lefts, tops, rights, bottoms = zip(*inside or [(left, top, left, top)], strict=True)

@@ -70,7 +70,9 @@ def site_requirements(survey: Survey, equipment: SiteEquipment, design: Designer
 
 
 def _core_spec(equipment: SiteEquipment, targets: Mapping[str, float]) -> FactorySpec:
-    return equipment.spec.producing(replace(equipment.spec.production, targets=targets)).as_part()
+    core = equipment.spec.producing(replace(equipment.spec.production, targets=targets)).as_part()
+    mined = frozenset(item for item in core.ratios.inputs if equipment.resource_for(item))
+    return replace(core, frame=replace(core.frame, own_belts=mined))
 
 
 def _drill_fluids(survey: Survey, equipment: SiteEquipment, ratios: Ratios) -> dict[str, float]:

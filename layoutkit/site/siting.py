@@ -70,7 +70,7 @@ def _port_cost(ground: Ground, game: Game, pose: Draft, distances: Mapping[str, 
     shut = np.where(ground.open, 0, FAR).astype(np.int32)
     for port, end in port_ends(pose, game).items():
         layers = [(shut, _outwards(pose, port, end.heading).ahead(end.tile, step)) for step in range(_APPROACH)]
-        if port in pose.inputs and port.item in distances:
+        if port.item in distances and (port in pose.inputs or all(port.item != p.item for p in pose.inputs)):
             layers.append((distances[port.item], end.tile))
         for layer, (dx, dy) in layers:
             cost = np.minimum(cost + np.roll(layer, (-dx, -dy), (0, 1)), FAR)

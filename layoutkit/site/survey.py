@@ -20,7 +20,7 @@ _LONGEST_SHAPE = 4  # a core is no use if it is many times as long as it is wide
 class Survey:
     def __init__(self, equipment: SiteEquipment, site: Site) -> None:
         self.site, self._equipment = site, equipment
-        self.ground = Ground(site, equipment.game)
+        self.ground = Ground(site, equipment.game, (pin.tile for pin in equipment.spec.frame.pins))
         pipe_gap = equipment.catalogue.pipe_tunnel.max_distance - 1
         self._passable = {
             False: crossable(self.ground.barred, equipment.tunnel_gap),

@@ -1,10 +1,13 @@
 """Running a factory tick by tick until it is steady."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InputError
-from layoutkit.model.factory import Factory
+from layoutkit.model.factory import Factory, Port
 from layoutkit.model.layout import Layout
 from layoutkit.model.simulation import Simulation
 from layoutkit.verify.caveats import with_caveats
@@ -17,6 +20,15 @@ from layoutkit.verify.source import Source, examine, pick_page, read_layout, sta
 from layoutkit.verify.stand_in import game_of
 
 _LONGEST_BLOCK = 7 * 24 * 3600  # seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    """A part of a run: so many `seconds`, or else until the factory is steady."""
+
+    seconds: float | None = None
+    stopped: tuple[Port, ...] = ()  # ports that give or take nothing
+    held: tuple[Port, ...] = ()  # ports that pass no more than their stated rates, from now on
 
 
 def simulate(
@@ -47,22 +59,23 @@ def simulate(
     seen = examine(pick_page(factories, 1 if page is None else page), control)
     refuse_oversize_run(seen.layout, seen.game)
     run = Running(seen.factory, seen.layout, seen.topology.game, control)
-    result = with_caveats(_settle(run, control, block_seconds, patient=True), seen)
+    result = with_caveats(_settle(run, control, _blocking(seen.factory, block_seconds), patient=True), seen)
     if page is not None or len(factories) == 1:
         return result
     book = f"This is page 1 of a book of {len(factories)}. Choose another with the page option."
     return result.model_copy(update={"notes": (book, *result.notes)})
 
 
-def simulate_factory(factory: Factory, control: Control | None = None, *, block_seconds: float = 0) -> Simulation:
+def simulate_factory(
+    factory: Factory, control: Control | None = None, *, phases: Sequence[Phase] = (Phase(),)
+) -> Simulation:
     """The steady state of a factory that starts empty but for its starter charge, read from its blueprint string.
 
-    With `block_seconds`, its outputs then take nothing for so long. The rates are those that it settles at after
-    the release, and the warm-up is counted from the release. A run that `control` stops is not `settled`; if it
-    has no rates yet, `TimedOutError` is raised.
+    The rates are those of the last of its `phases`, and the warm-up is counted from the start of that one. A run that
+    `control` stops is not `settled`; if it has no rates yet, `TimedOutError` is raised.
     """
     game, control = game_of(factory), control or Control()
-    return simulate_layout(factory, read_layout(factory, game, control), game, control, block_seconds=block_seconds)
+    return simulate_layout(factory, read_layout(factory, game, control), game, control, phases=phases)
 
 
 def simulate_layout(
@@ -71,7 +84,7 @@ def simulate_layout(
     game: Game,
     control: Control | None = None,
     *,
-    block_seconds: float = 0,
+    phases: Sequence[Phase] = (Phase(),),
     patient: bool = False,
 ) -> Simulation:
     """The same, for a caller that has read the blueprint already.
@@ -80,7 +93,7 @@ def simulate_layout(
     """
     control = control or Control()
     refuse_oversize_run(layout, game)
-    return _settle(Running(factory, layout, game, control), control, block_seconds, patient=patient)
+    return _settle(Running(factory, layout, game, control), control, phases, patient=patient)
 
 
 def load_kernels() -> None:
@@ -88,20 +101,20 @@ def load_kernels() -> None:
     Running(Factory(blueprint=""), Layout(()), load_game()).advance(0)
 
 
-def _settle(run: Running, control: Control, block_seconds: float, *, patient: bool) -> Simulation:
+def _blocking(factory: Factory, seconds: float) -> list[Phase]:
+    return [Phase(), Phase(seconds, factory.outputs), Phase()] if seconds else [Phase()]
+
+
+def _settle(run: Running, control: Control, phases: Sequence[Phase], *, patient: bool) -> Simulation:
     settler = Settler(run, control, patient=patient)
-    outcome = settler.settle()
-    if (
-        not outcome.settled
-        and not outcome.reading.rates[run.delivers].any()
-        and not run.rows["grids"]["generated"].any()
-    ):
-        control.check()  # a factory that has delivered nothing yet may well work
-    if block_seconds <= 0:
-        return summarise(run, outcome)
-    ticks = round(block_seconds * TICKS_PER_SECOND)
-    run.stop_ports(run.tables.factory.outputs)
-    settler.run_for(ticks)
-    run.stop_ports(())
-    released = settler.now
-    return summarise(run, settler.settle(), since=released)
+    for phase in phases:
+        run.stop_ports(phase.stopped)
+        run.hold_to_stated_rates(phase.held)
+        began = settler.now
+        if phase.seconds is not None:
+            settler.run_for(round(phase.seconds * TICKS_PER_SECOND))
+            continue
+        outcome = settler.settle()
+        if not (outcome.settled or outcome.reading.rates[run.delivers].any() or run.rows["grids"]["generated"].any()):
+            control.check()  # a factory that has delivered nothing yet may well work
+    return summarise(run, outcome, since=began)

@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -13,8 +12,8 @@ from tests.specs import spec_for
 PLATES = ["iron-plate", "copper-plate"]
 
 
-def variants(target, rate=None, *, caution=0, one_item_inputs=False, **options):
-    return schemes(replace(spec_for(target, rate, **options), one_item_inputs=one_item_inputs), caution)
+def variants(target, rate=None, *, caution=0, **options):
+    return schemes(spec_for(target, rate, **options), caution)
 
 
 def flows(end):
@@ -73,7 +72,7 @@ def assert_sound(game, ratios, scheme):
 @pytest.mark.parametrize("options", [{}, {"tier": "early", "circuits": False}, {"tier": "late", "capacity_level": 7}])
 def test_every_variant_of_a_sample_of_products_is_sound(options):
     for product in products_of(load_game())[len(options) :: 13]:
-        spec = spec_for(request_for([product], (3, 60), 0, **options))
+        spec = spec_for(request_for([product], (3, 60), 0, premixed=True, **options))
         for caution in range(3):
             for scheme in schemes(spec, caution):
                 assert_sound(spec.game, spec.ratios, scheme)
@@ -96,11 +95,12 @@ def test_three_cable_machines_may_serve_two_circuit_machines():
     assert {"copper-cable": 3, "electronic-circuit": 2} in [groups(scheme) for scheme in cells]
 
 
-def test_ore_and_fuel_share_a_belt_unless_inputs_must_be_kept_apart():
-    assert [set(line.items) for line in first("iron-plate", 100, tier="early").lines if flows(line.source)] == [
-        {"iron-ore", "coal"}
-    ]
-    assert all(len(line.items) == 1 for line in first("iron-plate", 100, tier="early", one_item_inputs=True).lines)
+def test_ore_and_fuel_share_a_belt_but_not_a_port_unless_premixed():
+    premixed, ordinary = (first("iron-plate", 300, tier="early", premixed=flag) for flag in (True, False))
+
+    assert [set(line.items) for line in premixed.lines if flows(line.source)] == [{"iron-ore", "coal"}]
+    assert sorted(line.items for line in ordinary.lines if flows(line.source)) == [("coal",), ("iron-ore",)]
+    assert {"iron-ore", "coal"} in [set(line.items) for line in ordinary.lines if line.stops]
 
 
 def test_belts_and_inserters_are_the_cheapest_that_do_the_job():
@@ -134,7 +134,7 @@ def test_a_flow_above_one_lane_loads_both_and_a_flow_above_one_belt_takes_two():
 def test_eight_ingredients_leave_a_machine_room_to_be_reached():
     game = load_game()
     inputs = [amount.item for amount in game.recipes["spidertron"].ingredients]
-    scheme = first("spidertron", 1, inputs=inputs)
+    scheme = first("spidertron", 1, inputs=inputs, premixed=True)
     assert len(inputs) == 8
     assert sum(len(line.stops) for line in scheme.lines) <= 7
 
@@ -228,7 +228,7 @@ def test_a_recycler_keeps_one_product_and_has_its_spout_left_bare():
         drops = [stop for line in scheme.lines for stop in line.stops if stop.block == index and stop.drops]
         assert {stop.blacklist for stop in drops} == {True, False}
         assert len({stop.filters for stop in drops}) == 1
-        assert [(o.x, o.y, o.spills) for o in scheme.blocks[index].openings] == [(0, 0, True)]
+        assert [(o.x, o.y, o.kind) for o in scheme.blocks[index].openings] == [(0, 0, "spill")]
     assert recyclers
 
 
@@ -255,7 +255,7 @@ def test_the_second_fluid_of_a_cryogenic_plant_opens_only_at_the_last_port():
 @pytest.mark.parametrize("filters", [True, False])
 def test_an_inserter_that_brings_two_items_is_the_only_one_for_both(filters):
     options = {"inputs": ["iron-plate", "copper-cable"], "inserters": ["inserter"], "filters": filters}
-    scheme = first("green circuit", 40, **options)
+    scheme = first("green circuit", 40, premixed=True, **options)
     shared = [stop.filters for line in scheme.lines if len(line.items) == 2 for stop in line.stops]
 
     assert set(shared) == ({("iron-plate",), ("copper-cable",)} if filters else set())

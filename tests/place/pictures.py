@@ -93,7 +93,14 @@ def sketch(picture, lines=(), nets=(), blocks=(), tuning=COLD, pole="small"):
     )
     scheme = Scheme((*blocks, *map(machine, letters[len(blocks) :])), tuple(lines), tuple(nets))
     problem = PlacementProblem(replace(spec_for("pipe", 1, tier="early", pole=pole), markers=False), scheme)
-    start = LooseStart(len(rows[0]), len(rows), corners, tuple(tuple(range(len(x.stops))) for x in lines), beacons)
+    start = LooseStart(
+        len(rows[0]),
+        len(rows),
+        corners,
+        tuple(tuple(range(len(x.stops))) for x in lines),
+        tuple(tuple(problem.users(n)) for n in range(len(nets))),
+        beacons,
+    )
     with local_search(problem, tuning, start, 0, Control()) as search:
         assert search.route_broken()
         yield Sketch(search, problem, start)

@@ -88,7 +88,7 @@ def test_districts_follow_the_flow_from_the_inputs_to_the_outputs():
     ("fields", "most"),
     [
         ({"targets": {"iron-gear-wheel": 60}, "inputs": ["iron-plate"]}, 18),
-        ({"targets": {"electronic-circuit": 120}, "inputs": ["iron-plate", "copper-plate"]}, 70),
+        ({"targets": {"electronic-circuit": 120}, "inputs": ["iron-plate", "copper-plate"], "premixed": True}, 70),
         ({"targets": {"sulfuric-acid": 1200}, "inputs": ["iron-plate", "petroleum-gas"]}, 45),
     ],
 )

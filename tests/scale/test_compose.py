@@ -37,7 +37,7 @@ def composed(targets, largest, caution=0, **options):
     """The factory, which has passed the flow check and the simulator as a whole."""
     spec = resolved(targets, **options)
     composer = composer_for(spec, split(spec, largest))
-    return prove(spec, composer.compose(list(map(designed, composer.specs())), caution), Control()).draft
+    return prove(spec, composer.compose(list(map(designed, composer.specs())), Control(), caution), Control()).draft
 
 
 def count(draft, name):
@@ -91,11 +91,11 @@ def test_outputs_of_one_lane_each_become_a_full_belt():
     assert [port.per_minute for port in draft.outputs] == [pytest.approx(675)]
 
 
-def test_without_tunnels_parts_keep_their_own_ports():
+def test_without_tunnels_parts_are_joined_without_any():
     draft = composed({"copper-cable": 1200, "iron-gear-wheel": 300}, 4, inputs="copper, iron", max_tunnel=0)
 
-    assert len(draft.outputs) >= 3
-    assert count(draft, "splitter") == count(draft, "underground-belt") == 0
+    assert [port.item for port in draft.outputs] == ["iron-gear-wheel", "copper-cable"]
+    assert count(draft, "underground-belt") == 0
 
 
 def test_pumps_split_a_pipe_that_is_too_long():

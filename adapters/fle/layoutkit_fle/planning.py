@@ -117,7 +117,8 @@ def _on_map(session: Session, asked: Request, scale: float, site: Site) -> Reque
         "mining_productivity": research.mining_productivity,
     }
     live = {field: value for field, value in live.items() if field not in asked.model_fields_set}
-    return asked.changed(**live, targets={item: rate * scale for item, rate in asked.targets.items()}, site=site)
+    targets = {item: rate if isinstance(rate, str) else rate * scale for item, rate in asked.targets.items()}
+    return asked.changed(**live, targets=targets, site=site)
 
 
 def _start(session: Session, request: Request) -> Future[Plan]:

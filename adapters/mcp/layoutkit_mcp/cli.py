@@ -63,9 +63,9 @@ def build(
         raise InputError(f"{plan} is a book of {1 + len(more)} blueprints. Give one of them.")
     game = layoutkit.load_game(factory.game)
     layout = layoutkit.read_blueprint(factory.blueprint, game)
-    if origin is None and factory.site is None:
+    if origin is None and not factory.on_map:
         raise InputError("Say where to build: --origin X,Y is the map tile for the plan's north-west corner.")
-    offset = offset_to(layout, None if origin is None else _tile(origin), has_place=factory.site is not None)
+    offset = offset_to(layout, None if origin is None else _tile(origin), has_place=factory.on_map)
     work = work_of(factory, layout, game, offset)
     report = partial(print, file=sys.stderr, flush=True)
     # The server reads its connection settings from the environment.

@@ -23,7 +23,7 @@ class StoredResult:
     @property
     def has_place(self) -> bool:
         """Whether its coordinates are the map's."""
-        return self.route is not None or self.factory.site is not None
+        return self.route is not None or self.factory.on_map
 
     def layout(self, game: Game) -> Layout:
         return self.route or read_blueprint(self.factory.blueprint, game)

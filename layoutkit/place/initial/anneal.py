@@ -44,6 +44,7 @@ class Slots:
     pitch_y: int
     block_count: int
     visit_count: int
+    middle_ports: bool  # whether ports lie near the middle of their sides, to be together
     rng: Rng
     blocks: Array[Seat] = sized(MAX_BLOCKS)
     holder: Array[Int32] = sized(4 * MAX_BLOCKS)  # the block in each slot, or -1
@@ -63,10 +64,11 @@ def _leg(slots: Slots, tour: Tour, before: int, after: int) -> float:
     sides = tour.source_sides if before < tour.first else tour.sink_sides
     if sides:
         block = slots.blocks[slots.visits[slots.order[after if before < tour.first else before]].block]
-        north = block.row * slots.pitch_y if sides & 1 else 1e6
-        east = (slots.columns - 1 - block.column) * slots.pitch_x if sides & 2 else 1e6
-        south = (slots.rows - 1 - block.row) * slots.pitch_y if sides & 4 else 1e6
-        west = block.column * slots.pitch_x if sides & 8 else 1e6
+        x, y = block.column * slots.pitch_x, block.row * slots.pitch_y
+        width, height = (slots.columns - 1) * slots.pitch_x, (slots.rows - 1) * slots.pitch_y
+        aside_x, aside_y = (abs(x - width // 2), abs(y - height // 2)) if slots.middle_ports else (0, 0)
+        north, east = y + aside_x if sides & 1 else 1e6, width - x + aside_y if sides & 2 else 1e6
+        south, west = height - y + aside_x if sides & 4 else 1e6, x + aside_y if sides & 8 else 1e6
         cost = min(min(north, east), min(south, west)) * tour.weight
     return cost
 

@@ -74,7 +74,7 @@ def _pair(a: str, b: str) -> tuple[str, str]:
 def _trade(problem: PlacementProblem, district: list[str]) -> Counter[tuple[str, str]]:
     """How many lines and nets go from one district on to another."""
     scheme = problem.scheme
-    routes = [[stop.block for stop in sorted(line.stops, key=lambda stop: stop.rank)] for line in scheme.lines]
+    routes = [[block for _, block in line.visits()] for line in scheme.lines]
     routes += [problem.users(net) for net in range(len(scheme.nets))]
     return Counter(_pair(*leg) for route in routes for leg in pairwise(dict.fromkeys(district[b] for b in route)))
 
@@ -107,10 +107,10 @@ def _port_distance(problem: PlacementProblem, boxes: Mapping[str, _Box], distric
     """From the sides that the frame names, in half cells."""
     distances = []
     for line in problem.scheme.lines if problem.spec.frame.sides else ():
-        stops = sorted(line.stops, key=lambda stop: stop.rank)
+        stops = line.visits()
         ends = zip((line.source, line.sink), problem.spec.frame.sides or (), stops[:1] + stops[-1:], strict=False)
-        for end, side, stop in ends:
-            box = boxes[district[stop.block]]
+        for end, side, (_, block) in ends:
+            box = boxes[district[block]]
             if isinstance(end, EdgePort):
                 distances.append(2 * (box.top, _CANVAS - box.right, _CANVAS - box.bottom, box.left)[side])
     return cp_model.LinearExpr.sum(distances)

@@ -9,8 +9,8 @@ import numpy as np
 
 from layoutkit.jit.records import as_numpy, blank
 from layoutkit.model.control import Control
-from layoutkit.model.geometry import Tile
-from layoutkit.model.scheme import Beacons, EdgePort, Line, PipeNet
+from layoutkit.model.geometry import Direction, Rect, Tile
+from layoutkit.model.scheme import Beacons, BlockPort, Line, PipeNet
 from layoutkit.place.initial.anneal import Slots, anneal
 from layoutkit.place.initial.beacons import shelves_with_beacons
 from layoutkit.place.problem import PlacementProblem
@@ -41,13 +41,17 @@ class LooseStart:
     height: int
     corners: tuple[Tile, ...]
     orders: tuple[tuple[int, ...], ...]  # for each line, its stops in the order of their visits
+    pipe_orders: tuple[tuple[int, ...], ...] = ()  # for each net, its blocks in the order in which they join it
     beacons: tuple[tuple[Beacons, Tile], ...] = ()
+    orientations: tuple[int, ...] = ()  # where they are not all 0
+    obstacles: tuple[Rect, ...] = ()
+    origin: Tile | None = None  # the map tile of the north-west corner, where the layout has a place on a map
 
 
 def loose_start(problem: PlacementProblem, options: StartOptions, control: Control) -> LooseStart:
     blocks = problem.scheme.blocks
     gap = 2 + options.looseness, 3 + options.looseness
-    sizes = [block.parts.size for block in blocks]
+    sizes = [(2, 2) if problem.is_belt(block) else block.parts.size for block in blocks]  # room to turn
     pitch = [round(sum(size[axis] for size in sizes) / len(sizes)) + gap[axis] for axis in (0, 1)]
     if any(block.beacons for block in blocks):
         pitch[1] += 4
@@ -60,14 +64,35 @@ def loose_start(problem: PlacementProblem, options: StartOptions, control: Contr
     orders, first = [], 0
     for line in problem.scheme.lines:
         by_rank = [index for _, index in sorted((stop.rank, index) for index, stop in enumerate(line.stops))]
-        orders.append(tuple(by_rank[visit - first] for visit in as_numpy(slots.order)[first : first + len(by_rank)]))
-        first += len(by_rank)
+        own = first + isinstance(line.source, BlockPort)
+        orders.append(tuple(by_rank[visit - own] for visit in as_numpy(slots.order)[own : own + len(by_rank)]))
+        first += len(line.visits())
     margin = 2 + options.looseness + (2 if len(blocks) < 4 else 0)
+    beacons: list[tuple[Beacons, Tile]] = []
     if any(block.beacons for block in blocks):
-        size, corners, beacons = shelves_with_beacons(problem, seats, margin, options.looseness)
-        return LooseStart(*size, tuple(corners), tuple(orders), tuple(beacons))
-    (xs, width), (ys, height) = (_spread(seats, sizes, axis, gap[axis], margin) for axis in (0, 1))
-    return LooseStart(width, height, tuple(zip(xs, ys, strict=True)), tuple(orders))
+        (width, height), corners, beacons = shelves_with_beacons(problem, seats, margin, options.looseness)
+    else:
+        (xs, width), (ys, height) = (_spread(seats, sizes, axis, gap[axis], margin) for axis in (0, 1))
+        corners = list(zip(xs, ys, strict=True))
+    pipe_orders = tuple(_nearest_first(problem.users(net), corners) for net in range(len(problem.scheme.nets)))
+    return LooseStart(width, height, tuple(corners), tuple(orders), pipe_orders, tuple(beacons), _downstream(problem))
+
+
+def _nearest_first(blocks: Sequence[int], corners: Sequence[Tile]) -> tuple[int, ...]:
+    """The order in which Prim's algorithm joins them."""
+    away, order = dict.fromkeys(blocks, math.inf), []
+    while away:
+        order.append(block := min(away, key=away.__getitem__))
+        del away[block]
+        away = {other: min(known, math.dist(corners[block], corners[other])) for other, known in away.items()}
+    return tuple(order)
+
+
+def _downstream(problem: PlacementProblem) -> tuple[int, ...]:
+    """Splitters and side-loads begin facing away from the inputs."""
+    sides = problem.spec.frame.sides
+    heading = sides[0].opposite if sides else Direction.EAST
+    return tuple(heading if problem.is_belt(block) else 0 for block in problem.scheme.blocks)
 
 
 def _grid(problem: PlacementProblem, aspect: float, pitch: Sequence[int]) -> tuple[int, int]:
@@ -124,11 +149,12 @@ def _annealed(
 
 
 def _add_tours(slots: Slots, problem: PlacementProblem) -> None:
-    scheme, (enters, leaves) = problem.scheme, problem.sides
-    tours: list[tuple[list[tuple[int, int]], Line | PipeNet, float]] = []
+    scheme = problem.scheme
+    slots.middle_ports = problem.spec.frame.together and problem.spec.frame.sides is not None
+    tours: list[tuple[list[tuple[float, int]], Line | PipeNet, float]] = []
     for line in scheme.lines:
         pull = _DIRECT_PULL * (0.6 if line.direct_far else 1) if line.direct_near or line.direct_far else 1
-        tours.append((sorted(((stop.rank, stop.block) for stop in line.stops), key=lambda stop: stop[0]), line, pull))
+        tours.append((line.visits(), line, pull))
     tours += [([(0, user) for user in problem.users(index)], net, _PIPE_PULL) for index, net in enumerate(scheme.nets)]
     for index in range(len(scheme.blocks)):
         slots.blocks[index].first_visit = -1
@@ -136,8 +162,7 @@ def _add_tours(slots: Slots, problem: PlacementProblem) -> None:
     for index, (stops, ends, pull) in enumerate(tours):
         tour = slots.tours[index]
         tour.first, tour.last, tour.weight = place, place + len(stops) - 1, pull
-        tour.source_sides = enters if isinstance(ends.source, EdgePort) else 0
-        tour.sink_sides = leaves if isinstance(ends.sink, EdgePort) else 0
+        tour.source_sides, tour.sink_sides = problem.sides_of(ends.source, False), problem.sides_of(ends.sink, True)
         for _, equals in groupby(stops, key=lambda stop: stop[0]):
             blocks, low = [block for _, block in equals], place
             for block in blocks:

@@ -1,11 +1,12 @@
 """Moves that take blocks off the board and give them new places. Each gives False if it does not apply."""
 
 from layoutkit.grid.board import BELT, BLOCK, BLOCK_USERS, DIRECT, PIPE, SURFACE, tile_at
+from layoutkit.grid.search import EITHER_LANE
 from layoutkit.jit.decorators import kernel
 from layoutkit.jit.rng import one_in, rand_int, rand_offset, rand_sign, weighted_choice
 from layoutkit.place.kernels.line_moves import reinsert_stop
 from layoutkit.place.kernels.pieces import centre_tile, lay_block
-from layoutkit.place.kernels.state import PlacedStop, Placer
+from layoutkit.place.kernels.state import END_BLOCK, MIRRORED, PlacedStop, Placer
 from layoutkit.place.kernels.transaction import (
     END_OF_LINE,
     rip,
@@ -38,12 +39,28 @@ def send(state: Placer, index: int, x: int, y: int, orientation: int) -> bool:
     """Take a block off the board and give it a new place, if that lies on the map. `land` puts it down."""
     board, shape, block = state.board, state.instance.shapes[index], state.solution.blocks[index]
     width, height = (shape.height, shape.width) if orientation & 1 else (shape.width, shape.height)
-    if x < 0 or y < 0 or x + width > board.width or y + height > board.height or not touch_block(state, index):
+    on_map = x >= 0 and y >= 0 and x + width <= board.width and y + height <= board.height
+    if not (on_map and shape.orientations and touch_block(state, index)):
         return False
     if block.present:
         lay_block(state, index, -1)
     block.corner, block.orientation, block.width, block.height = tile_at(board, x, y), orientation, width, height
     return True
+
+
+@kernel
+def _rip_ends_on(state: Placer, index: int, block: int, far: bool) -> None:
+    """Rip the ends of a belt that lie on a block which has moved."""
+    line, spread = state.solution.lines[index], 12 if far else 4
+    if line.source.kind == END_BLOCK and line.source.block == block:
+        rip(state, index, 0, 1 + rand_int(state.rng, spread))
+        if line.flipped != (state.solution.blocks[block].orientation >= MIRRORED):
+            line.flipped = not line.flipped
+            for which in range(line.first_stop, line.first_stop + line.stop_count):
+                if state.solution.stops[which].lane != EITHER_LANE:
+                    rip(state, index, 0, state.solution.stops[which].step + 1)
+    if line.sink.kind == END_BLOCK and line.sink.block == block:
+        rip(state, index, line.step_count - 2 - rand_int(state.rng, spread), END_OF_LINE)
 
 
 @kernel
@@ -60,6 +77,8 @@ def land(state: Placer, far: bool) -> None:
             line = solution.lines[index]
             if line.medium == PIPE:
                 rip(state, index, 0, END_OF_LINE)
+            else:
+                _rip_ends_on(state, index, block, far)
             for which in range(line.first_stop, line.first_stop + line.stop_count):
                 stop = solution.stops[which]
                 if stop.block != block or (stop.placed and still_reaches(state, line, stop)):

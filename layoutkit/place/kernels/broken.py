@@ -1,45 +1,29 @@
 """Finds and rips what no longer fits together, after a cut or a fresh load."""
 
-from layoutkit.grid.board import BELT, PIPE, PLAIN, exits, far_end, next_tile
+from layoutkit.grid.board import BELT, PIPE, far_end, next_tile
 from layoutkit.jit.decorators import entry, kernel
-from layoutkit.place.kernels.pieces import opening_tile
-from layoutkit.place.kernels.state import END_EDGE, Placer
+from layoutkit.place.kernels.ends import meets_sink, meets_source
+from layoutkit.place.kernels.state import Placer
 from layoutkit.place.kernels.transaction import END_OF_LINE, begin_move, rip, rip_under, still_reaches, touch_line
 
 
 @kernel
 def _branch_is_whole(state: Placer, index: int) -> bool:
     """Whether a pipe branch still starts at its block or port, and ends at the pipe that it joins."""
-    board, solution = state.board, state.solution
-    line = solution.lines[index]
-    first, last = solution.steps[line.first_step], solution.steps[line.first_step + max(line.step_count - 1, 0)]
-    if line.step_count == 0 or (index != line.root and next_tile(board, last) != line.sink.tile):
+    line = state.solution.lines[index]
+    if line.step_count == 0:
         return False
-    if line.source.kind == END_EDGE:
-        return first.kind == PLAIN and exits(board, first.tile, first.arrives ^ 2, line.source.sides)
-    block, shape = solution.blocks[line.source.block], state.instance.shapes[line.source.block]
-    for which in range(shape.first_opening, shape.first_opening + shape.opening_count):
-        opening = state.instance.openings[which]
-        pose = opening.poses[block.orientation]
-        faces = opening.net == line.net and pose.heading == first.arrives
-        if faces and opening_tile(board, block, pose) + board.ahead[first.arrives] == first.tile:
-            return True
-    return False
+    last = state.solution.steps[line.first_step + line.step_count - 1]
+    return (index == line.root or next_tile(state.board, last) == line.sink.tile) and meets_source(state, line)
 
 
 @kernel
 def _rip_broken_ends_and_stops(state: Placer, index: int) -> None:
     board, solution = state.board, state.solution
     line = solution.lines[index]
-    first, last = solution.steps[line.first_step], solution.steps[line.first_step + line.step_count - 1]
-    straight = first.kind == PLAIN and first.arrives == first.leaves
-    if line.source.kind == END_EDGE and not (
-        straight and exits(board, first.tile, first.arrives ^ 2, line.source.sides)
-    ):
+    if not meets_source(state, line):
         rip(state, index, 0, 1)
-    if line.sink.kind == END_EDGE and not (
-        last.kind == PLAIN and exits(board, last.tile, last.leaves, line.sink.sides)
-    ):
+    if not meets_sink(state, line):
         rip(state, index, line.step_count - 2, END_OF_LINE)
     for which in range(line.first_stop, line.first_stop + line.stop_count):
         stop = solution.stops[which]

@@ -7,8 +7,9 @@ from layoutkit.grid.board import BELTS, BLOCK, DIRECT, LIFT, SURFACE, distance, 
 from layoutkit.grid.search import UNBOUNDED
 from layoutkit.jit.decorators import entry, kernel
 from layoutkit.jit.rng import uniform
+from layoutkit.place.kernels.ends import port_tile
 from layoutkit.place.kernels.pieces import lay_fixture
-from layoutkit.place.kernels.state import Consumer, Placer, RoutedLine
+from layoutkit.place.kernels.state import Consumer, Placer
 
 _MARKER_RADIUS = 2
 # A pole's scores fall into three bands: a hole that powers something, a hole that only leads on, and a claim.
@@ -87,15 +88,8 @@ def _place(state: Placer, corner: int, size: int, port: int) -> bool:
 
 
 @kernel
-def _port_tile(state: Placer, line: RoutedLine, at_sink: bool) -> int:
-    if line.step_count == 0:  # a pipe's port may be a pipe of another branch
-        return line.sink.tile
-    return state.solution.steps[line.first_step + (line.step_count - 1 if at_sink else 0)].tile
-
-
-@kernel
 def _place_marker(state: Placer, index: int, at_sink: bool) -> bool:
-    board, port, best, least = state.board, _port_tile(state, state.solution.lines[index], at_sink), -1, 1e9
+    board, port, best, least = state.board, port_tile(state, state.solution.lines[index], at_sink), -1, 1e9
     for down in range(-_MARKER_RADIUS, _MARKER_RADIUS + 1):
         for across in range(-_MARKER_RADIUS, _MARKER_RADIUS + 1):
             tile = port + down * board.stride + across

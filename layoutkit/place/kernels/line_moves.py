@@ -5,7 +5,7 @@ from layoutkit.grid.search import EITHER_LANE, UNBOUNDED
 from layoutkit.jit.decorators import kernel
 from layoutkit.jit.rng import one_in, rand_int, rand_sign
 from layoutkit.place.kernels.pieces import centre_tile
-from layoutkit.place.kernels.state import Placer, RoutedLine
+from layoutkit.place.kernels.state import END_BLOCK, Placer, RoutedLine
 from layoutkit.place.kernels.transaction import END_OF_LINE, rip, rip_around
 
 _NARROW, _WIDE = 5, 14  # the most steps that are ripped on either side of a place
@@ -36,7 +36,7 @@ def rip_near(state: Placer, index: int, tile: int) -> None:
         at = stop.step if stop.inserter == tile else at
         has_lanes |= stop.lane != EITHER_LANE
     rip_around(state, index, at, 1, _WIDE if one_in(state.rng, 4) else _NARROW)
-    if has_lanes and line.stop_count <= _MOST_STOPS_FLIPPED and one_in(state.rng, 6):
+    if has_lanes and line.source.kind != END_BLOCK and line.stop_count <= _MOST_STOPS_FLIPPED and one_in(state.rng, 6):
         rip(state, index, 0, END_OF_LINE)
         line.flipped = not line.flipped
 

@@ -2,9 +2,9 @@
 
 from layoutkit.grid.board import BLOCK, BLOCK_USERS, CORNERS, LAYERS, OUTSIDE, SURFACE, Board, distance, put
 from layoutkit.grid.limits import MARGIN
-from layoutkit.grid.occupancy import lay, open_side, stand, use
+from layoutkit.grid.occupancy import lay, mark_belt, mark_dead_end, open_side, stand, use
 from layoutkit.jit.decorators import entry, kernel
-from layoutkit.place.kernels.state import Fixture, OpeningPose, PlacedBlock, PlacedStop, Placer
+from layoutkit.place.kernels.state import BELT_END, FLUID, SPILL, Fixture, OpeningPose, PlacedBlock, PlacedStop, Placer
 
 
 @kernel
@@ -74,16 +74,23 @@ def lay_block(state: Placer, index: int, sign: int) -> None:
         for across in range(block.width):
             tile = block.corner + down * board.stride + across
             use(board, SURFACE, tile, sign * BLOCK_USERS)
+            if shape.obstacle:
+                mark_belt(board, tile, sign)
             if sign > 0 or board.layers[BLOCK, tile] == index + 1:
                 put(board, BLOCK, tile, index + 1 if sign > 0 else 0)
     for which in range(shape.first_opening, shape.first_opening + shape.opening_count):
         opening = state.instance.openings[which]
         pose = opening.poses[block.orientation]
-        if opening.spills:
-            use(board, SURFACE, opening_tile(board, block, pose) + board.ahead[pose.heading], sign)
+        tile = opening_tile(board, block, pose)
+        if opening.kind == FLUID:
+            open_side(board, tile, pose.heading, opening.net, sign)
+        elif opening.kind == SPILL:
+            use(board, SURFACE, tile + board.ahead[pose.heading], sign)
         else:
-            open_side(board, opening_tile(board, block, pose), pose.heading, opening.net, sign)
-    if state.settings.alignment:
+            mark_belt(board, tile, sign)
+        if opening.kind == BELT_END:
+            mark_dead_end(board, tile + board.ahead[pose.heading], sign)
+    if state.settings.alignment and shape.aligns:
         put(board, CORNERS, block.corner, board.layers[CORNERS, block.corner] + sign)
         for heading in range(4):
             for away in range(2, MARGIN + 1):

@@ -1,12 +1,24 @@
 """Routes again whatever a move ripped, within the objective that the move may reach."""
 
 from layoutkit.grid.belts import LONG_APART, LONG_TOUCHING, SHORT, find_belt
-from layoutkit.grid.board import DIRECT, PIPE, PLAIN, SURFACE, PathStep, distance, next_tile, side_length, side_tile
+from layoutkit.grid.board import (
+    BELT,
+    DIRECT,
+    PIPE,
+    PLAIN,
+    SURFACE,
+    PathStep,
+    distance,
+    next_tile,
+    side_tile,
+)
 from layoutkit.grid.occupancy import congestion_cost, lay, mixing_cost
 from layoutkit.grid.pipes import add_pipe_start, add_to_tree, clear_tree, find_pipe, in_tree
-from layoutkit.grid.search import ANY, AT_SIDE, AT_STOP, AT_TILE, EITHER_LANE, OPEN, UNBOUNDED
+from layoutkit.grid.search import ANY, AT_TILE, EITHER_LANE, OPEN, UNBOUNDED
+from layoutkit.grid.sides import usable_span
 from layoutkit.jit.decorators import kernel
 from layoutkit.jit.rng import rand_int
+from layoutkit.place.kernels.ends import pose_belt_end, pose_edge
 from layoutkit.place.kernels.pieces import covers, gap_between, lay_stop, opening_tile
 from layoutkit.place.kernels.state import END_DEAD, END_EDGE, LOOK_AHEAD, Placer, RoutedLine
 from layoutkit.place.kernels.transaction import END_OF_LINE, rip
@@ -53,14 +65,16 @@ def _pose_gap(state: Placer, line: RoutedLine, first: int, last: int, first_stop
     """Write the query for the gap from step `first` to step `last`."""
     query, solution = state.search.query, state.solution
     start, goal = query.start, query.goal
-    start.kind, start.sides = AT_SIDE if line.source.kind == END_EDGE else AT_STOP, line.source.sides
-    goal.kind, goal.sides = AT_SIDE if line.sink.kind == END_EDGE else AT_STOP, line.sink.sides
     if first > 0:
         before = solution.steps[line.first_step + first - 1]
         start.kind, start.tile, start.heading, start.phase = AT_TILE, next_tile(state.board, before), before.leaves, ANY
+    else:
+        pose_belt_end(state, line.source, start, False)
     if last + 1 < line.step_count:
         after = solution.steps[line.first_step + last + 1]
         goal.kind, goal.tile, goal.heading = AT_TILE, after.tile, after.arrives
+    else:
+        pose_belt_end(state, line.sink, goal, True)
     query.stop_count, query.lifts = stop_count, line.lifts
     query.reach, query.cheap_reach = state.instance.belt_reach, line.cheap_reach
     for which in range(stop_count):
@@ -77,7 +91,7 @@ def _splice(state: Placer, index: int, first: int, last: int, first_stop: int, s
     found, solution = state.search.found, state.solution
     line, kept = solution.lines[index], found.step_count
     growth = kept + (1 if waiting else 0) - (last - first + 1)
-    if line.step_count + growth > line.step_room:
+    if not (1 if line.medium == BELT else 0) <= line.step_count + growth <= line.step_room:
         return False
     tail = line.step_count - last - 1
     for count in range(tail if growth else 0):
@@ -170,8 +184,9 @@ def _list_pipe_starts(state: Placer, line: RoutedLine) -> None:
     query.pipe_start_count = 0
     if source.kind == END_EDGE:
         for side in range(4):
-            for _ in range(_ROOT_TRIALS if (source.sides >> side) & 1 else 0):
-                add_pipe_start(query, side_tile(board, side, rand_int(state.rng, side_length(board, side))), side ^ 2)
+            first, stop = usable_span(board, query.start, side)
+            for _ in range(_ROOT_TRIALS if first < stop else 0):
+                add_pipe_start(query, side_tile(board, side, first + rand_int(state.rng, stop - first)), side ^ 2)
         return
     block, shape = state.solution.blocks[source.block], state.instance.shapes[source.block]
     for which in range(shape.first_opening, shape.first_opening + shape.opening_count):
@@ -209,8 +224,9 @@ def _reroute_net(state: Placer, root: int, limit: int) -> bool:
         if line.pending or (index > root and not in_tree(search.tree, line.sink.tile)):
             rip(state, index, 0, END_OF_LINE)
             from_edge = line.source.kind == END_EDGE
-            query.start.kind, query.start.sides = AT_SIDE if from_edge else AT_TILE, line.source.sides
-            query.start.phase = ANY
+            query.start.kind, query.start.phase = AT_TILE, ANY
+            if from_edge:
+                pose_edge(state, line.source, query.start)
             query.reach = query.cheap_reach = state.instance.pipe_reach
             _bound_search(state, limit)
             if index == root or not from_edge:

@@ -17,6 +17,7 @@ MAX_LISTED_OVERLAPS = 4096
 MAX_MOVED = 8  # blocks in one move
 LOOK_AHEAD = 3  # a gap that must be routed is searched this many stops at a time, and all but the last are kept
 ORIENTATIONS = 8  # four facings clockwise, then the same four mirrored first
+MIRRORED = 4
 
 MOVES = 9
 REROUTE, REGION, SHIFT, SWAP, JUMP, REINSERT, REVERSE, TURN, BEACON = range(MOVES)
@@ -24,8 +25,10 @@ REROUTE, REGION, SHIFT, SWAP, JUMP, REINSERT, REVERSE, TURN, BEACON = range(MOVE
 # Kinds of line end.
 END_DEAD = 0  # a belt begins or ends at a stop
 END_EDGE = 1  # a port on one of the map's `sides`
-END_BLOCK = 2  # an opening of a `block`
+END_BLOCK = 2  # on a `block`: a belt at one `opening`, or a pipe branch at any that its net has
 END_TREE = 3  # a pipe branch ends on `tile`, where an earlier branch of its net has a pipe
+
+FLUID, SPILL, BELT_TILE, BELT_END = range(4)  # kinds of opening, as `Opening` has them
 
 
 def counts_fit(blocks: int, lines: int, stops: int, openings: int) -> bool:
@@ -50,8 +53,10 @@ class PoweredPart:
 class BlockShape:
     width: Int32  # facing north
     height: Int32
-    orientations: Int32  # how many of the ORIENTATIONS it may take
+    orientations: Int32  # how many of the ORIENTATIONS it may take; 0 for a block that never moves
     powered: Array[PoweredPart] = sized(ORIENTATIONS)
+    obstacle: bool  # it may be a belt, for all that is known
+    aligns: bool  # whether standing in line with others is rewarded
     first_opening: Int32
     opening_count: Int32
     first_link: Int32  # into `links`: the belts and pipe branches that serve it
@@ -71,7 +76,7 @@ class OpeningPose:
 @record
 class BlockOpening:
     net: Int32
-    spills: bool  # it is no fluid connection: products are thrown onto the tile ahead
+    kind: Int32
     poses: Array[OpeningPose] = sized(ORIENTATIONS)
 
 
@@ -90,6 +95,9 @@ class PlacementInstance:
     pole_margin: int  # tiles that a pole powers past its edge
     wire_reach: float
     inserters_need_power: bool
+    port_pitch: int  # the tiles of its side that each port adds to the span of all; 0 where they may lie anywhere
+    port_count: int
+    ports: Array[Int32] = sized(2 * MAX_LINES)  # on the edge: twice the line, plus one at its sink
     shapes: Array[BlockShape] = sized(MAX_BLOCKS)
     openings: Array[BlockOpening] = sized(MAX_OPENINGS)
     links: Array[Int32] = sized(MAX_STOPS_IN_ALL + MAX_LINES)
@@ -124,6 +132,7 @@ class LineEnd:
     kind: Int32
     sides: Int32  # a bit for each heading
     block: Int32
+    opening: Int32  # into `openings`
     tile: Int32
     markers: Int32  # how many a port takes
 

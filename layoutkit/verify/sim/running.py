@@ -49,6 +49,7 @@ class Running:
         self.topology = read_topology(layout, game, factory, control)
         self.tables = assemble(self.topology, factory, control, by_hand=by_hand)
         control.check()
+        self.rationed = False  # whether an input is held to its stated rate
         self.names = list(game.items)
         self._world = self.tables.to_world()
         self._marks, self._cargo = as_numpy(self._world.marks), as_numpy(self._world.cargo)
@@ -95,11 +96,13 @@ class Running:
             holders["shut"][holder] |= port in stopped
         self.wake_all()
 
-    def hold_to_stated_rates(self) -> None:
-        """No belt or pipe gives or takes more than its port states. A belt's lanes each bring an equal part."""
+    def hold_to_stated_rates(self, held: Container[Port]) -> None:
+        """These belts and pipes pass no more than their ports state. A belt's lanes each bring an equal part."""
         rates: dict[int, float] = defaultdict(float)
         for port, holder, lanes in self._port_holders():
-            rates[holder] += (port.per_minute or np.inf) / lanes / 60 / TICKS_PER_SECOND
+            if port in held:
+                rates[holder] += (port.per_minute or np.inf) / lanes / 60 / TICKS_PER_SECOND
+        self.rationed |= any(port in held for port in self.tables.factory.inputs)
         valves = self.rows["valves"]
         for holder, per_tick in rates.items():
             self.rows["holders"]["interval"][holder] = 1 / per_tick

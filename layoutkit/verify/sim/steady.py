@@ -120,6 +120,8 @@ class Settler:
         delivered = self._run.by_item(ledger.reading.rates, self._run.delivers)
         if (self._patient and not is_hard) or not delivered or not all(delivered.values()):
             return None
+        if self._run.rationed and not self._meets_demand(ledger.reading):
+            return None  # whatever backs up leaves more of a limited input for the rest
         may_rise = is_hard and not self._patient and self._meets_demand(ledger.reading)
         return lasting_shares(self._run, ledger, may_rise=may_rise)
 

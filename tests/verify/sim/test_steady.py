@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 
-from layoutkit import Charge, Control, Direction, Simulator, plan_factory
+from layoutkit import Charge, Control, Direction, Simulator, plan_factory, simulate
 from layoutkit.model.errors import TimedOutError
 from layoutkit.model.layout import Condition
 from layoutkit.verify.sim import steady
@@ -138,7 +138,7 @@ def test_the_rate_holds_from_the_end_of_the_warm_up(plan):
 
 
 def test_a_factory_recovers_from_blocked_outputs(plan):
-    result = simulate_factory(plan, block_seconds=600)
+    result = simulate(plan, block_seconds=600)
 
     assert result.delivered_per_minute == close(simulate_factory(plan).delivered_per_minute)
     assert result.simulated_seconds > 600
