@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from layoutkit.balancer.design import design_balancer as design_balancer
+    from layoutkit.balancer.result import Balancer as Balancer
     from layoutkit.blueprint.read import read_blueprint as read_blueprint
     from layoutkit.blueprint.write import write_blueprint as write_blueprint
     from layoutkit.game.load import load_game as load_game
@@ -61,6 +63,8 @@ if TYPE_CHECKING:
 # Names load on first use, so that a command pays only for the solvers that it runs.
 _HOMES = {
     "warm_up": "layoutkit.plan.warm",
+    "Balancer": "layoutkit.balancer.result",
+    "design_balancer": "layoutkit.balancer.design",
     "Charge": "layoutkit.model.factory",
     "Control": "layoutkit.model.control",
     "Direction": "layoutkit.model.geometry",

@@ -16,6 +16,7 @@ _COMMANDS = (
     "plan",
     "ratio",
     "route",
+    "balancer",
     "check",
     "simulate",
     "playtest",

@@ -23,6 +23,22 @@ class Finding(Value):
         return f"({self.x}, {self.y}) {self.message}"
 
 
+class Balance(Value):
+    """What a blueprint of belts and splitters does under every load. None is for what could not be decided."""
+
+    inputs: int
+    outputs: int
+    input_balanced: bool | None  # full inputs are drawn on alike, whatever the outputs accept
+    output_balanced: bool | None  # open outputs carry the same, whatever the inputs offer
+    throughput_unlimited: bool | None  # it passes the lesser of what is offered and what is accepted
+
+    def __str__(self) -> str:
+        words = {True: "{}", False: "not {}", None: "perhaps {} (undecided)"}
+        names = ("input_balanced", "output_balanced", "throughput_unlimited")
+        first, second, third = (words[getattr(self, name)].format(name.replace("_", "-")) for name in names)
+        return f"From {self.inputs} to {self.outputs} belts, it is {first}, {second} and {third}."
+
+
 class Verdict(Value):
     """Faults stop a factory or hold it below its stated rate. Notes are harmless, or name what is not modelled."""
 
@@ -32,6 +48,7 @@ class Verdict(Value):
     made_per_minute: dict[str, float] = Field(default_factory=dict)  # every product, at those rates
     megawatts: float = 0  # what its steam engines generate
     bottleneck: Finding | None = None
+    balancer: Balance | None = None  # of a blueprint of belts and splitters alone
     label: str = ""
     game: str = ""
     inputs: tuple[Port, ...] = ()  # as declared, or else as inferred, with the rates that they carry

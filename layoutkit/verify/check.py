@@ -8,7 +8,7 @@ from layoutkit.model.quantity import figure
 from layoutkit.model.verdict import Finding, Verdict
 from layoutkit.verify.causes import find_causes
 from layoutkit.verify.examination import Examination
-from layoutkit.verify.faults.balance import judge_balance
+from layoutkit.verify.faults.balance import BalanceFindings, judge_balance
 from layoutkit.verify.faults.doubts import doubt_notes, unrated_sentence
 from layoutkit.verify.faults.notes import oddities, unmodelled_notes
 from layoutkit.verify.faults.power import power_faults
@@ -66,13 +66,15 @@ def verdict_of(seen: Examination) -> Verdict:
 def diagnose(seen: Examination) -> tuple[Verdict, Examination]:
     """The verdict, and the factory as it would be with each slip undone. Its inferred ports are the likelier ones."""
     faults, mended = _faults(seen)
-    faults, balance = (faults, []) if faults else judge_balance(seen.spread, seen.factory)
+    balance = BalanceFindings() if faults else judge_balance(seen.spread, seen.factory, seen.control)
+    faults += balance.faults
     flow, unrated = seen.flow, seen.unrated
     rates, megawatts = flow_rates(seen, flow), 0 if unrated.power else _tidy(flow.watts / 1e6)
     inputs, outputs = port_rates(seen, flow)
     verdict = Verdict(
         faults=tuple(faults),
-        notes=(*_notes(seen, faulty=bool(faults)), *balance),
+        notes=(*_notes(seen, faulty=bool(faults)), *balance.notes),
+        balancer=balance.balance,
         max_per_minute=rates,
         made_per_minute={item: _tidy(rate) for item, rate in flow.made.items() if item not in unrated.items},
         megawatts=megawatts,

@@ -1,53 +1,63 @@
 """Whether a blueprint of belts and splitters alone is a balancer."""
 
-import math
-from collections import defaultdict
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from networkx.utils import UnionFind
 
+from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
-from layoutkit.model.verdict import Finding
+from layoutkit.model.verdict import Balance, Finding
+from layoutkit.verify.balance.decide import decide_balance
+from layoutkit.verify.balance.graph import port_tiles, read_graph
+from layoutkit.verify.balance.shares import outputs_alike, port_shares, total
 from layoutkit.verify.faults.words import finding
 from layoutkit.verify.flow.spread import Spread
 
-_MOST_STEPS = 2_000_000
-_TRACE = 1e-9
+_MOST_SPLITTERS = 1000
 
 
-def judge_balance(spread: Spread, factory: Factory) -> tuple[list[Finding], list[Finding]]:
-    """A fault or a note. Lightly loaded, a balancer gives all outputs the same, however unequal its inputs."""
+class BalanceFindings(NamedTuple):
+    faults: tuple[Finding, ...] = ()
+    notes: tuple[Finding, ...] = ()
+    balance: Balance | None = None
+
+
+def judge_balance(spread: Spread, factory: Factory, control: Control) -> BalanceFindings:
+    """One that fails even under a light load is at fault, if it is meant to balance. All else is a note."""
     network = spread.network
     splitters = [network.topology.layout.entities[index] for index in network.topology.belts.splitters]
     if (
         network.workers
         or network.movers
-        or not factory.inputs
         or network.topology.outside.movers
-        or len(factory.outputs) < 2
-        or not splitters
+        or not 0 < len(splitters) <= _MOST_SPLITTERS
         or any(s.filters for s in splitters)
+        or (graph := read_graph(network.topology, factory)) is None
+        or len(graph.inputs) == len(graph.outputs) == 1
     ):
-        return [], []
-    loads = {node: 1 / math.sqrt(n + 1) for n, port in enumerate(factory.inputs) for node in network.port_nodes(port)}
-    arrived = _run_out(spread, loads)
-    if arrived is None:
-        return [], []
-    shares = {(p.x, p.y): sum(arrived[node] for node in network.port_nodes(p, leaving=True)) for p in factory.outputs}
-    least, most = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
-    if math.isclose(shares[least], shares[most], rel_tol=1e-5):
-        message = f"It spreads each input evenly over its {len(shares)} outputs, so long as none backs up."
-        return [], [finding("balanced", least, message)]
+        return BalanceFindings()
+    balance, outputs = decide_balance(graph, control), port_tiles(factory)[1]
+    shares = port_shares(graph, control)
+    if shares is None or outputs_alike(graph, shares):
+        kind = "unbalanced" if balance.output_balanced is False else "balanced"
+        lightly = " It balances only under a light load." if shares and kind == "unbalanced" else ""
+        return BalanceFindings((), (finding(kind, outputs[0], f"{balance}{lightly}"),), balance)
+    arriving = {tile: total(shares[edge] for edge in port) for tile, port in zip(outputs, graph.outputs, strict=True)}
+    by_input = ({tile: own.get(n, 0) for tile, own in arriving.items()} for n in range(len(graph.inputs)))
+    worst = max(by_input, key=lambda given: max(given.values()) - min(given.values()))
+    least, most = min(worst, key=worst.__getitem__), max(worst, key=worst.__getitem__)
     belts = network.topology.belts
     lone = [tile for tile, piece in belts.pieces.items() if piece.kind == "entrance" and tile not in belts.partners]
     remedy = f"The underground belt at {lone[0]} reaches no exit." if lone else "Check the splitters."
     message = f"It does not balance: this output can get less than the one at {most}. {remedy}"
-    found = [finding("unbalanced", least, message)]
-    return (found, []) if _is_meant_to_balance(spread, shares) else ([], found)
+    found = (finding("unbalanced", least, message),)
+    meant = _is_meant_to_balance(spread, {tile: bool(own) for tile, own in arriving.items()})
+    return BalanceFindings(found, (), balance) if meant else BalanceFindings((), found, balance)
 
 
-def _is_meant_to_balance(spread: Spread, shares: Mapping[Tile, float]) -> bool:
+def _is_meant_to_balance(spread: Spread, fed: Mapping[Tile, bool]) -> bool:
     """One web of splitters whose outputs leave side by side. A tap turns aside, and an overflow is left dry."""
     network, belts = spread.network, spread.network.topology.belts
     groups = UnionFind()
@@ -55,28 +65,9 @@ def _is_meant_to_balance(spread: Spread, shares: Mapping[Tile, float]) -> bool:
         groups.union(arc.tail, arc.head)
     for left, right in network.runs.out_of.values():
         groups.union(left, right)
-    if not shares.keys() <= belts.pieces.keys() or len({groups[network.runs.out_of[t][0]] for t in shares}) > 1:
+    if len({groups[network.runs.out_of[t][0]] for t in fed}) > 1:
         return False
     if "balanc" in network.topology.layout.label.lower():
         return True
-    rows = {(belts.pieces[tile].direction, tile[1 - belts.pieces[tile].direction % 2]) for tile in shares}
-    return len(rows) == 1 and len(belts.splitters) > 1 and min(shares.values()) > _TRACE
-
-
-def _run_out(spread: Spread, loads: dict[int, float]) -> dict[int, float] | None:
-    """Hands the loads on until all have left. None if that takes too long."""
-    network, topology = spread.network, spread.network.topology
-    arrived: defaultdict[int, float] = defaultdict(float)
-    steps = 0
-    while loads and steps < _MOST_STEPS:
-        steps += len(loads)
-        moved: defaultdict[int, float] = defaultdict(float)
-        for node, load in loads.items():
-            arcs = [network.arcs[number] for number in network.leaving[node] if spread.delivered(number)]
-            if len(arcs) == 2 and (side := topology.layout.entities[topology.at[arcs[0].tile]].output_priority):
-                arcs = [arcs[side == "right"]]
-            for arc in arcs:
-                moved[arc.head] += load / len(arcs)
-            arrived[node] += 0 if arcs else load
-        loads = moved if sum(moved.values()) > _TRACE else {}
-    return None if loads else arrived
+    rows = {(belts.pieces[tile].direction, tile[1 - belts.pieces[tile].direction % 2]) for tile in fed}
+    return len(rows) == 1 and len(belts.splitters) > 1 and all(fed.values())
