@@ -28,6 +28,7 @@ from layoutkit.grid.search import (
     BUILT,
     DONE,
     EITHER_LANE,
+    LISTED,
     MAX_SPOTS,
     OPEN,
     PORT,
@@ -75,6 +76,9 @@ def _estimate(board: Board, search: Search, served: int, tile: int) -> int:
         best = known.value
     elif goal.kind == AT_TILE:
         best = distance(board, tile, goal.tile) * per_tile
+    elif goal.kind == LISTED:
+        box = search.belt
+        best = (max(box.left - x, x - box.right, 0) + max(box.top - y, y - box.bottom, 0) + 1) * per_tile
     elif goal.kind == AT_SIDE:
         best = tiles_to_side(board, goal, tile) * per_tile
     else:
@@ -115,6 +119,26 @@ def _find_spots(board: Board, search: Search, index: int, budget: int) -> int:
 
 
 @kernel
+def _mark_goals(board: Board, search: Search) -> None:
+    box = search.belt
+    box.left, box.top, box.right, box.bottom = board.width, board.height, 0, 0
+    for index in range(search.query.goal_count):
+        goal = search.query.goals[index]
+        box.goal_marks[goal.tile], last = search.frontier.searches & _MARK_BITS, goal.tile - board.ahead[goal.heading]
+        box.left, box.right = min(box.left, board.x[last]), max(box.right, board.x[last])
+        box.top, box.bottom = min(box.top, board.y[last]), max(box.bottom, board.y[last])
+
+
+@kernel
+def _reach_listed(board: Board, search: Search, parent: int, tile: int, heading: int, cost: int) -> None:
+    for index in range(search.query.goal_count):
+        goal = search.query.goals[index]
+        if goal.tile == tile and goal.heading == heading:
+            total = cost + goal.cost + _own_trail_cost(board, search, tile)
+            push(board, search.frontier, parent, tile, heading, DONE, 0, total, 0)
+
+
+@kernel
 def _arrive(board: Board, search: Search, parent: int, tile: int, heading: int, phase: int, cost: int) -> int:
     """Queue a belt piece on a tile, or the goal if this is it. Gives the new node, or -1."""
     frontier, goal = search.frontier, search.query.goal
@@ -123,6 +147,9 @@ def _arrive(board: Board, search: Search, parent: int, tile: int, heading: int, 
         if heading == goal.heading and served == search.query.stop_count and phase != BUILT:
             return push(board, frontier, parent, tile, heading, DONE, served, cost, 0)
         return -1
+    listed = goal.kind == LISTED and search.belt.goal_marks[tile] == frontier.searches & _MARK_BITS
+    if listed and parent >= 0 and phase != BUILT:
+        _reach_listed(board, search, parent, tile, heading, cost)
     if board.barred[tile] & NO_BELT:
         return -1
     cost += _occupancy_cost(board, tile) + (_own_trail_cost(board, search, tile) if parent >= 0 else 0)
@@ -139,6 +166,9 @@ def _queue_starts(board: Board, search: Search) -> None:
     start, first_stop = search.query.start, search.belt.stops[0]
     if start.kind == AT_TILE:
         _arrive(board, search, -1, start.tile, start.heading, start.phase, 0)
+    for index in range(search.query.start_count if start.kind == LISTED else 0):
+        listed = search.query.starts[index]
+        _arrive(board, search, -1, listed.tile, listed.heading, listed.phase, listed.cost)
     for side in range(4):
         if start.kind == AT_SIDE:
             first, stop = usable_span(board, start, side)
@@ -252,6 +282,8 @@ def find_belt(board: Board, search: Search) -> bool:
         budget -= _find_spots(board, search, index, budget) - board.costs.inserter
         if search.belt.stops[index].count == 0:
             return False
+    if query.goal.kind == LISTED:
+        _mark_goals(board, search)
     _queue_starts(board, search)
     while True:
         index = pop(frontier)

@@ -66,6 +66,7 @@ class PathStep:
 class StepCosts:
     piece: Int32
     curve: Int32
+    pipe_bend: Int32  # steers the search only
     tunnel: Int32  # for a pair, on top of `tunnel_tile` for each tile that it spans, both ends included
     tunnel_tile: Int32
     inserter: Int32

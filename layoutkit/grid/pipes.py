@@ -105,7 +105,8 @@ def _advance(board: Board, search: Search, index: int, net: int) -> None:
         cost += board.costs.piece + mixing_cost(board, node.tile, net)
     for option in range(1 if node.phase == BUILT else 3):  # straight on, right, left
         heading = (node.heading + (3 if option == 2 else option)) & 3
-        _arrive(board, search, index, node.tile + board.ahead[heading], heading, ANY, cost)
+        bend = board.costs.pipe_bend if option else 0
+        _arrive(board, search, index, node.tile + board.ahead[heading], heading, ANY, cost + bend)
 
 
 @kernel

@@ -10,6 +10,7 @@ from layoutkit.jit.records import Array, Int8, Int32, record, sized
 UNBOUNDED = 1 << 29
 MAX_SPOTS = 160  # for one stop; a block so large that it has more loses the rest
 MAX_PIPE_STARTS = 160
+MAX_LISTED = 1024  # starts, or goals
 MAX_NODES = 6_000_000
 BUCKETS = 1 << 20
 STATES_PER_TILE = 12  # four headings, and three phases that are told apart
@@ -28,6 +29,7 @@ AT_TILE = 0  # a start enters `tile` along `heading`, and so does a goal, which 
 AT_SIDE = 1  # a plain piece on one of the map's `sides`, which has a bit for each heading
 AT_STOP = 2  # on the first or the last stop's tile; the last one is a dead end
 OPEN = 3  # a goal only: on the last stop's tile, with room to go on
+LISTED = 4  # as AT_TILE, on any of the query's `starts` or `goals`
 
 LEFT, RIGHT, EITHER_LANE = 0, 1, -1
 
@@ -41,6 +43,14 @@ class Endpoint:
     sides: Int32
     skip_first: Array[Int32] = sized(4)  # the tiles at the north or west end of each side that are not to be used
     skip_last: Array[Int32] = sized(4)
+
+
+@record
+class ListedEnd:
+    tile: Int32
+    heading: Int32
+    phase: Int32
+    cost: Int32  # of choosing it
 
 
 @record
@@ -75,6 +85,10 @@ class Query:
     max_expansions: int
     stop_count: int
     stops: Array[StopQuery] = sized(MAX_STOPS)
+    start_count: int
+    starts: Array[ListedEnd] = sized(MAX_LISTED)
+    goal_count: int
+    goals: Array[ListedEnd] = sized(MAX_LISTED)
     pipe_start_count: int
     pipe_starts: Array[PipeStart] = sized(MAX_PIPE_STARTS)  # where a pipe that starts AT_TILE may do so
 
@@ -158,6 +172,11 @@ class BeltScratch:
     stops: Array[StopSpots] = sized(MAX_STOPS)
     estimates: Array[KnownEstimate] = sized(MAX_TILES)  # by stops served and tile
     trail: Array[Int32] = sized(MAX_TILES)  # marks the tiles of the path being expanded
+    goal_marks: Array[Int32] = sized(MAX_TILES)  # the number of the latest search that listed a goal on a tile
+    left: int  # of the box round the last pieces of the listed goals
+    top: int
+    right: int
+    bottom: int
 
 
 @record
