@@ -15,7 +15,7 @@ def route(
     seed: Annotated[int | None, typer.Option(help="Another seed gives other routes.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Route belts and pipes across a map."""
+    """Route belts, pipes and poles across a map."""
     from layoutkit.route.nets import route_nets
 
     flags = {"method": method, "weight": weight, "time_limit": time_limit, "seed": seed}
@@ -24,6 +24,6 @@ def route(
     if as_json:
         print_json(result)
     else:
-        print(f"{result}\n\n{result.blueprint}" if result.solved else result)
+        print(f"{result}\n\n{result.blueprint}" if result.blueprint else result)
     if not result.solved:
         raise typer.Exit(1)

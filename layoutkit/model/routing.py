@@ -1,19 +1,33 @@
 """A routing problem: belts and pipes to lay on a map that may already be built on."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, model_serializer, model_validator
+from pydantic import (
+    AliasChoices,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    WrapSerializer,
+    model_serializer,
+    model_validator,
+)
 
 from layoutkit.model.geometry import Direction, Rect, Tile
-from layoutkit.model.layout import Entity
+from layoutkit.model.layout import Entity, Side
+from layoutkit.model.quantity import Rate
 from layoutkit.model.value import Value
 
 MAX_TILES = 1024 * 1024
 MAX_NETS = 1000
+MAX_ENDS = 64  # of one belt net
+TAP_REACH = 6  # tiles from the one that a tap names to its splitter
+DEFAULT_BELT = "transport-belt"
+POWER = "power"
 FREE, WALL, CLEARABLE = ".", "#", "T"
 
 Join = Literal["extend", "side-load", "curve"]
-Port = Literal["tile", "pickup", "drop", "belt", "fluid"]
+Port = Literal["tile", "pickup", "drop", "belt", "tap", "fluid"]
 Method = Annotated[Literal["auto", "astar", "sat"], BeforeValidator(lambda word: str(word).strip().lower())]
 
 _HEADINGS = {
@@ -40,9 +54,8 @@ def _entity(value: Any) -> Any:
 def entity_json(entity: Entity) -> dict[str, Any]:
     """An entity as problems and results spell it: a direction by name, and nothing that is left at its default."""
     written = {"name": entity.name, "x": entity.x, "y": entity.y, "direction": entity.direction.name.lower()}
-    return written | {
-        key: value for key in ("tunnel", "recipe", "mirror", "carries") if (value := getattr(entity, key))
-    }
+    settings = ("tunnel", "recipe", "mirror", "output_priority", "carries")
+    return written | {key: value for key in settings if (value := getattr(entity, key))}
 
 
 Heading = Annotated[Direction, BeforeValidator(_heading), PlainSerializer(lambda d: d.name.lower(), return_type=str)]
@@ -58,6 +71,7 @@ class End(Value):
     - `pickup`: the tile that this inserter takes from.
     - `drop`: the tile that this inserter or drill drops on.
     - `belt`: as a start, this belt is continued; as a stop, it is joined, in the way of `join` if that is given.
+    - `tap`: a splitter goes into this belt, at or near this tile, and the belt keeps running.
     - `fluid`: a connection of this pipe, tank, pump or machine that suits the net's fluid.
     """
 
@@ -71,7 +85,7 @@ class End(Value):
     @classmethod
     def _from_short_form(cls, value: Any) -> Any:
         if isinstance(value, dict):
-            port = next((key for key in ("tile", "pickup", "drop", "belt", "fluid") if key in value), None)
+            port = next((key for key in get_args(Port) if key in value), None)
             if port is None:
                 return value
             return {**cls._fields_of(value[port]), "port": port, **{k: v for k, v in value.items() if k != port}}
@@ -93,33 +107,61 @@ class End(Value):
         return self.x, self.y
 
 
+def _listed(value: Any) -> Any:
+    """One end is a list of one."""
+    several = isinstance(value, list | tuple) and all(isinstance(end, list | tuple | dict | End) for end in value)
+    return () if value is None else value if several else (value,)
+
+
+BeltEnds = Annotated[
+    tuple[End, ...],
+    BeforeValidator(_listed),
+    WrapSerializer(lambda ends, write: write(ends)[0] if len(ends) == 1 else write(ends)),
+]
+
+
 class Net(Value):
-    """One belt from `from` to `to`, or one tree of pipes that joins all its `tiles`."""
+    """Belts from each end in `from` to each in `to`, a tree of pipes that joins its `tiles`, or poles that do."""
 
     model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
 
     item: str = Field(min_length=1)
     name: str | None = None  # what messages call it, if not by its item
-    source: End | None = Field(None, alias="from")
-    target: End | None = Field(None, alias="to")
+    sources: BeltEnds = Field((), validation_alias=AliasChoices("from", "source"), serialization_alias="from")
+    targets: BeltEnds = Field((), validation_alias=AliasChoices("to", "target"), serialization_alias="to")
     tiles: tuple[End, ...] = ()
     belt: str | None = None  # if not the problem's
+    pole: str | None = None
+    lane: Side | None = None  # on which alone it arrives
+    rate: Rate | None = Field(None, validation_alias=AliasChoices("rate", "per_minute"))  # over all its ends
     max_undergrounds: int | None = Field(None, ge=0)  # pairs
 
     @model_validator(mode="after")
     def _has_ends(self) -> Self:
-        given = (self.source is not None, self.target is not None, bool(self.tiles))
+        name, given = self.name or self.item, (bool(self.sources), bool(self.targets), bool(self.tiles))
+        if self.is_power and given != (False, False, True):
+            raise ValueError(f'net {name} needs "tiles", the ones to power or the poles to join, and no "from" or "to"')
         if given not in ((True, True, False), (False, False, True)):
-            raise ValueError(f'net {self.name or self.item} needs "from" and "to" for a belt, or "tiles" for pipes')
+            raise ValueError(f'net {name} needs "from" and "to" for a belt, or "tiles" for pipes')
+        if self.tiles and self.lane:
+            raise ValueError(f'net {name} is no belt, and has no lanes: leave "lane" out')
+        if self.is_power and (self.rate or any(end.port != "tile" for end in self.tiles)):
+            raise ValueError(f"net {name} takes only tiles, each as [x, y], and no rate")
+        if len(self.sources) + len(self.targets) > MAX_ENDS:
+            raise ValueError(f"net {name} is past the limit of {MAX_ENDS} ends: make several nets of it")
         return self
 
     @property
+    def is_power(self) -> bool:
+        return self.item.strip().lower() == POWER
+
+    @property
     def is_fluid(self) -> bool:
-        return bool(self.tiles)
+        return bool(self.tiles) and not self.is_power
 
     @property
     def ends(self) -> tuple[End, ...]:
-        return (self.source, self.target) if self.source and self.target else self.tiles
+        return (*self.sources, *self.targets, *self.tiles)
 
 
 class Costs(Value):
@@ -128,6 +170,8 @@ class Costs(Value):
     piece: Price = Field(default=1, ge=0.01)  # a surface piece, and each tile that a tunnel spans, its ends included
     curve: Price = 0.5  # more for a belt that turns
     underground: Price = 4  # more for each pair
+    splitter: Price = 4  # more than for its two pieces
+    tap_shift: Price = 2  # for each tile between the one that a tap names and its splitter
     clear: Price = 3  # more for a piece where a tree or rock stands
     beside_belt: Price = 0.2  # more for a piece next to a foreign belt
 
@@ -140,7 +184,9 @@ class RoutingProblem(Value):
     origin: Tile = (0, 0)  # where the grid's first character lies
     area: Rect | None = None  # the map, in place of a grid
     game: str = "base-2.0"
-    belt: str = "transport-belt"
+    belt: str | None = None  # for a net with a rate, the fastest allowed
+    pole: str = "small-electric-pole"
+    pumps: bool = True  # whether pumps go into a pipeline that is too long to flow
     blueprint: str | None = None  # what stands on the map
     existing: tuple[Placed, ...] = ()  # more of it, as entities
     planned: tuple[Placed, ...] = ()  # not built yet, but respected and joined all the same

@@ -1,52 +1,89 @@
-"""From a solver's steps back to entities, side effects and words."""
+"""From a solver's steps back to entities and words."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from layoutkit.model.geometry import Direction, Tile, bounding
+from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity
-from layoutkit.route.ends import joining, named
+from layoutkit.model.routing import Net
+from layoutkit.route.effects import side_effects
 from layoutkit.route.prepare import Materials, Prepared
-from layoutkit.route.result import Route, RoutingResult, SideEffect
-from layoutkit.route.standing import Standing
-from layoutkit.route.task import Path, SolverOutcome
+from layoutkit.route.pumps import with_pumps
+from layoutkit.route.result import Route, RoutingResult
+from layoutkit.route.task import Junction, Path, SolverOutcome
 from layoutkit.route.terrain import Terrain
-from layoutkit.rules.catalogue import run_of
-from layoutkit.rules.pipelines import extent
+from layoutkit.route.wiring import place_poles
+from layoutkit.rules.catalogue import Catalogue, run_of
+from layoutkit.rules.geometry import part
+from layoutkit.rules.throughput import fits
 
 _WAYS = tuple(Direction)
+_MOST_NAMED = 12
 
 
-def answer(prepared: Prepared, outcome: SolverOutcome, game: str) -> RoutingResult:
-    task = prepared.task
-    bound = task.costs.cost(outcome.lower_bound) if outcome.lower_bound else None
-    if outcome.paths is None:
-        names = tuple(task.demands[net].name for net in outcome.clashing)
-        if outcome.proven:
-            return RoutingResult(status="infeasible", message=_impossible(names), clashing=names, game=game)
-        return RoutingResult(
-            status="timed_out", message=_unsettled(names), clashing=names, lower_bound=bound, game=game
-        )
-    costs = [task.cost(path) for path in outcome.paths]
-    routes = tuple(
-        Route.model_construct(
-            net=demand.name,
-            item=material.item,
-            cost=task.costs.cost(cost),
-            entities=tuple(entities_of(path, material, task.terrain)),
-        )
-        for demand, material, path, cost in zip(task.demands, prepared.materials, outcome.paths, costs, strict=True)
-    )
-    total = task.costs.cost(sum(costs))
-    gap = "" if outcome.proven or bound is None else f" None can cost less than {bound:g}."
-    return RoutingResult(
-        status="optimal" if outcome.proven else "feasible",
-        message=f"Routed {len(routes)} net{'s' * (len(routes) > 1)} at a cost of {total:g}.{gap}",
+def answer(prepared: Prepared, outcome: SolverOutcome) -> RoutingResult:
+    problem, task, standing = prepared.problem, prepared.task, prepared.standing
+    names, clashing = problem.net_names, tuple(task.demands[net].name for net in outcome.clashing)
+    if outcome.paths is None and outcome.proven:
+        return RoutingResult(status="infeasible", message=_impossible(clashing), clashing=clashing, game=problem.game)
+    built: dict[int, tuple[Entity, ...]] = {}
+    costs, failures = dict.fromkeys(range(len(names)), 0), {}
+    for net, path in outcome.finished.items() if outcome.paths is None else enumerate(outcome.paths):
+        number, junctions = prepared.numbers[net], outcome.junctions.get(net, ())
+        if (entities := _pieces(prepared, net, path, junctions)) is None:
+            failures[number] = (
+                f"Net {names[number]} is too long to flow, and has no straight part where a pump would help. "
+                'Give it more room, or set "pumps" to false and place them yourself.'
+            )
+        else:
+            built[number], costs[number] = entities, task.cost(path) + sum(junction.cost for junction in junctions)
+    poles = place_poles(prepared, built)
+    failures |= poles.failures
+    for number, placed in poles.placed.items():
+        places = task.terrain.places(tile for pole in placed for tile in pole.tiles())
+        built[number] = (*built.get(number, ()), *placed)
+        costs[number] += task.costs.piece * len(places) + int(task.terrain.base_cost[places].sum())
+    built = {number: built[number] for number in sorted(built) if number not in failures}
+    unrouted = tuple(name for number, name in enumerate(names) if number not in built)
+    total, bound = task.costs.cost(sum(costs.values())), task.costs.cost(outcome.lower_bound) or None
+    optimal = outcome.proven and not any(poles.placed.values())
+    tapped = (task.terrain.tile(j.place) for net, own in outcome.junctions.items() for j in own if j.taps)
+    done = RoutingResult.model_construct(
+        status="optimal" if optimal else "feasible",
+        message=f"Routed {len(built)} net{'s' * (len(built) > 1)} at a cost of {total:g}."
+        + ("" if optimal or bound is None else f" None can cost less than {bound:g}."),
         cost=total,
-        lower_bound=total if outcome.proven else bound,
-        routes=routes,
-        side_effects=tuple(_side_effects(prepared, routes, outcome.paths)),
-        game=game,
+        lower_bound=total if optimal else bound,
+        routes=tuple(
+            Route.model_construct(net=names[n], item=_item(prepared, n), cost=task.costs.cost(costs[n]), entities=own)
+            for n, own in built.items()
+        ),
+        removed=tuple(map(standing.belts.__getitem__, tapped)),
+        wires=tuple(((a.x, a.y), (b.x, b.y)) for a, b in poles.wires),
+        side_effects=tuple(side_effects(prepared, built, poles.wires)),
+        game=problem.game,
     )
+    if not unrouted:
+        return done
+    message = " ".join([*failures.values(), *[_unsettled(unrouted, len(built))] * (len(unrouted) > len(failures))])
+    stuck = tuple(dict.fromkeys((*clashing, *(names[number] for number in failures))))
+    changes = {"status": "timed_out", "message": message, "cost": None, "clashing": stuck, "unrouted": unrouted}
+    return done.model_copy(update=changes | {"lower_bound": bound})
+
+
+def _item(prepared: Prepared, number: int) -> str:
+    net = prepared.problem.nets[number]
+    return net.item if net.is_power else prepared.materials[prepared.numbers.index(number)].item
+
+
+def _pieces(prepared: Prepared, net: int, path: Path, junctions: Sequence[Junction]) -> tuple[Entity, ...] | None:
+    problem, material = prepared.problem, prepared.materials[net]
+    stated, entities = problem.nets[prepared.numbers[net]], tuple(entities_of(path, material, prepared.task.terrain))
+    if stated.is_fluid and problem.pumps:
+        return with_pumps(stated, prepared.task.demands[net].name, entities, prepared.standing)
+    for junction in junctions:
+        entities = tuple(_with_splitter(prepared, stated, material, entities, junction))
+    return entities
 
 
 def entities_of(path: Path, material: Materials, terrain: Terrain) -> Iterator[Entity]:
@@ -56,56 +93,41 @@ def entities_of(path: Path, material: Materials, terrain: Terrain) -> Iterator[E
         yield from run_of(kind, tile, _WAYS[leaves], carries, span)
 
 
+def _with_splitter(
+    prepared: Prepared, net: Net, material: Materials, entities: Sequence[Entity], junction: Junction
+) -> Iterator[Entity]:
+    """A splitter in place of the two belts that stood for it. That of a tap is as fast as the standing belt."""
+    if junction.other is None:
+        yield from entities
+        return
+    game, (tile, other) = prepared.standing.game, map(prepared.task.terrain.tile, (junction.place, junction.other))
+    belt = game.belts[prepared.standing.belts[tile].name if junction.taps else material.plain.name]
+    for entity in entities:
+        if (entity.x, entity.y) == tile:
+            splitter = part(
+                Catalogue(game, belt.name).splitter(belt), min(tile, other), entity.direction, material.item
+            )
+            if junction.taps and net.rate and not fits(net.rate, belt.lane_per_minute):  # an even split gives half
+                is_right = entity.direction.turned(1).ahead(tile) == other
+                splitter = replace(splitter, output_priority="right" if is_right else "left")
+            yield splitter
+        elif (entity.x, entity.y) != other:
+            yield entity
+
+
 def _impossible(names: Sequence[str]) -> str:
     if len(names) == 1:
         return f"Net {names[0]} has no route. Free a way for it, move or turn an end, or allow more or longer tunnels."
     return f"Nets {', '.join(names)} cannot all be routed. Drop one, move an end, or give them more room or tunnels."
 
 
-def _unsettled(names: Sequence[str]) -> str:
-    stuck = f" Still stuck: {', '.join(names)}." if names else ""
-    return f"No routes were found, though some may exist.{stuck} Allow more time or room, or try another method."
-
-
-def _side_effects(prepared: Prepared, routes: Sequence[Route], paths: Sequence[Path]) -> Iterator[SideEffect]:
-    task, standing = prepared.task, prepared.standing
-    lasts = [route.entities[-1] for route, demand in zip(routes, task.demands, strict=True) if not demand.is_fluid]
-    for route, demand, path in zip(routes, task.demands, paths, strict=True):
-        found = _pipe_effects(route, standing) if demand.is_fluid else _belt_effects(route, standing, lasts)
-        places = task.places(path) if task.terrain.clearable.any() else ()
-        cleared = [task.terrain.tile(place) for place in places if task.terrain.clearable[place]]
-        for kind, (x, y), what in (*found, *(("clear", t, f"clears the tree or rock on {list(t)}") for t in cleared)):
-            message = f"Net {route.net} {what}."
-            yield SideEffect.model_validate({"kind": kind, "net": route.net, "x": x, "y": y, "message": message})
-
-
-def _belt_effects(route: Route, standing: Standing, lasts: Sequence[Entity]) -> Iterator[tuple[str, Tile, str]]:
-    first, last = route.entities[0], route.entities[-1]
-    for way in standing.feeders.get((first.x, first.y), ()):
-        tile = way.opposite.ahead((first.x, first.y))
-        yield "extend", tile, f"takes all that leaves {named(standing.belts[tile])}"
-    tile = _ahead(last)
-    belt = standing.belts.get(tile)
-    if belt and belt.direction != last.direction.opposite:
-        others = [other.direction for other in lasts if other is not last and _ahead(other) == tile]
-        join = joining(belt, [*standing.feeders.get(tile, ()), *others, last.direction])
-        words = {
-            "extend": "feeds {} from behind",
-            "curve": "makes a curve of {}",
-            "side-load": "side-loads one lane of {}",
-        }
-        yield join, tile, words[join].format(named(belt))
-
-
-def _pipe_effects(route: Route, standing: Standing) -> Iterator[tuple[str, Tile, str]]:
-    for pipe in route.entities:
-        for opening in () if standing.is_tunnel(pipe) else standing.openings.get((pipe.x, pipe.y), ()):
-            yield "connect", opening.tile, f"connects to {named(opening.entity)}"
-    length = extent(bounding(entity.bounds for entity in route.entities))
-    if length > standing.game.pipeline_extent:
-        first = route.entities[0]
-        yield "needs-pump", (first.x, first.y), f"spans {length} tiles, and carries nothing until a pump splits it"
-
-
-def _ahead(belt: Entity) -> Tile:
-    return belt.direction.ahead((belt.x, belt.y))
+def _unsettled(names: Sequence[str], done: int) -> str:
+    found = (
+        f"Only {done} of {done + len(names)} nets were routed, though all may be"
+        if done
+        else "No routes were found, though some may exist"
+    )
+    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return (
+        f"{found}. Still stuck: {', '.join(names[:_MOST_NAMED])}{more}. Allow more time or room, or try another method."
+    )

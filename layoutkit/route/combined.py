@@ -14,12 +14,16 @@ from layoutkit.route.negotiated.router import Router
 from layoutkit.route.sat.exact import solve_exactly
 from layoutkit.route.sat.formula import SatBudget
 from layoutkit.route.sat.windows import settle_window, window_round
+from layoutkit.route.shortest import cheapest_belt, least_belt_cost
 from layoutkit.route.task import Path, SolverOutcome, Task
 
 # Work is counted in expansions for A* and in propagations for SAT, so that results repeat.
 _ATTEMPTS = 6
 _STALLS = 4  # in the first attempt; each further one has twice as many
-_BOUND_WORK = 150_000  # for each net
+_BOUND_WORK = 600_000  # for each net, on the empty map
+_ALL_BOUNDS_WORK = 40_000_000
+_SLOWER = 4  # an expansion on the board takes as long as so many on the empty map
+_TREE_SHARES = 6  # a tree is grown greedily, so it is polished as much as so many plain nets
 _POLISH_MOVES = 60  # for each net
 _POLISH_WORK = 200_000  # for each net
 _POLISH_SHARES = 100  # further nets add no work
@@ -30,29 +34,61 @@ _PROVABLE = 1200  # tiles times nets
 
 
 def solve_by_search(task: Task, control: Control, weight: float, seed: int, *, with_sat: bool) -> SolverOutcome:
-    router = Router(task, weight, seed)
     nets = range(len(task.demands))
-    if len(nets) == 1 and not with_sat and not task.demands[0].is_fluid and (plain := _one_belt(router)):
+    lone = len(nets) == 1 and not task.demands[0].is_fluid and not task.demands[0].has_junctions
+    if lone and with_sat and (exact := cheapest_belt(task, task.demands[0], (1 + weight) / 2)):
+        return exact
+    router = Router(task, weight, seed)
+    if lone and not with_sat and (plain := _one_belt(router)):
         return plain
     floors, regions = [], Regions(task)
     for net in nets:
-        floor = 0 if control.stopped else router.least_cost(net, _BOUND_WORK)
-        if floor == UNBOUNDED or (not router.exhaustive and regions.cuts_off(task.demands[net])):
+        floor, settled = (0, False) if control.stopped else _floor(router, net)
+        if floor == UNBOUNDED or (not settled and not control.stopped and regions.cuts_off(task.demands[net])):
             return SolverOutcome(clashing=(net,), proven=True)
         floors.append(floor)
     try:
         outcome = _legalise(router, control, with_sat)
     except TimedOutError:
-        return SolverOutcome(clashing=(*troubled(router), *(net for net in nets if net not in router.laid)))
-    if outcome.paths is None or outcome.proven:
+        return _unfinished(router)
+    if outcome.proven:
         return outcome
-    shares = min(len(nets), _POLISH_SHARES)
+    if outcome.paths is None:
+        return _unfinished(router)
+    shares = min(sum(_TREE_SHARES if demand.has_junctions else 1 for demand in task.demands), _POLISH_SHARES)
     polish(router, control, floors, 1 if with_sat else weight, _POLISH_MOVES * shares, _POLISH_WORK * shares)
     bound, (width, height) = max(sum(floors), outcome.lower_bound), task.terrain.size
-    if with_sat and router.cost > bound and width * height * len(nets) <= _PROVABLE:
+    if with_sat and router.cost > bound and width * height * len(nets) <= _PROVABLE and _is_encodable(task):
         exact = solve_exactly(task, SatBudget(control, _PROOF_WORK), router.paths())
         return replace(exact, lower_bound=max(bound, exact.lower_bound))
-    return SolverOutcome(router.paths(), bound, proven=router.cost <= bound)
+    return SolverOutcome(router.paths(), bound, proven=router.cost <= bound, junctions=router.junctions())
+
+
+def _floor(router: Router, net: int, work: int | None = None) -> tuple[int, bool]:
+    """A net's lower bound, and whether the search for it saw all that it needed to."""
+    task = router.task
+    work = work or min(_BOUND_WORK, _ALL_BOUNDS_WORK // len(task.demands))
+    if task.demands[net].is_fluid:
+        return router.least_cost(net, work // _SLOWER), router.exhaustive
+    return least_belt_cost(task, task.demands[net], work)
+
+
+def _is_encodable(task: Task) -> bool:
+    return not any(demand.has_junctions for demand in task.demands)
+
+
+def _unfinished(router: Router) -> SolverOutcome:
+    """Keep the nets that are done: drop the one with most overlaps, until none has any."""
+    overlaps = {net: len(router.overlap_places(net)) for net in troubled(router)}
+    for net in sorted(overlaps, key=overlaps.__getitem__, reverse=True):
+        if router.overlap_places(net) or net in router.over_limit():
+            router.rip(net)
+    rest = tuple(net for net in range(len(router.task.demands)) if net not in router.laid)
+    finished = {net: router.path(net) for net in sorted(router.laid)}
+    if not rest:
+        return SolverOutcome(router.paths(), junctions=router.junctions())
+    stuck = tuple(sorted({*overlaps, *rest}))
+    return SolverOutcome(clashing=stuck, junctions=router.junctions(), finished=finished)
 
 
 def _one_belt(router: Router) -> SolverOutcome | None:
@@ -76,7 +112,7 @@ def _legalise(router: Router, control: Control, with_sat: bool) -> SolverOutcome
         stuck = negotiate(router, control, _STALLS << attempt, unstick)
         if not stuck:
             return SolverOutcome(router.paths())
-        if stuck[0] not in router.laid and router.least_cost(stuck[0], UNBOUNDED) == UNBOUNDED:
+        if stuck[0] not in router.laid and _floor(router, stuck[0], UNBOUNDED)[0] == UNBOUNDED:
             return SolverOutcome(clashing=(stuck[0],), proven=True)
         control.report(f"Still stuck: {', '.join(router.task.demands[net].name for net in stuck[:8])}")
         if with_sat:
@@ -90,12 +126,13 @@ def _legalise(router: Router, control: Control, with_sat: bool) -> SolverOutcome
 
 def _ask_sat(task: Task, stuck: list[int], control: Control, work: int) -> SolverOutcome:
     """The stuck nets alone make a smaller formula, and are often enough to show that there is no answer."""
-    if len(stuck) < len(task.demands):
+    stuck = [net for net in stuck if not task.demands[net].has_junctions]
+    if 0 < len(stuck) < len(task.demands):
         part = replace(task, demands=tuple(task.demands[net] for net in stuck))
         outcome = solve_exactly(part, SatBudget(control, work), any_will_do=True)
         if outcome.clashing:
             return SolverOutcome(clashing=tuple(stuck[net] for net in outcome.clashing), proven=True)
-    return solve_exactly(task, SatBudget(control, work), any_will_do=True)
+    return solve_exactly(task, SatBudget(control, work), any_will_do=True) if _is_encodable(task) else SolverOutcome()
 
 
 def _settle_windows(router: Router, control: Control) -> None:
@@ -118,4 +155,4 @@ def _settle_windows(router: Router, control: Control) -> None:
 def _replace(router: Router, net: int, path: Path) -> None:
     if net in router.laid:
         router.rip(net)
-    router.lay(net, router.measured(np.array(path, np.int64)))
+    router.lay(net, router.measured(net, np.array(path, np.int64)))

@@ -5,12 +5,15 @@ from collections.abc import Container, Sequence
 
 from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Direction, Tile
-from layoutkit.model.layout import Entity
-from layoutkit.model.routing import End, Join, RoutingProblem
+from layoutkit.model.layout import Entity, Side
+from layoutkit.model.routing import TAP_REACH, End, Join, RoutingProblem
 from layoutkit.route.standing import Standing
-from layoutkit.route.task import Goal, Start
-from layoutkit.route.terrain import Terrain
+from layoutkit.route.taps import tap_sites
+from layoutkit.route.task import Goal, Junction, Start
+from layoutkit.route.terrain import Terrain, WholeCosts
 from layoutkit.rules.geometry import FluidOpening
+
+LANE_TURNS = {"right": 1, "left": 3}  # a side-load fills the near lane, which is on the inside of its turn
 
 
 def joining(belt: Entity, feeders: Sequence[Direction]) -> Join:
@@ -23,17 +26,21 @@ def joining(belt: Entity, feeders: Sequence[Direction]) -> Join:
 class Ends:
     """Resolves ends. An InputError says what is wrong with one, in words that follow its name."""
 
-    def __init__(self, problem: RoutingProblem, standing: Standing, terrain: Terrain) -> None:
+    def __init__(self, problem: RoutingProblem, standing: Standing, terrain: Terrain, costs: WholeCosts) -> None:
         self._problem, self._standing, self._terrain = problem, standing, terrain
-        self._joiners = Counter(net.target.tile for net in problem.nets if net.target and net.target.port == "belt")
+        self._costs = costs
+        self._joiners = Counter(end.tile for net in problem.nets for end in net.targets if end.port == "belt")
 
     def starts(self, end: End) -> tuple[Start, ...]:
+        if end.port == "tap":
+            return self._taps(end)
         tile = self._free(self._tile_of(end, "drop"))
         place, feeders = self._terrain.place(tile), self._standing.feeders.get(tile, [])
         if not feeders:
             # A drop along the line of a tunnel's entrance is not known to work.
             arm = self._entity(end).direction if end.port == "drop" else None
-            return tuple(Start(place, way, digs=arm is None or (way - arm) % 2 == 1) for way in _ways(end))
+            inline = arm is not None and end.direction is None
+            return tuple(Start(place, w, digs=arm is None or (w - arm) % 2 == 1, inline=inline) for w in _ways(end))
         if len(feeders) > 1:
             raise InputError(f"starts on {list(tile)}, which {len(feeders)} belts feed. Start it on another tile")
         if end.port == "drop":
@@ -42,9 +49,40 @@ class Ends:
             raise InputError(f"is fed by a belt that runs {feeders[0].name.lower()}. Leave its direction out")
         return (Start(place, feeders[0], turns=end.direction is None),)
 
-    def goals(self, end: End) -> tuple[Goal, ...]:
+    def _taps(self, end: End) -> tuple[Start, ...]:
+        belt, place, starts = self._belt(end), self._terrain.place, []
+        for tile in filter(self._terrain.holds, tap_sites(self._standing, end.tile, self._joiners)):
+            heading = self._standing.belts[tile].direction
+            if any(self._continues(source, tile) for net in self._problem.nets for source in net.sources):
+                continue
+            shift = abs(tile[0] - end.x) + abs(tile[1] - end.y)
+            for half in (heading.turned(side).ahead(tile) for side in (-1, 1)):
+                needed = (half, heading.ahead(half))
+                if all(self._is_open(each) and each not in self._standing.feeders for each in needed):
+                    tap = Junction(place(tile), place(half), self._costs.splitter + shift * self._costs.tap_shift, True)
+                    starts += (
+                        [] if self._terrain.solid[tap.place] else [Start(place(needed[1]), heading, True, tap=tap)]
+                    )
+        if not starts:
+            raise InputError(
+                f"taps {named(belt)}, which has no room for a splitter within {TAP_REACH} tiles. "
+                "Tap a straight piece that has two free tiles in a row beside it"
+            )
+        return tuple(starts)
+
+    def _continues(self, source: End, tile: Tile) -> bool:
+        """Whether a net starts with what leaves the belt on a tile."""
+        if source.port == "tile":
+            return source.tile == self._standing.belts[tile].direction.ahead(tile)
+        return source.port == "belt" and source.tile == tile
+
+    def side_loads(self, end: End) -> bool:
+        """Whether an end joins a belt from the side, and so fills one lane of it."""
+        return end.port == "belt" and "side-load" in self._ways_into(self._belt(end), end.tile).values()
+
+    def goals(self, end: End, lane: Side | None = None) -> tuple[Goal, ...]:
         if end.port == "belt":
-            return self._joins(end)
+            return self._joins(end, lane)
         tile, belts = self._free(self._tile_of(end, "pickup")), self._standing.belts
         feeders = self._standing.feeders.get(tile, [])
         ways = [way for way in _ways(end) if all(feeder == way.opposite for feeder in feeders)]
@@ -54,7 +92,8 @@ class Ends:
         if not harmless:
             belt = list(ways[0].ahead(tile))
             raise InputError(f'would feed the foreign belt on {belt}. To join it, write {{"belt": {belt}}}')
-        return tuple(Goal(self._terrain.place(way.ahead(tile)), way) for way in harmless)
+        inline = end.port == "pickup" and end.direction is None and not feeders
+        return tuple(Goal(self._terrain.place(way.ahead(tile)), way, inline=inline) for way in harmless)
 
     def terminal(self, end: End, fluid: str, all_ends: Sequence[End]) -> tuple[int, ...]:
         """The places for one end of a pipe net. The net may join all that its ends name."""
@@ -68,8 +107,7 @@ class Ends:
                 raise InputError(f"would join the {content or 'unknown fluid'} of {named(other.entity)}. {remedy}")
             return (self._terrain.place(end.tile),)
         entity = self._entity(end)
-        around = dict.fromkeys(way.ahead(tile) for tile in entity.tiles() for way in Direction)
-        own = [o for tile in around for o in self._standing.openings.get(tile, ()) if o.entity == entity]
+        own = self._standing.openings_near(end.tile)
         suited = [o for o in own if self._standing.fluids[entity, o.box] in (None, fluid)]
         chosen = [o for o in suited if o.tile == end.tile and not entity.recipe] or suited
         if not chosen:
@@ -90,7 +128,7 @@ class Ends:
                 return opening
         return None
 
-    def _joins(self, end: End) -> tuple[Goal, ...]:
+    def _joins(self, end: End, lane: Side | None) -> tuple[Goal, ...]:
         belt = self._belt(end)
         ways = self._ways_into(belt, end.tile)
         wanted = [way for way, join in ways.items() if end.join in (None, join) and end.direction in (None, way)]
@@ -98,6 +136,12 @@ class Ends:
             offer = " or ".join(sorted(set(ways.values())))
             remedy = f"It allows only: {offer}" if offer else "Choose a straight piece of it, or its first"
             raise InputError(f"cannot join {named(belt)} in that way without changing what it carries. {remedy}")
+        if lane and self.side_loads(end):
+            wanted = [way for way in wanted if way.turned(LANE_TURNS[lane]) == belt.direction]
+            if not wanted:
+                raise InputError(
+                    f"cannot side-load the {lane} lane of {named(belt)}, as that side is fed. Choose another"
+                )
         last = {way: way.opposite.ahead(end.tile) for way in wanted}
         free = [way for way, tile in last.items() if self._is_open(tile) and tile not in self._standing.feeders]
         if not free:

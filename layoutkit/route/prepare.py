@@ -7,20 +7,26 @@ from typing import NamedTuple
 
 from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
-from layoutkit.game.names import match_name, resolve_belt
+from layoutkit.game.names import match_name
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt, Pipe
 from layoutkit.grid.board import NO_BELT
 from layoutkit.grid.limits import MARGIN, MAX_TILES, padded_tiles, search_fits
 from layoutkit.model.errors import InfeasibleError, InputError
 from layoutkit.model.files import shortened, suggestion
-from layoutkit.model.layout import Entity
+from layoutkit.model.geometry import bounding
+from layoutkit.model.layout import Layout
 from layoutkit.model.routing import End, Net, RoutingProblem
-from layoutkit.route.ends import Ends
+from layoutkit.route.ends import LANE_TURNS, Ends
 from layoutkit.route.standing import Standing
-from layoutkit.route.task import Demand, Task
-from layoutkit.route.terrain import NO_PIECE, Terrain, WholeCosts, survey
+from layoutkit.route.task import Demand, Goal, Task
+from layoutkit.route.terrain import NO_PIECE, Terrain, WholeCosts, bar_tunnels, survey
+from layoutkit.route.tiers import allowed_tiers, tier_for
 from layoutkit.rules.catalogue import Catalogue
+from layoutkit.rules.pipelines import extent
+from layoutkit.rules.throughput import fits
+
+_NEARLY_TOO_LONG = 0.7  # of the limit: detours may take such a pipeline past it
 
 
 class Materials(NamedTuple):
@@ -34,23 +40,33 @@ class Materials(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
+    """The task holds the belts and pipes. Poles come after them."""
+
+    problem: RoutingProblem
     task: Task
     standing: Standing
+    numbers: tuple[int, ...]  # of the task's nets, in the problem
     materials: tuple[Materials, ...]
+    kept_for_poles: tuple[int, ...] = ()  # places that are barred to the task for their sake
 
 
 def prepare(problem: RoutingProblem) -> Prepared:
     """Raises InputError for a wrong end, and InfeasibleError for ends that rule each other out."""
     _require_room(problem)
-    game = load_game(problem.game)
-    standing = Standing(_foreign_entities(problem, game), game)
-    materials = tuple(_materials(problem, net, game) for net in problem.nets)
-    costs = WholeCosts.of(problem.costs)
-    terrain = survey(problem, standing, costs, {each.tunnel.name for each in materials if each.tunnel})
-    ends = Ends(problem, standing, terrain)
-    demands = [_demand(*each, ends) for each in zip(problem.nets, problem.net_names, materials, strict=True)]
-    task = Task(terrain, costs, reserve_ends(terrain, demands), problem.max_undergrounds)
-    return Prepared(task, standing, materials)
+    standing, costs, names = _standing(problem), WholeCosts.of(problem.costs), problem.net_names
+    numbers = tuple(number for number, net in enumerate(problem.nets) if not net.is_power)
+    nets = [problem.nets[number] for number in numbers]
+    tiers = [allowed_tiers(problem, net, standing) for net in nets]
+    terrain = survey(problem, standing, costs)
+    ends = Ends(problem, standing, terrain, costs)
+    made = [
+        _demand(problem, net, names[number], allowed, ends, standing)
+        for net, number, allowed in zip(nets, numbers, tiers, strict=True)
+    ]
+    materials = tuple(material for _, material in made)
+    bar_tunnels(terrain, standing, {each.tunnel.name for each in materials if each.tunnel})
+    task = Task(terrain, costs, reserve_ends(terrain, [demand for demand, _ in made]), problem.max_undergrounds)
+    return Prepared(problem, task, standing, numbers, materials)
 
 
 def _require_room(problem: RoutingProblem) -> None:
@@ -64,8 +80,10 @@ def _require_room(problem: RoutingProblem) -> None:
         )
 
 
-def _foreign_entities(problem: RoutingProblem, game: Game) -> list[Entity]:
-    entities = list(read_blueprint(problem.blueprint, game).entities) if problem.blueprint else []
+def _standing(problem: RoutingProblem) -> Standing:
+    game = load_game(problem.game)
+    drawn = read_blueprint(problem.blueprint, game) if problem.blueprint else Layout(())
+    entities = list(drawn.entities)
     for entity in (*problem.existing, *problem.planned):
         name = match_name(entity.name, game.entities)
         if name is None:
@@ -74,22 +92,23 @@ def _foreign_entities(problem: RoutingProblem, game: Game) -> list[Entity]:
         if game.entities[name].type == "underground-belt" and entity.tunnel is None:
             raise InputError(f'The {name} on [{entity.x}, {entity.y}] needs "tunnel": "input" or "output".')
         entities.append(entity if name == entity.name else replace(entity, name=name))
-    return entities
+    return Standing(entities, game, drawn.wires, len(drawn.entities))
 
 
-def _materials(problem: RoutingProblem, net: Net, game: Game) -> Materials:
+def _materials(problem: RoutingProblem, net: Net, tier: Belt, game: Game) -> Materials:
     # Any label will do for an item, since it changes no route.
     item = net.item if net.item in game.items else match_name(net.item, game.items) or net.item
     if item in game.items and game.items[item].fluid != net.is_fluid:
         form = 'a fluid. Give its ends as "tiles"' if game.items[item].fluid else 'solid. Give it "from" and "to"'
         raise InputError(f"Net {net.name or net.item}: {item} is {form}.")
-    catalogue = Catalogue(game, resolve_belt(game, net.belt or problem.belt))
-    plain: Belt | Pipe = catalogue.pipe if net.is_fluid else catalogue.belts[-1]
-    tunnel = catalogue.pipe_tunnel if net.is_fluid else game.belts.get(catalogue.belts[-1].underground or "")
+    catalogue = Catalogue(game, tier.name)
+    plain: Belt | Pipe = catalogue.pipe if net.is_fluid else tier
+    tunnel = catalogue.pipe_tunnel if net.is_fluid else game.belts.get(tier.underground or "")
     if not tunnel or 0 in (net.max_undergrounds, problem.max_undergrounds):
         return Materials(item, plain, None, 0)
     limit = problem.max_pipe_tunnel if net.is_fluid else problem.max_tunnel
-    return Materials(item, plain, tunnel, tunnel.max_distance if limit is None else min(tunnel.max_distance, limit))
+    reach = tunnel.max_distance if limit is None else min(tunnel.max_distance, limit)
+    return Materials(item, plain, tunnel, reach)
 
 
 @contextmanager
@@ -100,19 +119,50 @@ def _naming(net: str, role: str, end: End) -> Iterator[None]:
         raise InputError(f"Net {shortened(net)}: its {role} [{end.x}, {end.y}] {error}.") from None
 
 
-def _demand(net: Net, name: str, material: Materials, ends: Ends) -> Demand:
-    if net.source and net.target:
-        with _naming(name, '"from" end', net.source):
-            starts = ends.starts(net.source)
-        with _naming(name, '"to" end', net.target):
-            goals = ends.goals(net.target)
-        return Demand(name, material.reach, starts, goals, max_tunnels=net.max_undergrounds)
+def _demand(
+    problem: RoutingProblem, net: Net, name: str, tiers: list[Belt], ends: Ends, standing: Standing
+) -> tuple[Demand, Materials]:
+    if net.is_fluid:
+        material = _materials(problem, net, tiers[0], standing.game)
+        return _pipe_demand(problem, net, name, material, ends, standing), material
+    sources, sinks = [], []
+    for end in net.sources:
+        with _naming(name, '"from" end', end):
+            sources.append(ends.starts(end))
+    for end in net.targets:
+        with _naming(name, '"to" end', end):
+            sinks.append(ends.goals(end, net.lane))
+    one_lane = [end for end in net.targets if ends.side_loads(end)]
+    tier = tier_for(net, name, tiers, standing, one_lane)
+    material = _materials(problem, net, tier, standing.game)
+    light = fits(net.rate, tier.lane_per_minute) if net.rate else all(end.port == "drop" for end in net.sources)
+    return Demand(
+        name,
+        material.reach,
+        tuple(dict.fromkeys(sources)),
+        tuple(dict.fromkeys(sinks)),
+        max_tunnels=net.max_undergrounds,
+        lane_turn=LANE_TURNS[net.lane] if net.lane and len(one_lane) < len(net.targets) else 0,
+        side_loads=light,
+    ), material
+
+
+def _pipe_demand(
+    problem: RoutingProblem, net: Net, name: str, material: Materials, ends: Ends, standing: Standing
+) -> Demand:
     terminals = []
     for end in net.tiles:
         with _naming(name, "end", end):
             terminals.append(ends.terminal(end, material.item, net.tiles))
-    distinct = tuple(sorted(dict.fromkeys(terminals), key=len))
-    return Demand(name, material.reach, terminals=distinct, max_tunnels=net.max_undergrounds)
+    joined = [standing.pipeline(o).bounds for end in net.tiles for o in standing.openings_near(end.tile)]
+    length = extent(bounding([*joined, *((*end.tile, *end.tile) for end in net.tiles)]))
+    return Demand(
+        name,
+        material.reach,
+        terminals=tuple(sorted(dict.fromkeys(terminals), key=len)),
+        max_tunnels=net.max_undergrounds,
+        needs_straights=problem.pumps and length > _NEARLY_TOO_LONG * standing.game.pipeline_extent,
+    )
 
 
 def reserve_ends(terrain: Terrain, demands: Sequence[Demand]) -> tuple[Demand, ...]:
@@ -126,28 +176,31 @@ def reserve_ends(terrain: Terrain, demands: Sequence[Demand]) -> tuple[Demand, .
     terrain.barred[list(owners)] |= NO_PIECE
     return tuple(
         replace(
-            _guard_goal(terrain, demand, owners),
+            demand,
+            sinks=tuple(_guarded(terrain, demand, sink, owners) for sink in demand.sinks),
             opened={place: NO_PIECE for end in ends for place in end if owners.get(place, demand) is demand},
         )
         for demand, ends in zip(demands, choices, strict=True)
     )
 
 
-def _guard_goal(terrain: Terrain, demand: Demand, owners: dict[int, Demand]) -> Demand:
+def _guarded(terrain: Terrain, demand: Demand, sink: tuple[Goal, ...], owners: dict[int, Demand]) -> tuple[Goal, ...]:
     """Keep belts off the tile that a net's last piece must point at. Two belts may still end face to face."""
-    if len(demand.goals) != 1 or not demand.goals[0].guarded:
-        return demand
-    (goal,) = demand.goals
+    if len(sink) != 1 or not sink[0].guarded:
+        return sink
+    (goal,) = sink
     terrain.barred[goal.place] |= NO_BELT
     other = owners.get(goal.place)
     if other is None or other.is_fluid:
-        return demand
-    if [way[:2] for way in other.goals] != [(goal.place - terrain.ahead[goal.heading], goal.heading ^ 2)]:
+        return sink
+    facing = [(goal.place - terrain.ahead[goal.heading], goal.heading ^ 2)]
+    if all([way[:2] for way in each] != facing for each in other.sinks):
         raise _clash(demand, other, f"the first ends by pointing at the second's end {list(terrain.tile(goal.place))}")
-    return replace(demand, goals=(goal._replace(guarded=False),))
+    return (goal._replace(guarded=False),)
 
 
 def _clash(a: Demand, b: Demand, reason: str) -> InfeasibleError:
     if a is b:
-        return InfeasibleError(f"Net {a.name} ends by pointing at its own start. Move or turn an end.", (a.name,))
+        own = "another of its ends" if a.has_junctions else "its own start"
+        return InfeasibleError(f"Net {a.name} ends by pointing at {own}. Move or turn an end.", (a.name,))
     return InfeasibleError(f"Nets {a.name} and {b.name} clash: {reason}. Move or turn an end.", (a.name, b.name))

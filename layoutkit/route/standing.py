@@ -1,24 +1,33 @@
 """What already stands on a map, as far as a new belt or pipe could disturb it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import networkx as nx
 
 from layoutkit.game.pack import Game
-from layoutkit.model.geometry import Direction, Tile
-from layoutkit.model.layout import Entity
+from layoutkit.model.geometry import Direction, Rect, Tile, bounding
+from layoutkit.model.layout import Entity, Wire
 from layoutkit.rules.fluid_boxes import fluids_by_box
 from layoutkit.rules.geometry import FluidOpening, drop_tile, fluid_openings, footprint, pickup_tile
 
 _Box = tuple[Entity, int]
 
 
+class StandingPipeline(NamedTuple):
+    bounds: Rect
+    is_filled: bool  # by a machine or pump
+    is_drawn_on: bool
+
+
 class Standing:
     """Foreign entities, built or only planned, indexed by the tiles that they affect."""
 
-    def __init__(self, entities: Sequence[Entity], game: Game) -> None:
-        self.game = game
+    def __init__(self, entities: Sequence[Entity], game: Game, wires: Sequence[Wire] = (), drawn: int = 0) -> None:
+        """The first `drawn` entities come from a blueprint, whose `wires` are all that there are between them."""
+        self.game, self.wires, self.drawn = game, wires, drawn
         self.entities = [_sized(entity, game) for entity in entities]
         self.at = {tile: entity for entity in self.entities for tile in entity.tiles()}
         self.belts = {tile: entity for tile, entity in self.at.items() if entity.name in game.belts}
@@ -33,7 +42,8 @@ class Standing:
             for opening in fluid_openings(entity, game.entities[entity.name]):
                 if (entity, opening.box) in self.fluids:
                     self.openings.setdefault(opening.outside, []).append(opening)
-        self._spread_fluids()
+        if self.fluids:
+            self._spread_fluids()
 
     def is_tunnel(self, entity: Entity) -> bool:
         kind = self.game.entities.get(entity.name)
@@ -57,6 +67,38 @@ class Standing:
                 break
         return tiles
 
+    @cached_property
+    def dropped_on(self) -> set[Tile]:
+        return {tile for entity in self.entities for tile in self._working_tiles(entity) if tile != self.pickup(entity)}
+
+    def openings_near(self, tile: Tile) -> list[FluidOpening]:
+        """Those of the entity on a tile, or else those that open onto it."""
+        if entity := self.at.get(tile):
+            around = dict.fromkeys(way.ahead(own) for own in entity.tiles() for way in Direction)
+            return [opening for each in around for opening in self.openings.get(each, ()) if opening.entity == entity]
+        return self.openings.get(tile, [])
+
+    def pipeline(self, opening: FluidOpening) -> StandingPipeline:
+        """All that is piped to an opening."""
+        return self._pipelines[self._body(opening)]
+
+    def _body(self, opening: FluidOpening) -> _Box:
+        """A pump has one box, but each of its sides is in a pipeline of its own."""
+        return opening.entity, (~opening.side if opening.entity.name in self.game.pumps else opening.box)
+
+    @cached_property
+    def _pipelines(self) -> dict[_Box, StandingPipeline]:
+        openings = [opening for onto_tile in self.openings.values() for opening in onto_tile]
+        graph = nx.Graph(self._joints(self._body))
+        graph.add_nodes_from(map(self._body, openings))
+        ports = [opening for opening in openings if opening.entity.name not in self.game.pipes]
+        outlets, inlets = ({self._body(o) for o in ports if (o.flow == "output") == out} for out in (True, False))
+        found: dict[_Box, StandingPipeline] = {}
+        for boxes in nx.connected_components(graph):
+            bounds = bounding(entity.bounds for entity, _ in boxes)
+            found |= dict.fromkeys(boxes, StandingPipeline(bounds, bool(boxes & outlets), bool(boxes & inlets)))
+        return found
+
     def _working_tiles(self, entity: Entity) -> list[Tile]:
         kind = self.game.entities.get(entity.name)
         if kind and kind.type.startswith("loader"):
@@ -65,16 +107,16 @@ class Standing:
 
     def _spread_fluids(self) -> None:
         """Give each box of unknown fluid that of the boxes piped to it."""
-        for boxes in nx.connected_components(nx.Graph(self._joints())):
+        for boxes in nx.connected_components(nx.Graph(self._joints(lambda o: (o.entity, o.box)))):
             if fluid := min(filter(None, (self.fluids[box] for box in boxes)), default=None):
                 self.fluids |= {box: fluid for box in boxes if not self.fluids[box]}
 
-    def _joints(self) -> Iterator[tuple[_Box, _Box]]:
+    def _joints(self, box_of: Callable[[FluidOpening], _Box]) -> Iterator[tuple[_Box, _Box]]:
         for opening in (opening for onto_tile in self.openings.values() for opening in onto_tile):
             entity = opening.entity
             for other in self.openings.get(opening.tile, ()):
                 if other.side == opening.side.opposite:
-                    yield (entity, opening.box), (other.entity, other.box)
+                    yield box_of(opening), box_of(other)
             if self.is_tunnel(entity):
                 partner = self.at.get(self.underground(entity)[-1])
                 if partner and partner.name == entity.name and partner.direction == entity.direction.opposite:

@@ -11,7 +11,16 @@ Step = tuple[int, int, int, int]
 """A place, the headings on the way in and out, and the distance to the far end of a tunnel, or 0."""
 
 Path = Sequence[Step]
-"""A belt's steps in order of travel, or those of a tree of pipes."""
+"""A belt's steps in order of travel, one branch after another, or those of a tree of pipes."""
+
+
+class Junction(NamedTuple):
+    """Where a belt net forks or merges. A splitter's halves, `place` and `other`, are straight steps of the path."""
+
+    place: int
+    other: int | None  # None for a side-load
+    cost: int  # on top of its steps
+    taps: bool = False  # whether it replaces the standing belt on `place`
 
 
 class Start(NamedTuple):
@@ -21,6 +30,8 @@ class Start(NamedTuple):
     heading: int
     turns: bool = False
     digs: bool = True  # whether that piece may be a tunnel's entrance
+    tap: Junction | None = None  # the splitter that feeds it
+    inline: bool = False  # whether more of the net may come from behind, as past an inserter
 
 
 class Goal(NamedTuple):
@@ -29,19 +40,36 @@ class Goal(NamedTuple):
     place: int
     heading: int
     guarded: bool = True
+    inline: bool = False  # whether the belt may run on to another end, as past an inserter
 
 
 @dataclass(frozen=True, slots=True)
 class Demand:
-    """One net: a belt from one of its starts to one of its goals, or pipes that join one place of each terminal."""
+    """One net: belts from a start of each source to a goal of each sink, or pipes to a place of each terminal."""
 
     name: str
     reach: int  # of a tunnel, centre to centre
-    starts: tuple[Start, ...] = ()
-    goals: tuple[Goal, ...] = ()
+    sources: tuple[tuple[Start, ...], ...] = ()
+    sinks: tuple[tuple[Goal, ...], ...] = ()
     terminals: tuple[tuple[int, ...], ...] = ()
     opened: Mapping[int, int] = field(default_factory=dict)  # the bars that are lifted from its own ends, by place
     max_tunnels: int | None = None
+    lane_turn: int = 0  # quarter turns to the right, of the side-load that puts it all on one lane; 0 for none
+    side_loads: bool = False  # whether its sources may merge onto one lane
+    needs_straights: bool = False  # for pumps
+
+    @property
+    def starts(self) -> tuple[Start, ...]:
+        """Of its first source."""
+        return self.sources[0] if self.sources else ()
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return self.sinks[0] if self.sinks else ()
+
+    @property
+    def has_junctions(self) -> bool:
+        return len(self.sources) + len(self.sinks) > 2 or bool(self.lane_turn) or any(s.tap for s in self.starts)
 
     @property
     def is_fluid(self) -> bool:
@@ -53,8 +81,9 @@ class Demand:
 
     def end_places(self, terrain: Terrain) -> tuple[tuple[int, ...], ...]:
         """For each end, the places on which its piece may stand."""
-        last = dict.fromkeys(goal.place - terrain.ahead[goal.heading] for goal in self.goals)
-        return self.terminals or (tuple({start.place for start in self.starts}), tuple(last))
+        firsts = ((start.place for start in source) for source in self.sources)
+        lasts = ((goal.place - terrain.ahead[goal.heading] for goal in sink) for sink in self.sinks)
+        return self.terminals or tuple(tuple(dict.fromkeys(places)) for places in (*firsts, *lasts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,3 +115,5 @@ class SolverOutcome:
     lower_bound: int = 0
     clashing: tuple[int, ...] = ()
     proven: bool = False  # that the paths are optimal, or that there are none
+    junctions: Mapping[int, Sequence[Junction]] = field(default_factory=dict)  # by net
+    finished: Mapping[int, Path] = field(default_factory=dict)  # with no `paths`: those nets that are done

@@ -25,12 +25,14 @@ class WholeCosts(NamedTuple):
     underground: int
     clear: int
     beside_belt: int
+    splitter: int
+    tap_shift: int
     unit: int
 
     @classmethod
     def of(cls, costs: Costs) -> "WholeCosts":
         given = (costs.piece, costs.curve, costs.underground, costs.clear, costs.beside_belt)
-        hundredths = [round(100 * cost) for cost in given]
+        hundredths = [round(100 * cost) for cost in (*given, costs.splitter, costs.tap_shift)]
         unit = gcd(10, *hundredths)
         return cls._make([*(cost // unit for cost in hundredths), unit])
 
@@ -47,12 +49,13 @@ class Terrain:
     base_cost: NDArray[np.int16]
     solid: NDArray[np.bool_]  # blocked by the map itself
     clearable: NDArray[np.bool_]
+    belts: NDArray[np.bool_]  # that stand already
 
     @classmethod
     def empty(cls, bounds: Rect) -> "Terrain":
         size = (bounds[2] - bounds[0] + 1 + 2 * MARGIN) * (bounds[3] - bounds[1] + 1 + 2 * MARGIN)
         barred = np.full(size, OUTSIDE, np.uint8)
-        terrain = cls(bounds, barred, np.zeros(size, np.int16), np.zeros(size, bool), np.zeros(size, bool))
+        terrain = cls(bounds, barred, np.zeros(size, np.int16), *(np.zeros(size, bool) for _ in range(3)))
         terrain.as_map(barred)[:] = 0
         return terrain
 
@@ -90,23 +93,31 @@ class Terrain:
         return values.reshape(-1, self.stride)[MARGIN:-MARGIN, MARGIN:-MARGIN]
 
 
-def survey(problem: RoutingProblem, standing: Standing, costs: WholeCosts, tunnels: Collection[str]) -> Terrain:
-    """The terrain on which no route can disturb what stands. `tunnels` names the kinds that routes may dig."""
+def survey(problem: RoutingProblem, standing: Standing, costs: WholeCosts) -> Terrain:
+    """The terrain on which no route can disturb what stands. Tunnels are left to `bar_tunnels`."""
     terrain = Terrain.empty(problem.bounds)
     _mark_ground(terrain, problem)
     barred, places = terrain.barred, terrain.places
-    barred |= (terrain.solid if problem.clear else terrain.solid | terrain.clearable) * np.uint8(NO_PIECE)
+    barred |= (terrain.solid if problem.clear else terrain.solid | terrain.clearable).view(np.uint8) * NO_PIECE
+    if problem.clear:
+        terrain.base_cost[terrain.clearable] = costs.clear
+    if not standing.entities:
+        return terrain
+    terrain.belts[places(standing.belts)] = True
     barred[places(standing.at)] |= NO_PIECE
     barred[places(standing.working)] |= NO_PIECE
     barred[places(standing.feeders)] |= NO_BELT
     barred[places(standing.openings)] |= NO_OPEN_PIPE
+    terrain.base_cost[places({way.ahead(tile) for tile in standing.belts for way in Direction})] += costs.beside_belt
+    return terrain
+
+
+def bar_tunnels(terrain: Terrain, standing: Standing, tunnels: Collection[str]) -> None:
+    """`tunnels` names the kinds that routes may dig."""
     for end in standing.entities:
         if end.name in tunnels:
             bit = NO_BELT_TUNNEL if end.name in standing.game.belts else NO_PIPE_TUNNEL
-            barred[places(standing.underground(end))] |= bit << (end.direction % 2)
-    terrain.base_cost[places({way.ahead(tile) for tile in standing.belts for way in Direction})] = costs.beside_belt
-    terrain.base_cost[terrain.clearable] += costs.clear
-    return terrain
+            terrain.barred[terrain.places(standing.underground(end))] |= bit << (end.direction % 2)
 
 
 def _mark_ground(terrain: Terrain, problem: RoutingProblem) -> None:

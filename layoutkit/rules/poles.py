@@ -13,9 +13,9 @@ import shapely
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Pole
 from layoutkit.model.errors import NoSolutionError
-from layoutkit.model.geometry import Tile
+from layoutkit.model.geometry import Rect, Tile
 from layoutkit.model.layout import Entity, Layout, Wire
-from layoutkit.model.masks import FAR, Field, Mask, count_in, mask_of, steps_from, tiles_within
+from layoutkit.model.masks import FAR, Field, Mask, count_in, mask_of, steps_from, tiles_within, window
 from layoutkit.rules.geometry import part
 
 _MOST_TRIED = 200_000  # places, in the search for one line of poles
@@ -82,10 +82,14 @@ def _square(entity: Entity, margin: int) -> shapely.Polygon:
 
 def cover(game: Game, kind: Pole, entities: Iterable[Entity], free: Mask, built: Mask) -> list[Entity]:
     """Greedy set cover: poles of one tile that power each electric entity, each where it powers most of those left."""
-    consumers = [entity for entity in entities if needs_power(game, entity.name)]
+    return cover_all(kind, [entity for entity in entities if needs_power(game, entity.name)], free, built)
+
+
+def cover_all(kind: Pole, consumers: Sequence[Entity], free: Mask, built: Mask) -> list[Entity]:
+    """The same for a pole of any size, and whatever the entities are. `free` holds the corners where it may stand."""
     reached: dict[Tile, set[int]] = defaultdict(set)
     for number, consumer in enumerate(consumers):
-        spots = list(tiles_within(free, consumer.bounds, supply_margin(kind)))
+        spots = list(tiles_within(free, _corners_on(kind, consumer), supply_margin(kind)))
         if not spots:
             raise NoPoleError(consumer)
         for tile in spots:
@@ -95,15 +99,33 @@ def cover(game: Game, kind: Pole, entities: Iterable[Entity], free: Mask, built:
     # Of equal spots the most central goes first, as it is the likeliest to be within wire reach of the next.
     crowd = count_in(built, 1, 1, math.floor(kind.wire_reach))
     queue = sorted((-len(numbers), -int(crowd[tile]), tile) for tile, numbers in reached.items())
-    poles = []
+    poles: list[Entity] = []
+    taken: set[Tile] = set()
     while left:
+        if not queue:
+            raise NoPoleError(consumers[min(left)])
         promised, rank, tile = heapq.heappop(queue)
+        if not promised or not taken.isdisjoint(part(kind, tile).tiles()):
+            continue
         if len(reached[tile] & left) == -promised:
             poles.append(part(kind, tile))
+            taken.update(poles[-1].tiles())
             left -= reached[tile]
         else:
             heapq.heappush(queue, (-len(reached[tile] & left), rank, tile))
     return poles
+
+
+def _corners_on(kind: Pole, entity: Entity) -> Rect:
+    """The north-west corners of the poles that would overlap an entity."""
+    left, top, right, bottom = entity.bounds
+    return left - kind.width + 1, top - kind.height + 1, right, bottom
+
+
+def keep_clear(free: Mask, kind: Pole, entities: Iterable[Entity]) -> None:
+    """Take from `free` the corners at which a pole would overlap one of the entities."""
+    for entity in entities:
+        free[window(_corners_on(kind, entity))] = False
 
 
 def connect(game: Game, kind: Pole, layout: Layout, free: Mask, passable: Mask) -> Layout:
@@ -111,18 +133,32 @@ def connect(game: Game, kind: Pole, layout: Layout, free: Mask, passable: Mask) 
 
     `passable` leaves out the ground that is too wide for a wire to cross, and steers the lines round it.
     """
-    poles, free, added = [entity for entity in layout.entities if entity.name in game.poles], free.copy(), []
+    poles = [entity for entity in layout.entities if entity.name in game.poles]
     networks = [[poles[n] for n in sorted(group)] for group in nx.connected_components(wire_graph(game, poles))]
+    return wired(
+        game, replace(layout, entities=(*layout.entities, *joining_poles(game, kind, networks, free, passable)))
+    )
+
+
+def joining_poles(game: Game, kind: Pole, networks: list[list[Entity]], free: Mask, passable: Mask) -> list[Entity]:
+    """The lines of poles that make one network of several. `free` holds the corners where a pole may stand."""
+    free, added = free.copy(), []
     while len(networks) > 1:
         goals, *others = sorted(networks, key=len)
         starts = [pole for network in others for pole in network]
         ends = (mask_of(((pole.x, pole.y) for pole in side), free.shape) for side in (goals, starts))
         start, *line = _line_of_poles(game, kind, starts, goals, free, steps_from(passable, *ends))
-        for pole in line:
-            free[pole.x, pole.y] = False
+        keep_clear(free, kind, line)
         added += line
         networks = [[*network, *line, *goals] if start in network else network for network in others]
-    return wired(game, replace(layout, entities=(*layout.entities, *added)))
+    return added
+
+
+def _is_clear(pole: Entity, line: Sequence[Entity]) -> bool:
+    """Poles of one tile never overlap, as each tile is tried once."""
+    return pole.width == pole.height == 1 or all(
+        abs(pole.x - other.x) >= pole.width or abs(pole.y - other.y) >= pole.height for other in line[1:]
+    )
 
 
 def _line_of_poles(
@@ -146,7 +182,7 @@ def _line_of_poles(
             return line
         reach = min(kind.wire_reach, game.poles[line[-1].name].wire_reach)
         for tile in list(tiles_within(unseen, line[-1].bounds, math.ceil(reach))):
-            if math.dist(line[-1].centre, (pole := part(kind, tile)).centre) <= reach:
+            if math.dist(line[-1].centre, (pole := part(kind, tile)).centre) <= reach and _is_clear(pole, line):
                 unseen[tile] = False
                 heapq.heappush(queue, (rank(pole), len(lines)))
                 lines.append([*line, pole])

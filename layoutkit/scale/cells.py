@@ -104,7 +104,7 @@ def _fan(
             "nets": [_net(port, tap, top) for port, tap in zip(ports, taps, strict=True) if port != tap],
         }
         with suppress(InputError):  # in too few rows, two ends can need the same tile
-            result = route_nets(problem, max_tunnel=catalogue.max_tunnel, method="astar")
+            result = route_nets(problem, max_tunnel=catalogue.max_tunnel, method="astar", pumps=False)
             if result.solved:
                 return rows, (*straight, *result.entities)
     raise NoSolutionError("The ports of a part could not be joined to the bus. Another `seed` may do it.")

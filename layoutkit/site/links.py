@@ -95,7 +95,7 @@ def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
     """A belt that is stuck gets the best tier allowed, whose tunnels are longer."""
     while True:
         try:
-            result = route_nets(problem)
+            result = route_nets(problem, pumps=False)
         except InputError as error:
             raise NoRoomError(f"The site is too cramped for the end of a line. Widen the `area`. ({error})") from error
         if result.solved:

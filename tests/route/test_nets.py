@@ -172,8 +172,8 @@ def test_the_result_is_in_map_coordinates_and_can_be_planned_round():
     assert as_entities.bill["underground-belt"] == 2
 
 
-def test_a_pipeline_too_long_to_flow_is_flagged():
-    result = routed(area=[0, 0, 400, 0], nets=[{"item": "water", "tiles": [[0, 0], [400, 0]]}])
+def test_a_pipeline_too_long_to_flow_is_flagged_where_pumps_are_off():
+    result = routed(area=[0, 0, 400, 0], nets=[{"item": "water", "tiles": [[0, 0], [400, 0]]}], pumps=False)
 
     assert [effect.kind for effect in result.side_effects] == ["needs-pump"]
 

@@ -69,5 +69,5 @@ def test_a_window_settles_a_clash_and_leaves_the_rest_alone():
 
     settled = settle_window(prepared.task, crossed, window, (), SatBudget(Control()))
 
-    assert check_routes(problem, answer(prepared, SolverOutcome(list(settled.values())), problem.game).entities).ok
+    assert check_routes(problem, answer(prepared, SolverOutcome(list(settled.values()))).entities).ok
     assert all(step[0] in window for net in crossed for step in set(settled[net]) ^ set(crossed[net]))

@@ -24,11 +24,11 @@ def route_in_turn(problem: RoutingProblem) -> RoutingResult:
     ground = _Ground(prepared.task)
     paths = []
     for net, demand in enumerate(prepared.task.demands):
-        path = ground.route(demand)
+        path = None if demand.has_junctions else ground.route(demand)
         if path is None:
-            return answer(prepared, SolverOutcome(clashing=(net,)), problem.game)
+            return answer(prepared, SolverOutcome(clashing=(net,)))
         paths.append(path)
-    return answer(prepared, SolverOutcome(paths), problem.game)
+    return answer(prepared, SolverOutcome(paths))
 
 
 class _Ground:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from layoutkit.bench.routing.branching import balancer, taps, trees
 from layoutkit.bench.routing.built_up import built_up
 from layoutkit.bench.routing.planted import ITEMS, Plantation
 from layoutkit.model.geometry import Direction
@@ -72,6 +73,7 @@ def pipes(size: int, nets: int, random: Random) -> Json:
 
 _FAMILIES: Mapping[str, Callable[[int, int, Random], Json]] = {
     "maze": maze, "closed-maze": closed_maze, "crossing": crossing, "dense": dense, "pipes": pipes, "factory": built_up,
+    "tree": trees, "tap": taps, "balancer": balancer,
 }  # fmt: skip
 # The size, the nets to aim for, and how many seeds.
 _SHAPES = {
@@ -81,6 +83,9 @@ _SHAPES = {
     "dense": ((8, 8, 6), (10, 10, 5), (12, 12, 5), (16, 18, 4), (24, 36, 2), (32, 50, 2), (64, 120, 1), (128, 160, 1)),
     "pipes": ((8, 3, 6), (10, 4, 5), (12, 5, 5), (16, 7, 3), (32, 14, 2), (64, 28, 1), (256, 60, 1)),
     "factory": ((16, 3, 5), (24, 4, 5), (32, 8, 4), (64, 16, 3), (128, 24, 2), (256, 24, 1), (512, 24, 1)),
+    "tree": ((16, 2, 4), (24, 4, 3), (32, 8, 2), (64, 16, 1)),
+    "tap": ((20, 3, 4), (32, 6, 3), (48, 10, 2), (64, 16, 1)),
+    "balancer": ((18, 3, 2), (18, 4, 2), (24, 6, 2), (28, 8, 2), (48, 16, 1)),
 }
 FAMILIES = tuple(_FAMILIES)
 

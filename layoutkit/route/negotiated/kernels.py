@@ -7,11 +7,12 @@ from layoutkit.grid.belts import find_belt
 from layoutkit.grid.board import BELT, DEAD_END, PIPE, PIPE_JOINT, PLAIN, SURFACE, TUNNEL, Board, PathStep
 from layoutkit.grid.occupancy import joint_tile, lay, nets_mix, overuses, spill_cost, tunnel_resource
 from layoutkit.grid.pipes import add_pipe_start, add_to_tree, clear_tree, find_pipe
-from layoutkit.grid.search import AT_TILE, PORT, Search
+from layoutkit.grid.search import AT_TILE, LISTED, MAX_LISTED, PORT, Search
 from layoutkit.jit.decorators import entry, kernel
 from layoutkit.jit.records import record
 
 Rows = NDArray[np.int64]
+Flags = NDArray[np.bool_]  # one for each row
 
 MAX_OVERLAP_COST = 30_000
 
@@ -41,24 +42,25 @@ def _copy_path(bench: Workbench, path: Rows) -> int:
 def seek_belt(bench: Workbench, starts: Rows, goals: Rows, path: Rows) -> int:
     """The cheapest belt from any start to any goal, within the query's limits. Gives its number of rows, or -1.
 
-    A start is a place, a heading and a phase. A goal is a place, a heading, and whether it is guarded.
+    A start is a place, a heading, a phase and a cost. A goal is a place, a heading, whether it is guarded, and a cost.
     """
     board, search, query = bench.board, bench.search, bench.search.query
-    count, max_cost, start, goal = -1, query.max_cost, query.start, query.goal
-    start.kind = goal.kind = AT_TILE
-    bench.exhaustive = True
-    for first in range(len(starts)):
-        for last in range(len(goals)):
-            start.tile, start.heading, start.phase = starts[first, 0], starts[first, 1], starts[first, 2]
-            goal.tile, goal.heading = goals[last, 0], goals[last, 1]
-            if start.tile == goal.tile:
-                continue
-            spill = spill_cost(board, goal.tile) if goals[last, 2] else 0
-            query.max_cost = max_cost - spill
-            if find_belt(board, search):
-                count, max_cost = _copy_path(bench, path), search.found.cost + spill - 1
-            query.max_expansions = search.frontier.expansions_left
-            bench.exhaustive &= not search.frontier.cut_short
+    query.start.kind = query.goal.kind = LISTED
+    query.start_count, query.goal_count = min(len(starts), MAX_LISTED), min(len(goals), MAX_LISTED)
+    for row in range(query.start_count):
+        start = query.starts[row]
+        start.tile, start.heading, start.phase, start.cost = (
+            starts[row, 0],
+            starts[row, 1],
+            starts[row, 2],
+            starts[row, 3],
+        )
+    for row in range(query.goal_count):
+        goal = query.goals[row]
+        goal.tile, goal.heading = goals[row, 0], goals[row, 1]
+        goal.cost = goals[row, 3] + (spill_cost(board, goal.tile) if goals[row, 2] else 0)
+    count = _copy_path(bench, path) if len(goals) and find_belt(board, search) else -1
+    query.max_expansions, bench.exhaustive = search.frontier.expansions_left, not search.frontier.cut_short
     return count
 
 
@@ -82,12 +84,12 @@ def seek_branch(bench: Workbench, net: int, firsts: Rows, tree: Rows, path: Rows
 
 
 @entry
-def lay_path(bench: Workbench, net: int, medium: int, guarded: bool, path: Rows, sign: int) -> int:
+def lay_path(bench: Workbench, net: int, medium: int, dead_ends: Flags, path: Rows, sign: int) -> int:
     """Put a path on the board (`sign` 1), or take it off (-1). Gives the overlaps that are then on the board."""
     step = bench.step
     for row in range(len(path)):
         step.tile, step.arrives, step.leaves, step.span = path[row, 0], path[row, 1], path[row, 2], path[row, 3]
-        step.kind, step.dead_end = TUNNEL if step.span else PLAIN, guarded and row == len(path) - 1
+        step.kind, step.dead_end = TUNNEL if step.span else PLAIN, dead_ends[row]
         lay(bench.board, net, medium, net, step, sign)
     return bench.board.overlaps
 
@@ -116,7 +118,7 @@ def _blame(board: Board, resource: int, place: int, rise: int, places: Rows, cou
 
 
 @entry
-def find_overlaps(bench: Workbench, medium: int, guarded: bool, path: Rows, rise: int, places: Rows) -> int:
+def find_overlaps(bench: Workbench, medium: int, dead_ends: Flags, path: Rows, rise: int, places: Rows) -> int:
     """List the places where a path that is laid overlaps, and make each dearer by `rise`. Gives their number."""
     board, count = bench.board, 0
     for row in range(len(path)):
@@ -134,6 +136,6 @@ def find_overlaps(bench: Workbench, medium: int, guarded: bool, path: Rows, rise
         for side in range(4 if medium == PIPE and not span else 0):
             if nets_mix(board, place, side):
                 count = _blame(board, PIPE_JOINT + (side & 1), joint_tile(board, place, side), rise, places, count)
-        if guarded and row == len(path) - 1 and overuses(board, DEAD_END, place + board.ahead[leaves]):
+        if dead_ends[row] and overuses(board, DEAD_END, place + board.ahead[leaves]):
             count = _blame(board, DEAD_END, place + board.ahead[leaves], rise, places, count)
     return min(count, len(places))

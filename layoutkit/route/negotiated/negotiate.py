@@ -22,12 +22,15 @@ def negotiate(router: Router, control: Control, stalls: int, unstick: Callable[[
     router.reset_history(int(overlap_cost))
     stuck = list(range(len(router.task.demands)))
     fewest, waited = None, 0
+    lost: list[int] = []  # for which no path was found at all
     while stuck and stalls:
         router.random.shuffle(stuck)
         for net in stuck:
             control.check()
             if not _reroute(router, net):
-                return [net]
+                lost.append(net)
+        if lost:
+            return lost
         if overlap_cost < _DEAREST * piece:
             router.overlap_costs.clip(
                 int(overlap_cost := min(overlap_cost * _GROWTH, MAX_OVERLAP_COST)), None, out=router.overlap_costs

@@ -10,14 +10,18 @@ import numpy as np
 
 from layoutkit.grid.board import NO_OPEN_PIPE, NO_PIPE, OWNER, SURFACE, reset
 from layoutkit.grid.limits import MAX_STEPS
-from layoutkit.grid.search import ANY, PORT, STRAIGHT, UNBOUNDED
+from layoutkit.grid.search import UNBOUNDED
 from layoutkit.jit.records import as_numpy, blank
 from layoutkit.route.negotiated import kernels
-from layoutkit.route.negotiated.kernels import MAX_OVERLAP_COST, Rows, Workbench
+from layoutkit.route.negotiated.belt_tree import grow_tree
+from layoutkit.route.negotiated.kernels import MAX_OVERLAP_COST, Flags, Rows, Workbench
+from layoutkit.route.negotiated.legs import Legs, start_row
 from layoutkit.route.negotiated.regions import flood
-from layoutkit.route.task import Demand, Path, Task
+from layoutkit.route.shortest import load_kernel
+from layoutkit.route.task import Demand, Junction, Path, Task
 
 _CALL_WORK = 300  # a search from Python costs as much as this many expansions before it begins
+_LEG_WORK = 2000  # and one for a leg of a tree, with the choice of its ends
 _TRAIL_LENGTH = 24  # pieces that a belt keeps clear of, once it has run into itself
 _records = threading.local()
 
@@ -26,6 +30,8 @@ class Laid(NamedTuple):
     rows: Rows
     cost: int
     tunnels: int
+    dead_ends: Flags  # the steps ahead of which no belt may stand
+    junctions: tuple[Junction, ...] = ()
 
 
 def load_kernels() -> None:
@@ -33,9 +39,10 @@ def load_kernels() -> None:
     bench, rows, places = blank(Workbench), np.zeros((0, 4), np.int64), np.zeros(0, np.int64)
     kernels.seek_belt(bench, rows, rows, rows)
     kernels.seek_branch(bench, 0, places, places, rows)
-    kernels.lay_path(bench, 0, 0, False, rows, 1)
+    kernels.lay_path(bench, 0, 0, np.zeros(0, bool), rows, 1)
     kernels.path_cost(bench, np.zeros(0, np.int16), 0, rows)
-    kernels.find_overlaps(bench, 0, False, rows, 0, places)
+    kernels.find_overlaps(bench, 0, np.zeros(0, bool), rows, 0, places)
+    load_kernel()
     flood(np.zeros(0, np.int32), np.zeros(0, np.int32), 0, 0)
 
 
@@ -82,24 +89,33 @@ class Router:
         self.overlap_costs[:] = min(overlap_cost, MAX_OVERLAP_COST)
         self.base_cost[:] = self.task.terrain.base_cost
 
-    def measured(self, rows: Rows) -> Laid:
-        task = self.task
-        return Laid(rows, *kernels.path_cost(self._bench, task.terrain.base_cost, task.costs.underground, rows))
+    def junctions(self) -> dict[int, tuple[Junction, ...]]:
+        return {net: laid.junctions for net, laid in self.laid.items()}
+
+    def measured(self, net: int, rows: Rows) -> Laid:
+        """Of a path without junctions."""
+        dead_ends = np.zeros(len(rows), bool)
+        dead_ends[-1:] = self._guarded[net]
+        return self._measured(rows, dead_ends, ())
+
+    def _measured(self, rows: Rows, dead_ends: Flags, junctions: tuple[Junction, ...]) -> Laid:
+        cost, tunnels = kernels.path_cost(self._bench, self.task.terrain.base_cost, self.task.costs.underground, rows)
+        return Laid(rows, cost + sum(junction.cost for junction in junctions), tunnels, dead_ends, junctions)
 
     def lay(self, net: int, laid: Laid) -> None:
         self.laid[net] = laid
         self.cost += laid.cost
-        self._stamp(net, laid.rows, 1)
+        self._stamp(net, laid.rows, 1, laid.dead_ends)
 
     def rip(self, net: int) -> Laid:
-        self._stamp(net, self.laid[net].rows, -1)
+        self._stamp(net, self.laid[net].rows, -1, self.laid[net].dead_ends)
         self.cost -= self.laid[net].cost
         return self.laid.pop(net)
 
     def overlap_places(self, net: int, rise: int = 0) -> list[int]:
         """Where a net overlaps. `rise` makes those places dearer from now on."""
-        medium, rows = self.task.demands[net].medium, self.laid[net].rows
-        count = kernels.find_overlaps(self._bench, medium, self._guarded[net], rows, rise, self._places)
+        medium, laid = self.task.demands[net].medium, self.laid[net]
+        count = kernels.find_overlaps(self._bench, medium, laid.dead_ends, laid.rows, rise, self._places)
         return self._places[:count].tolist() if count else []
 
     def standing_on(self, laid: Laid) -> set[int]:
@@ -116,39 +132,55 @@ class Router:
     def find(self, net: int, weight: float, max_cost: int = UNBOUNDED, max_expansions: int = UNBOUNDED) -> Laid | None:
         """A path for a net that is not laid, at the board's costs. It may overlap others, and even itself."""
         trail_length = _TRAIL_LENGTH if net in self._self_crossing else 0
+        demand = self.task.demands[net]
         with self._asking(net, weight, max_cost, max_expansions):
-            rows = self._tree(net) if self.task.demands[net].is_fluid else self._belt(net, trail_length)
-        return None if rows is None else self.measured(rows)
+            self._costs.pipe_bend = demand.needs_straights
+            if demand.has_junctions:
+                return self._belt_tree(net)
+            rows = self._tree(net) if demand.is_fluid else self._belt(net, trail_length)
+        return None if rows is None else self.measured(net, rows)
+
+    def _belt_tree(self, net: int) -> Laid | None:
+        self._query.trail_length = _TRAIL_LENGTH
+        legs = Legs(self._bench, self._rows, self.task, net)
+        tree = grow_tree(legs, self.random)
+        self.work += legs.searches * _LEG_WORK
+        self._bench.exhaustive = False  # it tries only some trees
+        return tree and self._measured(*tree)
 
     def least_cost(self, net: int, max_expansions: int) -> int:
-        """On an empty board, a net's lower bound: UNBOUNDED if it has no route, and 0 if the expansions run out."""
+        """A pipe net's lower bound, on an empty board: UNBOUNDED if it has no route, and 0 if expansions run out."""
         terminals, least = self.task.demands[net].terminals, 0
         with self._asking(net, 1, UNBOUNDED, max_expansions):
             # A tree costs no less than the way from its root to any one terminal.
-            for terminal in terminals[1:] or terminals or [()]:
-                rows = self._branch(net, terminal, list(terminals[0])) if terminal else self._belt(net, 0)
+            for terminal in terminals[1:] or terminals:
+                rows = self._branch(net, terminal, list(terminals[0]))
                 if not self.exhaustive:
                     return least
                 if rows is None:
                     return UNBOUNDED
-                least = max(least, self._bench.cost + (self.task.costs.piece if terminal else 0))
+                least = max(least, self._bench.cost + self.task.costs.piece)
         return least
 
     def note_self_crossing(self, net: int) -> None:
         """Have a net look out for its own trail if its path runs into itself, which is slower and not exact."""
-        places = list(self.task.places(self.path(net)))
+        path = self.path(net)
+        places = list(self.task.places(path))
+        if self._guarded[net]:
+            places.append(places[-1] + self.task.terrain.ahead[path[-1][2]])
         if len(set(places)) < len(places):
             self._self_crossing.add(net)
 
-    def _stamp(self, net: int, rows: Rows, sign: int) -> None:
-        medium = self.task.demands[net].medium
-        self.overlaps = kernels.lay_path(self._bench, net, medium, self._guarded[net], rows, sign)
+    def _stamp(self, net: int, rows: Rows, sign: int, dead_ends: Flags | None = None) -> None:
+        medium, flags = self.task.demands[net].medium, np.zeros(len(rows), bool) if dead_ends is None else dead_ends
+        self.overlaps = kernels.lay_path(self._bench, net, medium, flags, rows, sign)
 
     @contextmanager
     def _asking(self, net: int, weight: float, max_cost: int, max_expansions: int) -> Iterator[None]:
         """The searches within share the expansions."""
         demand, barred, query = self.task.demands[net], self.task.terrain.barred, self._query
         self._costs.tunnel, self._costs.weight = self.task.costs.underground + self.surcharges[net], round(100 * weight)
+        self._costs.pipe_bend = 0
         query.reach, query.max_cost, query.max_expansions = demand.reach, max_cost, max_expansions
         for place, lifted in demand.opened.items():
             self._barred[place] = int(barred[place]) & ~lifted
@@ -227,5 +259,6 @@ class Router:
 
 
 def _ends_of(demand: Demand) -> tuple[Rows, Rows]:
-    starts = [(s.place, s.heading, ANY if s.turns else STRAIGHT if s.digs else PORT) for s in demand.starts]
-    return np.array(starts, np.int64).reshape(-1, 3), np.array(demand.goals, np.int64).reshape(-1, 3)
+    firsts = {start.place for start in demand.starts}
+    goals = [(*goal[:3], 0) for goal in demand.goals if firsts != {goal.place}]
+    return np.array([*map(start_row, demand.starts)], np.int64).reshape(-1, 4), np.array(goals, np.int64).reshape(-1, 4)

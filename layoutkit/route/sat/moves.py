@@ -58,7 +58,7 @@ class Moves:
             yield from self._pipe_moves(node)
         elif node == ROOT:
             for start in self.demand.starts:
-                yield from self._belt_moves(ROOT, *start)
+                yield from self._belt_moves(ROOT, *start[:4])
         else:
             yield from self._belt_moves(node, node >> 2, node & 3, True, True)
 

@@ -27,6 +27,8 @@ def settle_window(
     ahead = task.terrain.ahead
     fringe = {place + step for place in window for step in (0, *ahead)}
     near = {net: path for net, path in paths.items() if _touches(task, path, fringe)}
+    if any(task.demands[net].has_junctions for net in near):
+        return None
     elsewhere = sum(span > 0 for net, path in paths.items() if net not in near for *_, span in path)
     allowance = None if task.max_tunnels is None else max(task.max_tunnels - elsewhere, 0)
     part = replace(task, demands=tuple(task.demands[net] for net in near), max_tunnels=allowance)

@@ -108,9 +108,12 @@ class _Reader:
             for tile in self._inputs:
                 runs.append(self._follow(("in", tile), 0, tile, lane, entering=True))
             for tile, piece in self._belts.pieces.items():
-                if fork := self._fork_at(tile, lane):
-                    side = self._topology.layout.entities[piece.entity].output_priority
-                    runs.append(self._follow(fork, self._rank(tile, side), tile, lane, entering=False))
+                entity = self._topology.layout.entities[piece.entity]
+                rank = self._rank(tile, entity.output_priority)
+                # A filter for something that never comes is how players shut an output.
+                is_shut = entity.filters and entity.output_priority and not rank
+                if (fork := self._fork_at(tile, lane)) and not is_shut:
+                    runs.append(self._follow(fork, rank, tile, lane, entering=False))
         return [run for run in runs if run]
 
     def _follow(self, tail: object, rank: int, tile: Tile, lane: int, *, entering: bool) -> _Run | None:

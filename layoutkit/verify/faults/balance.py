@@ -33,7 +33,7 @@ def judge_balance(spread: Spread, factory: Factory, control: Control) -> Balance
         or network.movers
         or network.topology.outside.movers
         or not 0 < len(splitters) <= _MOST_SPLITTERS
-        or any(s.filters for s in splitters)
+        or any(port.item in splitter.filters for splitter in splitters for port in factory.inputs)
         or (graph := read_graph(network.topology, factory)) is None
         or len(graph.inputs) == len(graph.outputs) == 1
     ):
