@@ -36,7 +36,7 @@ _PROVABLE = 1200  # tiles times nets
 def solve_by_search(task: Task, control: Control, weight: float, seed: int, *, with_sat: bool) -> SolverOutcome:
     nets = range(len(task.demands))
     lone = len(nets) == 1 and not task.demands[0].is_fluid and not task.demands[0].has_junctions
-    if lone and with_sat and (exact := cheapest_belt(task, task.demands[0], (1 + weight) / 2)):
+    if lone and with_sat and (exact := cheapest_belt(task, task.demands[0], weight)):
         return exact
     router = Router(task, weight, seed)
     if lone and not with_sat and (plain := _one_belt(router)):

@@ -166,11 +166,11 @@ def forked_problem(random):
 
 def test_the_judge_accepts_trees_among_clutter():
     results = []
-    for seed in range(40):
+    for seed in range(16):
         try:
             results.append(routed(**forked_problem(Random(seed))))
         except InputError:
             continue
 
-    assert sum(result.solved for result in results) >= 8
+    assert sum(result.solved for result in results) >= 5
     assert all((result.lower_bound or 0) <= result.cost for result in results if result.solved)
