@@ -17,6 +17,7 @@ from layoutkit.route.shortest_kernel import OpenGround, find_cheapest
 from layoutkit.route.task import Demand, Goal, Path, SolverOutcome, Start, Task
 
 _EXACT_WORK = 20_000  # expansions that a proof of the optimum may always take
+_GREED = 0.9  # of what the weight adds: this search is quick, so it can afford to look a little wider
 _records = threading.local()
 
 
@@ -38,8 +39,9 @@ def cheapest_belt(task: Task, demand: Demand, weight: float) -> SolverOutcome | 
     """
     search = partial(_search, task, demand, demand.starts, demand.goals)
     bound, path, _ = search(_EXACT_WORK if weight > 1 else UNBOUNDED)
+    proven = path is not None
     if path is None and bound < UNBOUNDED and weight > 1:
-        rough = search(UNBOUNDED, weight)
+        rough = search(UNBOUNDED, 1 + _GREED * (weight - 1))
         exact = search(2 * rough.work) if rough.path and rough.work > _EXACT_WORK else _Found(bound, None, 0)
         bound, path = UNBOUNDED if rough.bound == UNBOUNDED else exact.bound, exact.path or rough.path
     if bound == UNBOUNDED:
@@ -53,7 +55,9 @@ def cheapest_belt(task: Task, demand: Demand, weight: float) -> SolverOutcome | 
     used = [step[0] for step in path] + [at + n * ahead[way] for at, _, way, n in tunnels]
     used.append(place + (span + 1) * ahead[heading])
     used += [~(2 * (at + n * ahead[way]) + way % 2) for at, _, way, last in tunnels for n in range(last + 1)]
-    return SolverOutcome([path], bound, proven=task.cost(path) <= bound) if len(set(used)) == len(used) else None
+    return (
+        SolverOutcome([path], bound, proven=proven or task.cost(path) <= bound) if len(set(used)) == len(used) else None
+    )
 
 
 def least_belt_cost(task: Task, demand: Demand, work: int) -> tuple[int, bool]:

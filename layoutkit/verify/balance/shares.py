@@ -131,7 +131,16 @@ def halves_meet(graph: BeltGraph, forwards: Mapping[int, Shares], backwards: Map
             )
         )
 
-    return passes(front | between, back) or passes(front, back | between)
+    # What lies between may count as front or as back. The forks next to it can then be where the two meet.
+    return passes(front | between | _firsts(graph, back), back) or passes(
+        front, back | between | _firsts(graph.reversed(), front)
+    )
+
+
+def _firsts(graph: BeltGraph, forks: set[int]) -> set[int]:
+    """Those that none of the others feeds."""
+    given = {edge for number in forks for edge in graph.forks[number].outs}
+    return {number for number in forks if given.isdisjoint(graph.forks[number].ins)}
 
 
 def _even_share(shares: Shares, sources: int) -> Fraction | None:
