@@ -1,5 +1,8 @@
 """The tier of belt that a net is built of, and whether its rate fits."""
 
+import math
+from collections.abc import Sequence
+
 from layoutkit.game.names import resolve_belt
 from layoutkit.game.prototypes import Belt
 from layoutkit.model.errors import InputError
@@ -25,17 +28,15 @@ def tier_for(net: Net, name: str, tiers: list[Belt], standing: Standing, one_lan
     if net.rate is None:
         return tiers[0]
     too_much = f"Net {shortened(name)}: its rate of {figure(net.rate)} a minute is beyond"
-    for ends in (net.sources, net.targets):
-        belts = [standing.belts.get(end.tile) if end.port in ("belt", "tap") else None for end in ends]
-        lanes = [1 if end in one_lane or (net.lane and ends is net.targets) else 2 for end in ends]
-        rates = [standing.game.belts[b.name].lane_per_minute * n for b, n in zip(belts, lanes, strict=True) if b]
-        if len(rates) == len(ends) and not fits(net.rate, sum(rates)):
+    belted = [end for end in net.sources if end.port != "drop"]
+    supply = _most_through(belted, [], standing)
+    room = _most_through(net.targets, net.targets if net.lane else one_lane, standing)
+    for ends, most in ((net.sources, supply if len(belted) == len(net.sources) else math.inf), (net.targets, room)):
+        if not fits(net.rate, most):
             where = " and ".join(str(list(end.tile)) for end in ends)
-            raise InputError(
-                f"{too_much} the {figure(sum(rates))} that the belt on {where} can take. Upgrade that belt."
-            )
-    dropped = all(end.port == "drop" for end in net.sources)
-    lanes_used = 1 if net.lane or dropped or set(net.targets) <= set(one_lane) else 2
+            raise InputError(f"{too_much} the {figure(most)} that the belt on {where} can take. Upgrade that belt.")
+    needs_drops = not fits(net.rate, supply)  # which may all land on one lane
+    lanes_used = 1 if net.lane or needs_drops or set(net.targets) <= set(one_lane) else 2
     for tier in tiers:
         if fits(net.rate, lanes_used * tier.lane_per_minute):
             return tier
@@ -44,3 +45,11 @@ def tier_for(net: Net, name: str, tiers: list[Belt], standing: Standing, one_lan
         f"{too_much} the {figure(lanes_used * tiers[-1].lane_per_minute)} that {carrier} carries. "
         "Share it among several nets, or allow a faster belt."
     )
+
+
+def _most_through(ends: Sequence[End], one_lane: Sequence[End], standing: Standing) -> float:
+    """Only standing belts limit it."""
+    if any(end.port not in ("belt", "tap") for end in ends):
+        return math.inf
+    kinds = {end: standing.game.belts[standing.belts[end.tile].name] for end in ends}
+    return sum(kind.lane_per_minute * (1 if end in one_lane else 2) for end, kind in kinds.items())
