@@ -1,7 +1,7 @@
 """Python's side of the search: puts a drawing on the board, anneals it, and reads it back."""
 
 from layoutkit.balancer.anneal import LEAST_OVERLAP_COST, anneal, set_up
-from layoutkit.balancer.drawing import Drawing, Spot, Stretch, Wiring
+from layoutkit.balancer.drawing import Drawing, PathPiece, Spot, Wiring
 from layoutkit.balancer.state import NONE, UNROUTED, BalancerState
 from layoutkit.grid.board import PLAIN, TUNNEL, reset, tile_at
 from layoutkit.grid.search import UNBOUNDED
@@ -61,9 +61,9 @@ class Annealer:
         strand.tail, strand.tail_side, strand.head, strand.head_side, strand.group = wiring[:5]
         now.units[wiring.tail].gives[wiring.tail_side] = now.units[wiring.head].takes[wiring.head_side] = index
         strand.count = UNROUTED if wiring.path is None else len(wiring.path)
-        for step, stretch in zip(strand.steps, wiring.path or (), strict=False):
-            step.tile, step.arrives, step.leaves = tile_at(self._state.board, *stretch.tile), heading, stretch.heading
-            step.kind, step.span, heading = TUNNEL if stretch.span else PLAIN, stretch.span, stretch.heading
+        for step, piece in zip(strand.steps, wiring.path or (), strict=False):
+            step.tile, step.arrives, step.leaves = tile_at(self._state.board, *piece.tile), heading, piece.heading
+            step.kind, step.span, heading = TUNNEL if piece.span else PLAIN, piece.span, piece.heading
 
     def run(self, work: int, temperature: float, *, until_legal: bool) -> None:
         while work > 0 and not (until_legal and self.is_legal) and not self._control.stopped:
@@ -77,7 +77,7 @@ class Annealer:
         wirings = []
         for strand in (state.now.strands[index] for index in range(state.strand_count)):
             steps = (strand.steps[place] for place in range(strand.count))
-            path = tuple(Stretch(self._tile(step.tile), _WAYS[step.leaves], step.span) for step in steps)
+            path = tuple(PathPiece(self._tile(step.tile), _WAYS[step.leaves], step.span) for step in steps)
             ends = strand.tail, strand.tail_side, strand.head, strand.head_side
             wirings.append(Wiring(*ends, strand.group, None if strand.count == UNROUTED else path))
         outputs = state.ports - state.inputs

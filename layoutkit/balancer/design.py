@@ -20,6 +20,7 @@ from layoutkit.model.layout import Entity, Layout
 from layoutkit.rules.catalogue import Catalogue
 from layoutkit.verify.balance.decide import decide_balance
 from layoutkit.verify.balance.graph import read_graph
+from layoutkit.verify.stand_in import ANYTHING
 from layoutkit.verify.topology.read import read_topology
 
 MAX_BELTS = 16
@@ -56,13 +57,12 @@ def design_balancer(
 
     layout = Layout(tuple(built(drawing, catalogue)), label=f"{inputs} to {outputs} balancer")
     layout = layout.shifted(-layout.bounds[0], 0)
-    item = next(name for name, kind in pack.items.items() if not kind.fluid)
     share = 2 * tier.lane_per_minute * min(inputs, outputs)
     factory = Factory(
         game=pack.name,
         blueprint=write_blueprint(layout, pack),
-        inputs=_ports(layout.entities[:inputs], item, None),
-        outputs=_ports(layout.entities[inputs : inputs + outputs], item, share / outputs),
+        inputs=_ports(layout.entities[:inputs], None),
+        outputs=_ports(layout.entities[inputs : inputs + outputs], share / outputs),
     )
     graph = read_graph(read_topology(read_blueprint(factory.blueprint, pack), pack, factory), factory)
     balance = graph and decide_balance(graph, control.for_proof())
@@ -93,5 +93,5 @@ def _require_sense(inputs: int, outputs: int, effort: float, time_limit: float |
         raise InputError(f"The time limit is {time_limit:g}. Give a number of seconds above 0.")
 
 
-def _ports(belts: Sequence[Entity], item: str, per_minute: float | None) -> tuple[Port, ...]:
-    return tuple(Port(item=item, x=x, y=y, per_minute=per_minute) for x, y in sorted((e.x, e.y) for e in belts))
+def _ports(belts: Sequence[Entity], per_minute: float | None) -> tuple[Port, ...]:
+    return tuple(Port(item=ANYTHING, x=x, y=y, per_minute=per_minute) for x, y in sorted((e.x, e.y) for e in belts))

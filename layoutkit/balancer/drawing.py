@@ -21,7 +21,7 @@ class Spot(NamedTuple):
         return self.heading.turned(1).ahead(self.tile, side)
 
 
-class Stretch(NamedTuple):
+class PathPiece(NamedTuple):
     """One belt, or with a `span` a tunnel."""
 
     tile: Tile
@@ -37,7 +37,7 @@ class Wiring(NamedTuple):
     head: int
     head_side: int
     group: int
-    path: tuple[Stretch, ...] | None = None
+    path: tuple[PathPiece, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +96,7 @@ def resized(drawing: Drawing, axis: int, line: int, change: int) -> Drawing:
     dropped = line if change < 0 else None
     wirings = []
     for wiring in drawing.wirings:
-        path = [_moved_stretch(stretch, moved) for stretch in wiring.path or () if stretch.tile[axis] != dropped]
+        path = [_moved_piece(piece, moved) for piece in wiring.path or () if piece.tile[axis] != dropped]
         inside = all(
             0 <= x < width and 0 <= y < height for s in path for x, y in (s.tile, s.heading.ahead(s.tile, s.span))
         )
@@ -104,21 +104,21 @@ def resized(drawing: Drawing, axis: int, line: int, change: int) -> Drawing:
     return Drawing(width, height, drawing.inputs, drawing.outputs, tuple(spots), tuple(wirings))
 
 
-def _moved_stretch(stretch: Stretch, moved: Callable[[Tile], Tile]) -> Stretch:
-    near, far = moved(stretch.tile), moved(stretch.heading.ahead(stretch.tile, stretch.span))
+def _moved_piece(piece: PathPiece, moved: Callable[[Tile], Tile]) -> PathPiece:
+    near, far = moved(piece.tile), moved(piece.heading.ahead(piece.tile, piece.span))
     span = abs(far[0] - near[0]) + abs(far[1] - near[1])
     # A longer tunnel may be out of reach, so it is left as it was, which breaks its path.
-    return Stretch(near, stretch.heading, min(span, stretch.span))
+    return PathPiece(near, piece.heading, min(span, piece.span))
 
 
-def _is_whole(path: list[Stretch], wiring: Wiring, spots: list[Spot]) -> bool:
+def _is_whole(path: list[PathPiece], wiring: Wiring, spots: list[Spot]) -> bool:
     tail, head = spots[wiring.tail], spots[wiring.head]
     heading = tail.heading
     tile = heading.ahead(tail.half(wiring.tail_side))
-    for stretch in path:
-        if stretch.tile != tile or stretch.span == 1 or stretch.heading == heading.opposite:
+    for piece in path:
+        if piece.tile != tile or piece.span == 1 or piece.heading == heading.opposite:
             return False
-        if stretch.span and stretch.heading != heading:
+        if piece.span and piece.heading != heading:
             return False
-        tile, heading = stretch.heading.ahead(tile, stretch.span + 1), stretch.heading
+        tile, heading = piece.heading.ahead(tile, piece.span + 1), piece.heading
     return tile == head.half(wiring.head_side) and heading == head.heading

@@ -3,7 +3,7 @@
 from layoutkit.balancer.state import (
     NONE,
     BalancerState,
-    Unit,
+    LaidUnit,
     first_tile,
     goal_tile,
     half_tile,
@@ -29,7 +29,7 @@ def rip(state: BalancerState, index: int) -> None:
 
 
 @kernel
-def _lift_alone(state: BalancerState, index: int) -> Unit:
+def _lift_alone(state: BalancerState, index: int) -> LaidUnit:
     if not state.is_lifted[index]:
         state.before.units[index] = state.now.units[index]
         state.is_lifted[index], state.lifted[state.lifted_count] = True, index
@@ -39,7 +39,7 @@ def _lift_alone(state: BalancerState, index: int) -> Unit:
 
 
 @kernel
-def _lift(state: BalancerState, index: int) -> Unit:
+def _lift(state: BalancerState, index: int) -> LaidUnit:
     """Take a unit off the board, with its strands."""
     unit = _lift_alone(state, index)
     for side in range(2):

@@ -13,7 +13,7 @@ from layoutkit.rules.geometry import part
 class Balancer(Factory):
     """Items enter side by side on the last row, and leave side by side on the first.
 
-    `check` and `simulate` take it as they take a plan. The item of its ports stands for any.
+    `check` and `simulate` take it as they take a plan.
     """
 
     width: int

@@ -17,7 +17,7 @@ NONE = -1
 
 
 @record
-class Unit:
+class LaidUnit:
     """A splitter, or the one belt of a port. Side 0 is its left half."""
 
     tile: Int32
@@ -40,7 +40,7 @@ class LaidStrand:
 
 @record
 class Arrangement:
-    units: Array[Unit] = sized(MAX_UNITS)  # the inputs, the outputs, and then the splitters
+    units: Array[LaidUnit] = sized(MAX_UNITS)  # the inputs, the outputs, and then the splitters
     strands: Array[LaidStrand] = sized(MAX_STRANDS)
 
 
@@ -68,12 +68,12 @@ class BalancerState:
 
 
 @kernel
-def half_tile(board: Board, unit: Unit, side: int) -> int:
+def half_tile(board: Board, unit: LaidUnit, side: int) -> int:
     return unit.tile + side * board.ahead[(unit.heading + 1) & 3]
 
 
 @kernel
-def has_room(state: BalancerState, unit: Unit) -> bool:
+def has_room(state: BalancerState, unit: LaidUnit) -> bool:
     """Whether a unit is clear of the others. A splitter has the frame before and behind it, so it spills on nothing."""
     board = state.board
     forward = board.ahead[unit.heading] * (unit.halves - 1)

@@ -23,7 +23,7 @@ class Finding(Value):
         return f"({self.x}, {self.y}) {self.message}"
 
 
-class Balance(Value):
+class BalancerVerdict(Value):
     """What a blueprint of belts and splitters does under every load. None is for what could not be decided."""
 
     inputs: int
@@ -48,7 +48,7 @@ class Verdict(Value):
     made_per_minute: dict[str, float] = Field(default_factory=dict)  # every product, at those rates
     megawatts: float = 0  # what its steam engines generate
     bottleneck: Finding | None = None
-    balancer: Balance | None = None  # of a blueprint of belts and splitters alone
+    balancer: BalancerVerdict | None = None  # of a blueprint of belts and splitters alone
     label: str = ""
     game: str = ""
     inputs: tuple[Port, ...] = ()  # as declared, or else as inferred, with the rates that they carry

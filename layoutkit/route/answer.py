@@ -10,7 +10,7 @@ from layoutkit.route.effects import side_effects
 from layoutkit.route.prepare import Materials, Prepared
 from layoutkit.route.pumps import with_pumps
 from layoutkit.route.result import Route, RoutingResult
-from layoutkit.route.task import Junction, Path, SolverOutcome
+from layoutkit.route.task import BeltJunction, Path, SolverOutcome
 from layoutkit.route.terrain import Terrain
 from layoutkit.route.wiring import place_poles
 from layoutkit.rules.catalogue import Catalogue, run_of
@@ -76,7 +76,7 @@ def _item(prepared: Prepared, number: int) -> str:
     return net.item if net.is_power else prepared.materials[prepared.numbers.index(number)].item
 
 
-def _pieces(prepared: Prepared, net: int, path: Path, junctions: Sequence[Junction]) -> tuple[Entity, ...] | None:
+def _pieces(prepared: Prepared, net: int, path: Path, junctions: Sequence[BeltJunction]) -> tuple[Entity, ...] | None:
     problem, material = prepared.problem, prepared.materials[net]
     stated, entities = problem.nets[prepared.numbers[net]], tuple(entities_of(path, material, prepared.task.terrain))
     if stated.is_fluid and problem.pumps:
@@ -94,7 +94,7 @@ def entities_of(path: Path, material: Materials, terrain: Terrain) -> Iterator[E
 
 
 def _with_splitter(
-    prepared: Prepared, net: Net, material: Materials, entities: Sequence[Entity], junction: Junction
+    prepared: Prepared, net: Net, material: Materials, entities: Sequence[Entity], junction: BeltJunction
 ) -> Iterator[Entity]:
     """A splitter in place of the two belts that stood for it. That of a tap is as fast as the standing belt."""
     if junction.other is None:

@@ -9,7 +9,7 @@ from layoutkit.model.layout import Entity, Side
 from layoutkit.model.routing import TAP_REACH, End, Join, RoutingProblem
 from layoutkit.route.standing import Standing
 from layoutkit.route.taps import tap_sites
-from layoutkit.route.task import Goal, Junction, Start
+from layoutkit.route.task import BeltJunction, Goal, Start
 from layoutkit.route.terrain import Terrain, WholeCosts
 from layoutkit.rules.geometry import FluidOpening
 
@@ -59,7 +59,9 @@ class Ends:
             for half in (heading.turned(side).ahead(tile) for side in (-1, 1)):
                 needed = (half, heading.ahead(half))
                 if all(self._is_open(each) and each not in self._standing.feeders for each in needed):
-                    tap = Junction(place(tile), place(half), self._costs.splitter + shift * self._costs.tap_shift, True)
+                    tap = BeltJunction(
+                        place(tile), place(half), self._costs.splitter + shift * self._costs.tap_shift, True
+                    )
                     starts += (
                         [] if self._terrain.solid[tap.place] else [Start(place(needed[1]), heading, True, tap=tap)]
                     )

@@ -1,5 +1,6 @@
 """From a problem in the user's words to a task for the solvers."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -170,7 +171,9 @@ def reserve_ends(terrain: Terrain, demands: Sequence[Demand]) -> tuple[Demand, .
     choices = [demand.end_places(terrain) for demand in demands]
     owners: dict[int, Demand] = {}
     for demand, ends in zip(demands, choices, strict=True):
-        for place in (end[0] for end in ends if len(end) == 1):
+        for place, count in Counter(end[0] for end in ends if len(end) == 1).items():
+            if count > 1 and demand.has_junctions:
+                raise InputError(f"Net {demand.name} has two ends that need {list(terrain.tile(place))}. Move one.")
             if (other := owners.setdefault(place, demand)) is not demand:
                 raise _clash(other, demand, f"both need the tile {list(terrain.tile(place))}")
     terrain.barred[list(owners)] |= NO_PIECE

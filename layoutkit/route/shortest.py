@@ -3,6 +3,7 @@
 With nothing to negotiate it needs no board, and most tunnels can be ruled out, so it is several times as fast.
 """
 
+import math
 import threading
 from functools import partial
 from itertools import product
@@ -16,6 +17,7 @@ from layoutkit.jit.records import blank
 from layoutkit.route.shortest_kernel import OpenGround, find_cheapest
 from layoutkit.route.task import Demand, Goal, Path, SolverOutcome, Start, Task
 
+_SMALL_MAP = 20_000  # tiles, on which the optimum is always sought
 _EXACT_WORK = 20_000  # expansions that a proof of the optimum may always take
 _GREED = 0.9  # of what the weight adds: this search is quick, so it can afford to look a little wider
 _records = threading.local()
@@ -38,7 +40,8 @@ def cheapest_belt(task: Task, demand: Demand, weight: float) -> SolverOutcome | 
     It is optimal unless that would take far longer than a search at `weight` does.
     """
     search = partial(_search, task, demand, demand.starts, demand.goals)
-    bound, path, _ = search(_EXACT_WORK if weight > 1 else UNBOUNDED)
+    is_small = math.prod(task.terrain.size) <= _SMALL_MAP
+    bound, path, _ = search(UNBOUNDED if is_small or weight == 1 else _EXACT_WORK)
     proven = path is not None
     if path is None and bound < UNBOUNDED and weight > 1:
         rough = search(UNBOUNDED, 1 + _GREED * (weight - 1))

@@ -14,7 +14,7 @@ Path = Sequence[Step]
 """A belt's steps in order of travel, one branch after another, or those of a tree of pipes."""
 
 
-class Junction(NamedTuple):
+class BeltJunction(NamedTuple):
     """Where a belt net forks or merges. A splitter's halves, `place` and `other`, are straight steps of the path."""
 
     place: int
@@ -30,7 +30,7 @@ class Start(NamedTuple):
     heading: int
     turns: bool = False
     digs: bool = True  # whether that piece may be a tunnel's entrance
-    tap: Junction | None = None  # the splitter that feeds it
+    tap: BeltJunction | None = None  # the splitter that feeds it
     inline: bool = False  # whether more of the net may come from behind, as past an inserter
 
 
@@ -115,5 +115,5 @@ class SolverOutcome:
     lower_bound: int = 0
     clashing: tuple[int, ...] = ()
     proven: bool = False  # that the paths are optimal, or that there are none
-    junctions: Mapping[int, Sequence[Junction]] = field(default_factory=dict)  # by net
+    junctions: Mapping[int, Sequence[BeltJunction]] = field(default_factory=dict)  # by net
     finished: Mapping[int, Path] = field(default_factory=dict)  # with no `paths`: those nets that are done

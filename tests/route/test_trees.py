@@ -128,6 +128,11 @@ def test_a_rate_beyond_the_belt_is_named(fields):
         routed(area=OPEN, existing=BUS, **fields)
 
 
+def test_two_ends_on_one_tile_are_named():
+    with pytest.raises(InputError, match=r"two ends that need \[4, 4\]"):
+        routed(area=OPEN, nets=[belt([[0, 0], [4, 4]], [[4, 4], [6, 6]])])
+
+
 def test_sat_refuses_a_net_with_a_splitter():
     with pytest.raises(InputError, match='Use method "auto"'):
         routed(area=OPEN, nets=[belt([0, 4], [[13, 1], [13, 8]])], method="sat")

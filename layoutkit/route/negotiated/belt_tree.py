@@ -10,8 +10,8 @@ from typing import TypeVar
 from layoutkit.grid.search import ANY
 from layoutkit.route.negotiated.kernels import Flags, Rows
 from layoutkit.route.negotiated.legs import Choice, Legs, as_rows, start_row
-from layoutkit.route.negotiated.trunk import Need, Trunk, with_detours
-from layoutkit.route.task import Goal, Junction, Start, Step
+from layoutkit.route.negotiated.trunk import Need, TreeTrunk, with_detours
+from layoutkit.route.task import BeltJunction, Goal, Start, Step
 
 _TRIES = 3  # while the best tree so far overlaps something
 _MOST_TRIES = 12  # while there is none
@@ -22,7 +22,7 @@ _Way = TypeVar("_Way", bound=Start | Goal)
 _Key = tuple[int, int]  # a place, and the heading on which it is entered
 
 
-def grow_tree(legs: Legs, random: Random) -> tuple[Rows, Flags, tuple[Junction, ...]] | None:
+def grow_tree(legs: Legs, random: Random) -> tuple[Rows, Flags, tuple[BeltJunction, ...]] | None:
     """The best of a few trees, at the board's costs."""
     found: list[tuple[int, int, int, _BeltTree]] = []
     for attempt in range(_MOST_TRIES):
@@ -42,7 +42,7 @@ class _BeltTree:
     def __init__(self, legs: Legs, random: Random) -> None:
         self.steps: list[Step] = []
         self.dead_ends: set[int] = set()
-        self.junctions: list[Junction] = []
+        self.junctions: list[BeltJunction] = []
         self._legs, self._random, self._costs, self._ahead = legs, random, legs.task.costs, legs.ahead
         # By their numbers in `steps`: those that may yet take a merge or a fork, and the ends that may be run on.
         self._upstream: set[int] = set()
@@ -77,7 +77,7 @@ class _BeltTree:
         direct = legs.seek(starts, goals, opened)
         if direct is None:
             return False
-        trunk: Trunk | None = Trunk(direct, {})
+        trunk: TreeTrunk | None = TreeTrunk(direct, {})
         if detours and needs:
             chosen = [need for need in needs if self._random.random() < 0.8] or needs
             trunk = with_detours(legs, direct, (starts, goals), opened, chosen, self._random)
@@ -132,7 +132,7 @@ class _BeltTree:
             self.steps[number] = place, heading, leaves, span
             self._inline_firsts.remove(number)
         elif onto == place:
-            self.junctions.append(Junction(place, None, self._costs.curve))
+            self.junctions.append(BeltJunction(place, None, self._costs.curve))
         else:
             self.dead_ends.add(len(self.steps))
             self._add_splitter(place, onto, heading)
@@ -200,7 +200,7 @@ class _BeltTree:
 
     def _add_splitter(self, place: int, half: int, heading: int) -> None:
         self.steps.append((half, heading, heading, 0))
-        self.junctions.append(Junction(place, half, self._costs.splitter))
+        self.junctions.append(BeltJunction(place, half, self._costs.splitter))
 
     def _add(self, leg: list[Step], source: tuple[Start, ...] | None, sink: tuple[Goal, ...] | None) -> range:
         """Gives the numbers of the leg's steps."""

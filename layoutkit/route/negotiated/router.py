@@ -18,7 +18,7 @@ from layoutkit.route.negotiated.kernels import MAX_OVERLAP_COST, Flags, Rows, Wo
 from layoutkit.route.negotiated.legs import Legs, start_row
 from layoutkit.route.negotiated.regions import flood
 from layoutkit.route.shortest import load_kernel
-from layoutkit.route.task import Demand, Junction, Path, Task
+from layoutkit.route.task import BeltJunction, Demand, Path, Task
 
 _CALL_WORK = 300  # a search from Python costs as much as this many expansions before it begins
 _LEG_WORK = 2000  # and one for a leg of a tree, with the choice of its ends
@@ -31,7 +31,7 @@ class Laid(NamedTuple):
     cost: int
     tunnels: int
     dead_ends: Flags  # the steps ahead of which no belt may stand
-    junctions: tuple[Junction, ...] = ()
+    junctions: tuple[BeltJunction, ...] = ()
 
 
 def load_kernels() -> None:
@@ -89,7 +89,7 @@ class Router:
         self.overlap_costs[:] = min(overlap_cost, MAX_OVERLAP_COST)
         self.base_cost[:] = self.task.terrain.base_cost
 
-    def junctions(self) -> dict[int, tuple[Junction, ...]]:
+    def junctions(self) -> dict[int, tuple[BeltJunction, ...]]:
         return {net: laid.junctions for net, laid in self.laid.items()}
 
     def measured(self, net: int, rows: Rows) -> Laid:
@@ -98,7 +98,7 @@ class Router:
         dead_ends[-1:] = self._guarded[net]
         return self._measured(rows, dead_ends, ())
 
-    def _measured(self, rows: Rows, dead_ends: Flags, junctions: tuple[Junction, ...]) -> Laid:
+    def _measured(self, rows: Rows, dead_ends: Flags, junctions: tuple[BeltJunction, ...]) -> Laid:
         cost, tunnels = kernels.path_cost(self._bench, self.task.terrain.base_cost, self.task.costs.underground, rows)
         return Laid(rows, cost + sum(junction.cost for junction in junctions), tunnels, dead_ends, junctions)
 

@@ -13,7 +13,7 @@ Need = Literal["merge", "lane", "fork"]
 _RADII = (2, 3, 5)  # of the square in which a detour looks for room
 
 
-class Trunk(NamedTuple):
+class TreeTrunk(NamedTuple):
     steps: list[Step]
     marks: dict[Need, int]  # the step that was made for each need
 
@@ -31,9 +31,9 @@ def with_detours(
     opened: Collection[int],
     needs: Sequence[Need],
     random: Random,
-) -> Trunk | None:
+) -> TreeTrunk | None:
     """Near some points of the `direct` way, it passes through a piece with room for each junction in turn."""
-    (starts, goals), trunk, held = ends, Trunk([], {}), list[Step]()
+    (starts, goals), trunk, held = ends, TreeTrunk([], {}), list[Step]()
     finish = {goal[:2] for goal in goals}
     for need, anchor in zip(needs, sorted(random.randrange(len(direct)) for _ in needs), strict=True):
         with legs.beside([*trunk.steps, *held]):
@@ -52,7 +52,7 @@ def with_detours(
         return trunk
     with legs.beside([*trunk.steps, *held]):
         leg = legs.seek(starts, goals, opened)
-    return Trunk(trunk.steps + leg, trunk.marks) if leg else None
+    return TreeTrunk(trunk.steps + leg, trunk.marks) if leg else None
 
 
 def _rooms(

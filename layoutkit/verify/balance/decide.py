@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from layoutkit.model.control import Control
-from layoutkit.model.verdict import Balance
+from layoutkit.model.verdict import BalancerVerdict
 from layoutkit.verify.balance.graph import BeltGraph
 from layoutkit.verify.balance.program import SteadyStates
 from layoutkit.verify.balance.shares import (
@@ -35,7 +35,7 @@ _UNLIMITED = _Property(
 )
 
 
-def decide_balance(graph: BeltGraph, control: Control) -> Balance:
+def decide_balance(graph: BeltGraph, control: Control) -> BalancerVerdict:
     backward = graph.reversed()
     forwards, backwards = port_shares(graph, control), port_shares(backward, control)
     unlimited: bool | None = True
@@ -44,7 +44,7 @@ def decide_balance(graph: BeltGraph, control: Control) -> Balance:
     elif forwards is None or backwards is None or not halves_meet(graph, forwards, backwards):
         offered, accepted = (full_loads(graph, ports) for ports in (graph.inputs, graph.outputs))
         unlimited = _holds(graph, _UNLIMITED, random_loads(offered, 0), random_loads(accepted, 1), control)
-    return Balance(
+    return BalancerVerdict(
         inputs=len(graph.inputs),
         outputs=len(graph.outputs),
         input_balanced=_balances(backward, backwards, control),

@@ -54,7 +54,7 @@ def read_graph(topology: Topology, factory: Factory) -> BeltGraph | None:
     inputs, outputs = port_tiles(factory)
     if not inputs or not outputs or not {*inputs, *outputs} <= topology.belts.pieces.keys():
         return None
-    return _Reader(topology, inputs, outputs).graph()
+    return _GraphReader(topology, inputs, outputs).graph()
 
 
 class _Run(NamedTuple):
@@ -67,7 +67,7 @@ class _Run(NamedTuple):
     speed: int
 
 
-class _Reader:
+class _GraphReader:
     def __init__(self, topology: Topology, inputs: list[Tile], outputs: list[Tile]) -> None:
         self._topology, self._belts, self._inputs, self._outputs = topology, topology.belts, inputs, outputs
         sideways = any(link.kind == "side" for link in self._belts.links.values())

@@ -8,7 +8,7 @@ from networkx.utils import UnionFind
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
-from layoutkit.model.verdict import Balance, Finding
+from layoutkit.model.verdict import BalancerVerdict, Finding
 from layoutkit.verify.balance.decide import decide_balance
 from layoutkit.verify.balance.graph import port_tiles, read_graph
 from layoutkit.verify.balance.shares import outputs_alike, port_shares, total
@@ -21,7 +21,7 @@ _MOST_SPLITTERS = 1000
 class BalanceFindings(NamedTuple):
     faults: tuple[Finding, ...] = ()
     notes: tuple[Finding, ...] = ()
-    balance: Balance | None = None
+    balance: BalancerVerdict | None = None
 
 
 def judge_balance(spread: Spread, factory: Factory, control: Control) -> BalanceFindings:
