@@ -1,5 +1,6 @@
 """What the stages design from: a request with its ratios solved, in values that a stage may narrow for a part."""
 
+import math
 from dataclasses import dataclass, replace
 
 from layoutkit.game.pack import Game
@@ -12,6 +13,8 @@ from layoutkit.ratio.api import solve_as_asked
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import solve
 from layoutkit.rules.catalogue import Catalogue
+
+_NARROW = 30  # tiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,22 @@ class Frame:
     pins: tuple[Pin, ...] = ()
     area: Rect | None = None  # the ground round the pins
     blocked: tuple[Rect, ...] = ()
+
+    @property
+    def limits(self) -> tuple[int | None, int | None]:
+        """On the width and the height, from the request and from the ground."""
+        if self.area is None:
+            return self.max_width, self.max_height
+        width, height = self.area[2] - self.area[0] + 1, self.area[3] - self.area[1] + 1
+        return min(width, self.max_width or width), min(height, self.max_height or height)
+
+    @property
+    def rows_run_down(self) -> bool:
+        """They run along a frame that is narrow, and otherwise the way that the inputs flow."""
+        width, height = (limit or math.inf for limit in self.limits)
+        if min(width, height) < _NARROW and max(width, height) > 1.5 * min(width, height):
+            return width < height
+        return self.sides is not None and self.sides[0] % 2 == 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import typer
 # These load with every command, so they import solvers only inside their functions.
 _SUITES: Mapping[str, str] = {
     "density": "layoutkit.cli.bench_density",
+    "players": "layoutkit.cli.bench_players",
     "scale": "layoutkit.cli.bench_scale",
     "products": "layoutkit.cli.bench_products",
     "frames": "layoutkit.cli.bench_frames",

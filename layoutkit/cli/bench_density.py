@@ -16,7 +16,8 @@ def density(
     effort: Annotated[str, typer.Option(help="quick, normal or thorough.")] = "normal",
     ports: Annotated[str | None, typer.Option(help="Sides for the ports, in place of each case's own.")] = None,
     style: Annotated[str, typer.Option(help="dense or tidy.")] = "dense",
-    cp_sat: Annotated[bool, typer.Option(help="Whether CP-SAT may propose first placements.")] = True,
+    premixed: Annotated[bool, typer.Option(help="Whether inputs may ask for lanes.")] = False,
+    cp_sat: Annotated[bool, typer.Option(help="Whether CP-SAT may make rows.")] = True,
     seed: int = 0,
     plot: Annotated[Path | None, typer.Option(help="Draw area against time into this PNG file.")] = None,
     as_json: JsonFlag = False,
@@ -33,7 +34,9 @@ def density(
     chosen = [case for case in known if not names or any(name in case.id for name in names)]
     if not chosen:
         raise InputError(f"No case has such a name. Choose from {', '.join(case.id for case in known)}.")
-    options = {"effort": effort, "style": style, "seed": seed} | ({"ports": ports} if ports else {})
+    options = {"effort": effort, "style": style, "premixed": premixed, "seed": seed} | (
+        {"ports": ports} if ports else {}
+    )
     show, results = progress if as_json else print, []
     warm_up(Control(report=progress))
     show(suite.HEADER)

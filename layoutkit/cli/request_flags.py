@@ -52,7 +52,7 @@ _LAYOUT_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "port_tiles": (_Several, "--port-tiles", "ITEM=X,Y,DIRECTION", "Pin a port: iron-plate=0,3,east. Or a JSON file."),
     "max_width": (int | None, "--max-width", "TILES", "The widest layout allowed."),
     "max_height": (int | None, "--max-height", "TILES", "The tallest layout allowed."),
-    "style": (_Text, "--style", "STYLE", "dense (default) or tidy."),
+    "style": (_Text, "--style", "STYLE", "tidy (default), with rows and straight belts, or dense, for the least area."),
     "effort": (_Text, "--effort", "EFFORT", "quick, normal (default) or thorough."),
     "time_limit": (float | None, "--time-limit", "S", "Return the best working layout after this long."),
     "seed": (int | None, "--seed", "N", "Another seed gives another layout."),

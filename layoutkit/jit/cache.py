@@ -27,6 +27,10 @@ _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (layoutkit[\w.]*) import", re.MULTILINE)
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("LAYOUTKIT_CACHE") or user_cache_path("layoutkit", appauthor=False))
+
+
 @cache
 def source_digest(source: Path) -> str:
     text = source.read_text(encoding="utf-8")
@@ -59,6 +63,5 @@ class KernelCache(NullCache):  # type: ignore[misc]
             file.write_bytes(zlib.compress(dumps(compiled._reduce()), 1))
 
     def _file(self, signature: Any, context: Any) -> Path:
-        home = Path(os.environ.get("LAYOUTKIT_CACHE") or user_cache_path("layoutkit", appauthor=False))
         machine = sys.version, numba.__version__, numba.config.BOUNDSCHECK, context.codegen().magic_tuple()
-        return home / f"{self._name}-{_digest(self._source, machine, [str(kind) for kind in signature])}.bin"
+        return cache_folder() / f"{self._name}-{_digest(self._source, machine, [str(kind) for kind in signature])}.bin"

@@ -15,6 +15,9 @@ from layoutkit.lines.runs import Divider, Run, Unit
 from layoutkit.lines.sizing import Sizing
 from layoutkit.rules.throughput import fits, whole
 
+_TIGHT = 0.93  # of a machine's time
+_FEWEST_TO_FILL = 8  # machines on a belt; fewer drop such large loads that they leave gaps
+
 
 class MachineAllocation:
     """The groups of a flowsheet and the loads between them."""
@@ -24,6 +27,7 @@ class MachineAllocation:
         self.groups: list[MachineGroup] = []
         self.loads: list[BeltLoad] = []
         self._neighbours: Counter[int] = Counter()
+        self._cuts: set[int] = set()  # the blocks at which a group or a line begins
         self._paired: dict[Pair, list[tuple[Run, BeltLoad]]] = {}
         self._drawn_per_need: dict[Stage, float] = {}
         solids = self._sheet.solids(dict.fromkeys(self._sheet.channels(), 0))
@@ -79,6 +83,7 @@ class MachineAllocation:
             stage, range(first, first + count), need, actual, min(peak, count * stage.top_speed), urgency, pulse
         )
         self.groups.append(group)
+        self._cuts.add(first)
         return group
 
     def _add_makers(self, channel: Channel, maker: Stage, members: list[Member]) -> MachineGroup:
@@ -94,6 +99,8 @@ class MachineAllocation:
         rate, crowding = maker.gives[channel], self._sizing.crowding(maker)
         count = self._sizing.machines(maker, flow / rate)
         lines, heaviest = self._output_lines(channel.item, flow, count, crowding)
+        if filled := self._filled_belts(channel.item, flow, count, lines):
+            (lines, count), heaviest, crowding = filled, math.inf, 1
         drops: list[list[Transfer]] = [[] for _ in range(lines)]
         if count >= lines and fits(whole(count / lines) * flow / count, heaviest):
             for line in range(lines):
@@ -109,9 +116,33 @@ class MachineAllocation:
                 drops[line].append(
                     Transfer(block, portion * flow, int(block in shared), self._sheet.filters(maker, channel))
                 )
+        merges = self._sizing.style.ports is not None and lines > self._belts_for(channel.item, flow)
         for own in drops:
             part = sum(drop.per_minute for drop in own)
-            self.loads.append([LineFlow((channel.item,), crowding * part, own, leaves={channel.item: part})])
+            self.loads.append(
+                [
+                    LineFlow(
+                        (channel.item,),
+                        crowding * part,
+                        own,
+                        leaves={channel.item: part},
+                        fills=bool(filled),
+                        merges=merges,
+                    )
+                ]
+            )
+
+    def _belts_for(self, item: str, flow: float) -> int:
+        """That leave the factory."""
+        ports = self._sizing.style.ports
+        return max(whole(flow / self._sizing.port_lane / 2), ports.pinned.get((item, True), 0) if ports else 0)
+
+    def _filled_belts(self, item: str, flow: float, machines: int, lines: int) -> tuple[int, int] | None:
+        """Fewer lines, if a row can fill both lanes of each, and the machines that make its two sides equal."""
+        belts = self._belts_for(item, flow)
+        if not self._sizing.style.fills_belts or belts >= lines or machines < _FEWEST_TO_FILL * belts:
+            return None
+        return belts, 2 * belts * whole(machines / belts / 2)
 
     def _output_lines(self, item: str, flow: float, machines: int, crowding: float) -> tuple[int, float]:
         """How many lines take a target to its ports, and the most that one may carry.
@@ -124,15 +155,14 @@ class MachineAllocation:
             lines += 1
         if ports is None:
             return lines, sizing.belt / crowding
-        lane = sizing.transport.catalogue.belts[-1].lane_per_minute * sizing.transport.margins.port
-        belts = max(whole(flow / lane / 2), ports.pinned.get((item, True), 0))
+        lane, belts = sizing.port_lane, self._belts_for(item, flow)
         if fewest <= belts:
             return belts, sizing.belt / crowding
         per_lane = whole(fewest / belts / 2)
         return 2 * belts * per_lane, min(lane / per_lane, sizing.belt / crowding)
 
     def _serve(self, channel: Channel) -> None:
-        divider = Divider(self._sizing, {channel: self._makers[channel]}, self._neighbours)
+        divider = Divider(self._sizing, {channel: self._makers[channel]}, self._neighbours, self._cuts)
         for run in divider.divide(self._units(channel)):
             maker = self._makers[channel]
             if maker and run.direct:
@@ -161,7 +191,9 @@ class MachineAllocation:
 
     def _paired_runs(self, pair: Pair) -> list[tuple[Run, BeltLoad]]:
         if pair not in self._paired:
-            divider = Divider(self._sizing, {channel: self._makers[channel] for channel in pair}, self._neighbours)
+            divider = Divider(
+                self._sizing, {channel: self._makers[channel] for channel in pair}, self._neighbours, self._cuts
+            )
             runs = divider.divide([Unit((member,)) for member in self._members(self._pairs[pair])])
             self._paired[pair] = [(run, []) for run in runs]
         return self._paired[pair]
@@ -202,13 +234,18 @@ class MachineAllocation:
 
     def _join_directly(self, channel: Channel, maker: Stage, members: list[Member]) -> None:
         group = self._add_makers(channel, maker, members)
-        for block, place, portion in deal(group.blocks, len(members)):
+        dealt = list(deal(group.blocks, len(members)))
+        takers = Counter(block for block, _, _ in dealt)
+        is_tight = self._sizing.style.for_rows and group.share > _TIGHT and max(takers.values()) > 1
+        for block, place, portion in dealt:
             taker = members[place]
             flow = portion * len(members) * taker.group.share * taker.group.stage.takes[channel]
             self._neighbours.update((block, taker.block))
             # Each link must also do as a short belt, where the machines cannot stand side by side.
             links = max(self._sizing.transport.count(flow, move) for move in ("drop", "take"))
             links = max(links, whole(flow / self._sizing.lane))
+            # Or a shared producer would fill the taker first, and hold up one that has no other.
+            links = max(links, 2 if is_tight and takers[block] == 1 else 1)
             link = LineFlow(
                 (channel.item,),
                 flow / links,

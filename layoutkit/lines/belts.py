@@ -19,9 +19,8 @@ _WAITING = 1.5
 def equip(load: BeltLoad, transport: TransportRates, *, premixed: bool) -> Line:
     """The line on the cheapest belt that needs no more inserters than the best."""
     heaviest = max(_lane_load(item, len(load), transport, premixed) for item in load)
-    belts = [belt for belt in transport.catalogue.belts if fits(heaviest, transport.lane(belt))] or [
-        transport.catalogue.belts[-1]
-    ]
+    tiers = transport.catalogue.belts
+    belts = [belt for belt in tiers if fits(heaviest, transport.lane(belt)) and not load[0].merges] or tiers[-1:]
     if not transport.catalogue.filters:
         belts = [belt for belt in belts if not any(t.filters for t in _joined(load, transport, belt))] or belts
     belt = min(belts, key=lambda belt: _inserter_count(load, transport, belt))
@@ -90,12 +89,13 @@ def _drops_on_both_lanes(item: LineFlow, transport: TransportRates, belt: Belt) 
                     room[lane] -= part
                     stop = _drop(drop, part, lane, transport, belt)
                     too_slow = crowded and stop.near and not transport.cheapest(_WAITING * part, "drop", 2, belt)
-                    yield replace(stop, far=None) if too_slow else stop
+                    yield replace(stop, far=None, far_pair=None) if too_slow else stop
 
 
 def _drop(drop: Transfer, flow: float, lane: Side | None, transport: TransportRates, belt: Belt) -> Stop:
     near, far = _inserters(flow, "drop", transport, belt, bool(drop.filters))
-    return Stop(drop.block, True, near, far, drop.rank, lane, drop.filters, drop.blacklist)
+    pair = None if far else transport.cheapest(flow / 2, "drop", 2, belt, mixed=bool(drop.filters))
+    return Stop(drop.block, True, near, far, drop.rank, lane, drop.filters, drop.blacklist, pair)
 
 
 def _takes(load: BeltLoad, drops: list[Stop], transport: TransportRates, belt: Belt) -> Iterator[Stop]:
@@ -107,9 +107,9 @@ def _takes(load: BeltLoad, drops: list[Stop], transport: TransportRates, belt: B
             fastest = (max(transport.rating(n, "drop", belt) for n in (stop.near, stop.far) if n) for stop in own)
             flow = _CATCH * sum(fastest)
         for part in _inserter_flows(flow, transport.most("take", belt, mixed=mixed)):
-            yield Stop(
-                take.block, False, *_inserters(part, "take", transport, belt, mixed), take.rank, filters=take.filters
-            )
+            near, far = _inserters(part, "take", transport, belt, mixed)
+            pair = None if far or (mixed and not take.filters) else transport.cheapest(part / 2, "take", 2, belt)
+            yield Stop(take.block, False, near, far, take.rank, filters=take.filters, far_pair=pair)
 
 
 def _joined(load: BeltLoad, transport: TransportRates, belt: Belt) -> Iterator[Transfer]:

@@ -103,6 +103,8 @@ class LineFlow:
     peak: float = 0  # as in PortFlow
     leaves: dict[str, float] = field(default_factory=dict)
     ordered: bool = False  # its producers take turns by rank, which holds only within one lane
+    fills: bool = False  # it may take all of its belt
+    merges: bool = False  # into a full belt, whose tier it then shares
 
 
 BeltLoad = list[LineFlow]

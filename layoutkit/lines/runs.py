@@ -12,6 +12,9 @@ from layoutkit.rules.throughput import fits
 
 _LONGEST_RUN = 64  # consumers; more would be slow to route and slow to fill
 _ENDS_TRIED = 10  # a belt is best nearly as long as it can be, or ends where the recipe changes
+_CROWDING_STOP_TILES = 9  # a flow that takes several inserters takes both lanes and the nearest track too
+_FEWEST_IN_A_ROW = 3
+_SPLIT_ROW_TILES = 6
 _CELL_CONSUMERS = 3
 _CELL_PRODUCERS = 4
 _NEIGHBOURS = 4  # that one machine can be joined to directly
@@ -52,11 +55,15 @@ def direct_tiles(sizing: Sizing, maker: Stage, flow: float, makers: int, takers:
 class Divider:
     """Finds the cheapest division of a row of consumers into runs, by dynamic programming.
 
-    `makers` has the stage behind each channel of the belt, or None where the item is supplied.
+    `makers` has the stage behind each channel of the belt, or None where the item is supplied. `cuts` has the blocks
+    at which other runs begin, and gains those of these.
     """
 
-    def __init__(self, sizing: Sizing, makers: Mapping[Channel, Stage | None], neighbours: Mapping[int, int]) -> None:
+    def __init__(
+        self, sizing: Sizing, makers: Mapping[Channel, Stage | None], neighbours: Mapping[int, int], cuts: set[int]
+    ) -> None:
         self._sizing, self._makers, self._neighbours = sizing, makers, neighbours
+        self._cuts = cuts
         self._crowding = [sizing.crowding(maker) for maker in makers.values()]
 
     def divide(self, units: Sequence[Unit]) -> list[Run]:
@@ -74,13 +81,16 @@ class Divider:
         while end:
             _, start, direct = best[end]
             runs.append(Run(units[start:end], direct))
+            self._cuts.add(units[start].members[0].block)
             end = start
         return runs[::-1]
 
     def _take_tiles(self, unit: Unit) -> float:
         group = unit.members[0].group
         flow = group.share * sum(group.stage.takes[channel] for channel in self._makers)
-        return 0 if unit.partner else STOP_TILES * self._sizing.transport.count(flow, "take")
+        inserters = self._sizing.transport.count(flow, "take")
+        crowds_a_row = self._sizing.style.for_rows and inserters > 1
+        return 0 if unit.partner else (_CROWDING_STOP_TILES if crowds_a_row else STOP_TILES) * inserters
 
     def _belts(self, units: Sequence[Unit], start: int) -> Iterator[tuple[int, float]]:
         """The ends worth trying for a belt that begins at `start`, with the area of its supply."""
@@ -106,7 +116,10 @@ class Divider:
                 break
             ends.append((end, needs))
         for end, needs in ends:
-            if (
+            if self._sizing.style.for_rows:
+                splits_a_row = end < len(units) and units[end].members[0].block not in self._cuts
+                yield end, self._supply_tiles(needs, end - start) + _SPLIT_ROW_TILES * splits_a_row
+            elif (
                 end > ends[-1][0] - _ENDS_TRIED
                 or units[end].members[0].group.stage is not units[end - 1].members[0].group.stage
             ):
@@ -121,7 +134,7 @@ class Divider:
             return True
         return kind.type in ("furnace", "lab", "rocket-silo")  # no recipe limits what these take
 
-    def _supply_tiles(self, needs: list[float], spare_length: int) -> float:
+    def _supply_tiles(self, needs: list[float], length: int) -> float:
         sizing = self._sizing
         tiles = PORT_TILES if None in self._makers.values() else LINE_TILES
         for need, (channel, maker) in zip(needs, self._makers.items(), strict=True):
@@ -131,11 +144,19 @@ class Divider:
                     sizing.machine_tiles(maker) + STOP_TILES * sizing.transport.count(need / count, "drop")
                 )
         # Among equals, lines of like length are easier to route than a long one and a short one.
-        return tiles + 1e-3 * spare_length**2 / _LONGEST_RUN
+        return tiles + 1e-3 * length**2 / _LONGEST_RUN
+
+    def _may_join_directly(self, channel: Channel, member: Member) -> bool:
+        """A row's machines are joined directly in one step at most, so that its cell stays small."""
+        style, (block, group) = self._sizing.style, member
+        if not style.for_rows or group.stage.load < _FEWEST_IN_A_ROW - 1:
+            return style.direct or style.for_rows
+        is_heavy = self._sizing.transport.count(group.share * group.stage.takes[channel], "take") > 1
+        return not self._neighbours.get(block) and (style.direct or (is_heavy and style.shared_cells))
 
     def _cells(self, units: Sequence[Unit], start: int) -> Iterator[tuple[int, float]]:
         (channel, maker), *others = self._makers.items()
-        if others or not maker or not self._sizing.style.direct:
+        if others or not maker or not self._may_join_directly(channel, units[start].members[0]):
             return
         draw, busiest = Draw(channel), 0
         for takers, unit in enumerate(units[start : start + _CELL_CONSUMERS], 1):

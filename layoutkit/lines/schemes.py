@@ -15,6 +15,7 @@ from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
 from layoutkit.lines.reserves import with_reserves
 from layoutkit.lines.sections import divide_targets, with_feeders
+from layoutkit.lines.side_loading import with_side_loads
 from layoutkit.lines.sizing import SchemeStyle, Sizing
 from layoutkit.lines.untangle import untangled
 from layoutkit.model.errors import InfeasibleError
@@ -23,7 +24,7 @@ from layoutkit.rules.throughput import TransportRates
 from layoutkit.spec import FactorySpec
 
 
-def schemes(spec: FactorySpec, caution: int = 0) -> Sequence[Scheme]:
+def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> Sequence[Scheme]:
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
     game, catalogue, production = spec.game, spec.catalogue, spec.production
     transport = TransportRates(catalogue, margins_for(caution, spec.ratios))
@@ -41,14 +42,17 @@ def schemes(spec: FactorySpec, caution: int = 0) -> Sequence[Scheme]:
         vent_fluids(sheet, production.surplus)
     order_fluids(sheet, circuits=catalogue.circuits)
     found: list[Scheme] = []
-    for style in _with_ports(spec, _styles(transport, caution)):
+    for style in _with_ports(spec, _styles(transport, caution, for_rows)):
         scheme = _scheme(Sizing(sheet, transport, style))
         if scheme not in found:
             found.append(scheme)
     return found
 
 
-def _styles(transport: TransportRates, caution: int) -> list[SchemeStyle]:
+def _styles(transport: TransportRates, caution: int, for_rows: bool) -> list[SchemeStyle]:
+    if for_rows:
+        style = SchemeStyle(shared_cells=not caution, for_rows=True, fills_belts=not caution)
+        return [replace(style, direct=direct) for direct in ((False,) if caution else (False, True))]
     if transport.catalogue.max_tunnel == 0:
         # A lift lands both lanes on one, and carries little.
         unpaired, liftable = SchemeStyle(pairs=False), transport.liftable()
@@ -107,6 +111,11 @@ def _scheme(sizing: Sizing) -> Scheme:
     allocation = MachineAllocation(sizing)
     blocks, nets = plumb(sizing, allocation)
     rules = sizing.style.ports
-    lines = (equip(load, sizing.transport, premixed=rules is None) for load in allocation.loads)
+    lines = (
+        equip(load, sizing.filling if load[0].fills else sizing.transport, premixed=rules is None)
+        for load in allocation.loads
+    )
     scheme = Scheme(tuple(blocks), tuple(lines), tuple(nets), tuple(couplings_of(sizing.sheet)))
+    if sizing.style.for_rows:
+        scheme = with_side_loads(scheme, sizing.transport.catalogue)
     return with_ordinary_ports(scheme, sizing.transport, rules) if rules else scheme

@@ -1,6 +1,6 @@
 """What one machine of a stage can be asked for, and roughly how many tiles things take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from layoutkit.lines.flowsheet import Flowsheet, Stage
@@ -34,6 +34,8 @@ class SchemeStyle:
     paired_inputs: bool = True
     ports: PortRules | None = None  # without them, each line that needs a port has its own, and may ask for a lane
     line_limit: float = float("inf")  # a minute, where every line must be light enough to lift
+    for_rows: bool = False  # lines of like length that end together, so that machines are served alike
+    fills_belts: bool = False  # inserters load an output belt until it is full
 
 
 class Sizing:
@@ -41,6 +43,8 @@ class Sizing:
         self.sheet, self.transport, self.style = sheet, transport, style
         self.lane = min(transport.lane(), style.line_limit)
         self.belt = min(2 * transport.lane(), style.line_limit)
+        self.port_lane = transport.catalogue.belts[-1].lane_per_minute * transport.margins.port
+        self.filling = TransportRates(transport.catalogue, replace(transport.margins, lane=1))
         self.most_share = cache(self._most_share)
         self.machine_tiles = cache(self._machine_tiles)
 

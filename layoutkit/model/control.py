@@ -29,6 +29,11 @@ class RetryBudget:
         self.left -= cost
         return True
 
+    def charge(self, cost: float) -> bool:
+        """For work that is done already. Gives whether any is left."""
+        self.left -= cost
+        return self.left > 0
+
     @contextmanager
     def at_most(self, share: float) -> Iterator[None]:
         """Keep the rest of what is left for later."""

@@ -1,7 +1,8 @@
 """Entities on the grid: what a blueprint holds, in tiles."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Literal
 
 from layoutkit.model.geometry import Direction, Rect, Tile
@@ -94,6 +95,12 @@ class Layout:
     def size(self) -> tuple[int, int]:
         left, top, right, bottom = self.bounds
         return right - left + 1, bottom - top + 1
+
+    def keeping(self, entities: Sequence[Entity | None]) -> "Layout":
+        """With these in place of its own, one for one. None leaves out an entity, which may have no wire."""
+        places = list(accumulate(entity is not None for entity in entities))
+        wires = tuple(Wire(places[wire.a] - 1, places[wire.b] - 1, wire.colour) for wire in self.wires)
+        return replace(self, entities=tuple(filter(None, entities)), wires=wires)
 
     def shifted(self, dx: int, dy: int) -> "Layout":
         return replace(self, entities=tuple(replace(e, x=e.x + dx, y=e.y + dy) for e in self.entities))

@@ -135,7 +135,7 @@ class Request(Value):
     max_width: int | None = Field(None, gt=0, description="In tiles.")
     max_height: int | None = Field(None, gt=0, description="In tiles.")
     style: Annotated[Literal["dense", "tidy"], Lower] = Field(
-        "dense", description="tidy spends some area on rows and straight belts."
+        "tidy", description="tidy has rows and straight belts; dense seeks the least area."
     )
     effort: Annotated[Literal["quick", "normal", "thorough"], Lower] = Field(
         "normal", description="quick returns the first working layout; more effort gives a smaller one."

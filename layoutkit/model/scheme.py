@@ -15,17 +15,19 @@ class Opening:
 
     | Kind | Meaning |
     |---|---|
-    | fluid | Any one of a block's openings to a `net` will do. No pipe may touch one that has no net |
+    | fluid | Any one opening of each `joint` of a `net` will do. No pipe may touch one that has no net |
     | spill | The machine throws its products onto the tile ahead, which must stay bare |
     | belt | The tile is a belt or a splitter. A line may begin or end here, and no other belt may point at it |
     | dead-end | The same, but it points outwards with no line to take its items, so no belt may stand ahead |
+    | belt-tunnel, pipe-tunnel | One of the block's own passes under the tile, along the axis of `direction` |
     """
 
     x: int
     y: int
     direction: Direction
     net: int | None = None
-    kind: Literal["fluid", "spill", "belt", "dead-end"] = "fluid"
+    kind: Literal["fluid", "spill", "belt", "dead-end", "belt-tunnel", "pipe-tunnel"] = "fluid"
+    joint: int = 0  # numbers the pipes of one net that do not meet within the block
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +41,12 @@ class Beacons:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A rigid rectangle that is placed and turned as one: a machine, a splitter, or a valve's tank and pump.
+    """A rigid rectangle that is placed and turned as one: a machine, a splitter, a valve, or a whole row.
 
     `parts` faces north and starts at (0, 0). A block with stops is a single entity.
     """
 
-    group: str  # blocks of a group form a district; as a rule, the recipe
+    group: str  # as a rule, the recipe
     parts: Layout
     openings: tuple[Opening, ...] = ()
     can_mirror: bool = False
@@ -65,6 +67,7 @@ class Stop:
     lane: Side | None = None  # the lane that a drop must land on, if it matters
     filters: tuple[str, ...] = ()
     blacklist: bool = False
+    far_pair: str | None = None  # where there is no `far`: the long-handed inserter of which two would do
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,14 +12,17 @@ from layoutkit.model.scheme import FactoryPort, Line, PinnedPort, Terminal
 from layoutkit.place.compaction import Attempt
 from layoutkit.place.kernels.state import RoutedLine
 from layoutkit.place.load import pipe_branches
-from layoutkit.rules.geometry import at_origin, oriented_entity, oriented_tile, other_side, part
+from layoutkit.place.trim import trimmed
+from layoutkit.rules.geometry import as_stored, at_origin, oriented_entity, oriented_tile, other_side, part
 from layoutkit.rules.poles import pruned, wired
 
 
 def assemble(attempt: Attempt) -> Draft:
     """At its place on the map, or else with its north-west corner at (0, 0)."""
     draft, origin = _Assembler(attempt).draft(), attempt.start.origin
-    return draft.shifted(*origin) if origin else at_origin(draft)
+    if origin:
+        return draft.shifted(*origin)
+    return at_origin(trimmed(draft, attempt.problem.spec.game) if attempt.problem.rows else draft)
 
 
 class _Assembler:
@@ -40,7 +43,9 @@ class _Assembler:
             else:
                 pieces.append(port_marker(game, self._unmarked[fixture.port].pop(0), self._tile(fixture.corner)))
         layout = merged([*self._blocks(), Layout(tuple(pieces))])
-        layout = wired(game, merged([layout, Layout(tuple(pruned(game, poles, layout.entities)))]))
+        own = [entity for entity in layout.entities if entity.name in game.poles]
+        needed = pruned(game, [*own, *poles], layout.entities, len(own))[len(own) :]
+        layout = wired(game, merged([layout, Layout(tuple(needed))]))
         return Draft(layout, tuple(self._inputs), tuple(self._outputs), tuple(self._charges()))
 
     def _steps(self, line: RoutedLine) -> list[PathStep]:
@@ -48,9 +53,10 @@ class _Assembler:
 
     def _blocks(self) -> Iterator[Layout]:
         for block, placed in zip(self._scheme.blocks, self._solution.blocks, strict=False):
-            parts = tuple(oriented_entity(each, block.parts.size, placed.orientation) for each in block.parts.entities)
-            if self._problem.is_belt(block):
-                parts = tuple(replace(each, mirror=False) for each in parts)  # a belt is its own mirror image
+            posed = (oriented_entity(each, block.parts.size, placed.orientation) for each in block.parts.entities)
+            stored = (as_stored(each, self._catalogue.game) for each in posed)
+            # Without leave to mirror, only machines that are their own mirror images stand in a mirrored row.
+            parts = tuple(replace(each, mirror=each.mirror and self._catalogue.mirror) for each in stored)
             yield replace(block.parts, entities=parts).shifted(*self._tile(placed.corner))
 
     def _charges(self) -> Iterator[Charge]:

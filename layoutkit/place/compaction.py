@@ -1,9 +1,12 @@
 """One run of the search: reach a legal layout, then cut it smaller for as long as it can be made legal again."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 
 from layoutkit.model.control import Control
+from layoutkit.place.initial.floor_plan import floor_plans
 from layoutkit.place.initial.start import LooseStart, StartOptions, loose_start
 from layoutkit.place.load import require_capacity
 from layoutkit.place.local_search import LocalSearch, local_search
@@ -11,10 +14,10 @@ from layoutkit.place.problem import PlacementProblem
 from layoutkit.place.snapshot import SavedSolution, restore, save
 from layoutkit.place.tuning import Tuning
 
-_MOST_LOOSENESS = 6
-_STRAIGHT = 1e4  # a cost for bending that no seam pays
+_PATIENCE = 0.25  # of a first placement's work, without fewer overlaps than before
 _FEWEST_TRIALS, _MOST_TRIALS = 2, 24  # cuts to choose from
 _FINISHING_ROUNDS = 4
+_MOST_SETBACKS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,32 +42,56 @@ class Attempt:
             max(0, layout.height - (frame.max_height or layout.height)),
         )
 
+    @property
+    def standing(self) -> tuple[int, int]:
+        """The lower, the better."""
+        return sum(self.excess), self.tuning.tile * self.layout.area + self.layout.objective
+
 
 def first_work(problem: PlacementProblem) -> int:
     """The work after which the tightest start is given up. It is the unit of the retry budget."""
     return 60_000 * (len(problem.scheme.blocks) + 20)
 
 
-def first_attempt(problem: PlacementProblem, tuning: Tuning, options: StartOptions, control: Control) -> Attempt | None:
-    """A loose layout that works. Where none comes, the grid is loosened."""
+def first_attempts(
+    problem: PlacementProblem, tuning: Tuning, options: StartOptions, control: Control
+) -> Iterator[Attempt | None]:
+    """A loose layout that works, or None. Each further one has more room, and gets more work."""
     require_capacity(problem)
-    for looseness in range(_MOST_LOOSENESS + 1):
-        if control.stopped or (looseness and not control.retries.take(1 + looseness)):
-            break
+    starts = floor_plans(problem, problem.rows, options, control) if problem.rows else _grids(problem, options, control)
+    for looseness, (posed, start) in enumerate(starts):
+        with local_search(posed, tuning, start, options.seed, control) as search:
+            work = first_work(problem) * (1 + looseness)
+            legal = not control.stopped and search.route_broken() and search.legalise(work, patience=work * _PATIENCE)
+            attempt = Attempt(posed, tuning, start, search.keep()) if legal else None
+        yield attempt
+
+
+def _grids(
+    problem: PlacementProblem, options: StartOptions, control: Control
+) -> Iterator[tuple[PlacementProblem, LooseStart]]:
+    for looseness in count():
         loosened = replace(options, looseness=looseness, seed=options.seed + 7919 * looseness)
-        start = loose_start(problem, loosened, control)
-        with local_search(problem, tuning, start, options.seed, control) as search:
-            if not control.stopped and search.route_broken() and search.legalise(first_work(problem) * (1 + looseness)):
-                return Attempt(problem, tuning, start, search.keep())
-    return None
+        yield problem, loose_start(problem, loosened, control)
 
 
 def compacted(attempt: Attempt, work: int, seed: int, control: Control) -> Attempt:
+    """Each step shortens the routes, removes a row or column by seam carving, and legalises.
+
+    A cut may cost more in tunnels and curves than its area is worth. After a few such, the search goes back.
+    """
+    best, setbacks = attempt, 0
     with local_search(attempt.problem, attempt.tuning, attempt.start, seed, control) as search:
         end = search.spent + work
         while search.spent < end and not control.stopped:
-            attempt = _compacted_once(search, attempt, end)
-    return attempt
+            attempt = _shortened(search, attempt)
+            setbacks = setbacks + 1 if attempt.layout.area < best.layout.area else 0
+            if attempt.standing < best.standing:
+                best, setbacks = attempt, 0
+            elif setbacks >= _MOST_SETBACKS:
+                attempt, setbacks = replace(attempt, layout=best.layout, failures=2), 0
+            attempt = _cut(search, attempt, end)
+    return attempt if attempt.standing <= best.standing else replace(attempt, layout=best.layout)
 
 
 def finished(attempt: Attempt, work: int, seed: int, control: Control) -> Attempt:
@@ -79,17 +106,20 @@ def finished(attempt: Attempt, work: int, seed: int, control: Control) -> Attemp
     return replace(attempt, layout=layout)
 
 
-def _compacted_once(search: LocalSearch, attempt: Attempt, end: int) -> Attempt:
-    """One compaction step: shorten the routes, remove a row or column by seam carving, then legalise.
+def _repair_work(attempt: Attempt) -> float:
+    return attempt.tuning.repair_work * math.sqrt(len(attempt.problem.scheme.blocks)) * attempt.repair_scale
 
-    The more work the last cuts took to legalise, the more goes into shortening first.
-    """
+
+def _shortened(search: LocalSearch, attempt: Attempt) -> Attempt:
+    """The more work the last cuts took to legalise, the more goes into this."""
     tuning, blocks = attempt.tuning, len(attempt.problem.scheme.blocks)
-    repair = tuning.repair_work * math.sqrt(blocks) * attempt.repair_scale
     restore(search.state, attempt.layout)
     search.optimise(int(tuning.least_optimising * blocks + tuning.optimising_share * attempt.recent_work))
-    if search.legalise(repair / 2):
-        attempt = replace(attempt, layout=search.keep())
+    return replace(attempt, layout=search.keep()) if search.legalise(_repair_work(attempt) / 2) else attempt
+
+
+def _cut(search: LocalSearch, attempt: Attempt, end: int) -> Attempt:
+    tuning, repair = attempt.tuning, _repair_work(attempt)
     trial, began = _best_cut(search, attempt), search.spent
     if trial is None:
         return replace(attempt, failures=attempt.failures + 1, recent_work=repair)
@@ -114,7 +144,7 @@ def _best_cut(search: LocalSearch, attempt: Attempt) -> SavedSolution | None:
         if trial >= _FEWEST_TRIALS and best and search.spent > end:
             break
         axis = axes[trial % len(axes)]
-        bend = _STRAIGHT if attempt.tuning.keep_rows and axis else 0.02 + 0.6 * chance.random() ** 3
+        bend = 0.02 + 0.6 * chance.random() ** 3
         restore(search.state, layout)
         if search.cut(axis, bend, 0.15 + 1.2 * chance.random()):
             harm = (search.state.board.objective - layout.objective) / sides[1 - axis] + 20

@@ -8,16 +8,20 @@ from layoutkit.grid.search import EITHER_LANE, LEFT, RIGHT
 from layoutkit.jit.records import clear
 from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Tile
+from layoutkit.model.layout import Entity
 from layoutkit.model.scheme import Beacons, Block, BlockPort, EdgePort, FactoryPort, Line, Terminal
 from layoutkit.place.initial.start import LooseStart
 from layoutkit.place.kernels.state import (
     BELT_END,
     BELT_TILE,
+    BELT_TUNNEL,
     END_BLOCK,
     END_EDGE,
     END_TREE,
     FLUID,
     ORIENTATIONS,
+    PIPE_TUNNEL,
+    POLE,
     SPILL,
     BlockShape,
     PlacedStop,
@@ -31,7 +35,14 @@ from layoutkit.rules.poles import needs_power, supply_margin
 
 _MOST_MARKERS = 2  # at one port; a belt of mixed by-products has no room for one each
 _PORT_PITCH = 3  # leaves room between ports for markers, and between pipes
-_OPENINGS = {"fluid": FLUID, "spill": SPILL, "belt": BELT_TILE, "dead-end": BELT_END}
+_OPENINGS = {
+    "fluid": FLUID,
+    "spill": SPILL,
+    "belt": BELT_TILE,
+    "dead-end": BELT_END,
+    "belt-tunnel": BELT_TUNNEL,
+    "pipe-tunnel": PIPE_TUNNEL,
+}
 _LANES = {"left": LEFT, "right": RIGHT, None: EITHER_LANE}
 
 
@@ -52,7 +63,10 @@ def require_capacity(problem: PlacementProblem, start: LooseStart | None = None)
 def problem_fits(problem: PlacementProblem, start: LooseStart | None) -> bool:
     """Whether the records can hold it. The beacons and the map are known only with a start."""
     scheme = problem.scheme
-    stops, openings = sum(len(line.stops) for line in scheme.lines), sum(len(b.openings) for b in set(scheme.blocks))
+    stops, openings = (
+        sum(len(line.stops) for line in scheme.lines),
+        sum(len(b.openings) + len(_poles(problem, b)) for b in set(scheme.blocks)),
+    )
     lines = len(scheme.lines) + sum(len(problem.users(net)) + 2 for net in range(len(scheme.nets)))
     fits = counts_fit(
         len(scheme.blocks) + (len(start.beacons) + len(start.obstacles) if start else 0), lines, stops, openings
@@ -84,7 +98,11 @@ def pipe_branches(problem: PlacementProblem, start: LooseStart) -> list[PipeBran
     """In the order of the solution's lines. Ports join their nets last."""
     branches = []
     for number, (net, order) in enumerate(zip(problem.scheme.nets, start.pipe_orders, strict=True)):
-        branches += [PipeBranch(number, BlockPort(block, 0)) for block in order]
+        for block in dict.fromkeys(order):
+            joints = {
+                o.joint: which for which, o in enumerate(problem.scheme.blocks[block].openings) if o.net == number
+            }
+            branches += [PipeBranch(number, BlockPort(block, which)) for which in joints.values()]
         branches += [
             PipeBranch(number, port, leaves) for leaves, port in ((False, net.source), (True, net.sink)) if port
         ]
@@ -104,7 +122,9 @@ def _load_blocks(state: Placer, problem: PlacementProblem, start: LooseStart) ->
         if block in described:
             shapes[index] = shapes[described[block]]
         else:
-            _describe(state, problem, shapes[index], block, sum(len(other.openings) for other in described))
+            _describe(
+                state, problem, shapes[index], block, sum(shapes[other].opening_count for other in described.values())
+            )
             if block.beacons:
                 shapes[index].beacon_kind = kinds[Beacons(block.beacons.name, 0, block.beacons.modules)]
                 shapes[index].beacons_needed = block.beacons.count
@@ -123,8 +143,13 @@ def _load_blocks(state: Placer, problem: PlacementProblem, start: LooseStart) ->
         _stand(state, index, corner)
 
 
+def _poles(problem: PlacementProblem, block: Block) -> list[Entity]:
+    return [part for part in block.parts.entities if part.name in problem.spec.game.poles]
+
+
 def _describe(state: Placer, problem: PlacementProblem, shape: BlockShape, block: Block, first_opening: int) -> None:
     shape.width, shape.height = size = block.parts.size
+    poles = _poles(problem, block)
     shape.aligns = not problem.is_belt(block)
     if block.fixed:
         shape.orientations = 0
@@ -132,8 +157,9 @@ def _describe(state: Placer, problem: PlacementProblem, shape: BlockShape, block
         shape.orientations = ORIENTATIONS if block.can_mirror else MIRRORED
     else:
         shape.orientations = 1 if shape.width == shape.height else 2
-    shape.first_opening, shape.opening_count = first_opening, len(block.openings)
-    if consumer := next((part for part in block.parts.entities if needs_power(problem.spec.game, part.name)), None):
+    shape.first_opening, shape.opening_count = first_opening, len(block.openings) + len(poles)
+    consumer = next((part for part in block.parts.entities if needs_power(problem.spec.game, part.name)), None)
+    if consumer and not poles:
         for orientation in range(ORIENTATIONS):
             part, powered = oriented_entity(consumer, size, orientation), shape.powered[orientation]
             powered.x, powered.y, powered.width, powered.height = part.x, part.y, part.width, part.height
@@ -141,11 +167,17 @@ def _describe(state: Placer, problem: PlacementProblem, shape: BlockShape, block
         loaded = state.instance.openings[which]
         # An opening that nothing may touch gets a net that no pipe has.
         loaded.net = len(problem.scheme.nets) if opening.net is None else opening.net
-        loaded.kind = _OPENINGS[opening.kind]
+        loaded.kind, loaded.joint = _OPENINGS[opening.kind], opening.joint
         for orientation in range(ORIENTATIONS):
             pose = loaded.poses[orientation]
             pose.x, pose.y = oriented_tile((opening.x, opening.y), size, orientation)
             pose.heading = oriented_direction(opening.direction, orientation)
+    for which, pole in enumerate(poles, first_opening + len(block.openings)):
+        loaded = state.instance.openings[which]
+        loaded.kind, loaded.net = POLE, len(problem.scheme.nets)
+        for orientation in range(ORIENTATIONS):
+            posed, pose = oriented_entity(pole, size, orientation), loaded.poses[orientation]
+            pose.x, pose.y = posed.x, posed.y
 
 
 def _stand(state: Placer, index: int, corner: Tile, orientation: int = 0) -> None:
@@ -165,9 +197,8 @@ def _load_lines(state: Placer, problem: PlacementProblem, start: LooseStart, bra
         _give_room(state, index, _step_room(start, len(order)))
         _load_end(state, problem, 2 * index, line.source, leaves=False)
         _load_end(state, problem, 2 * index + 1, line.sink, leaves=True)
-        loaded.flipped = (
-            isinstance(line.source, BlockPort) and solution.blocks[line.source.block].orientation >= MIRRORED
-        )
+        mirrored = isinstance(line.source, BlockPort) and solution.blocks[line.source.block].orientation >= MIRRORED
+        loaded.flipped = mirrored
         loaded.direct_near, loaded.direct_far = line.direct_near is not None, line.direct_far is not None
         loaded.lifts = line.lift is not None
         loaded.cheap_reach = catalogue.tunnel_for(catalogue.game.belts[line.belt], 0).max_distance

@@ -9,6 +9,7 @@ from layoutkit.grid.board import reset
 from layoutkit.jit.records import blank
 from layoutkit.model.control import Control
 from layoutkit.place.initial.anneal import Slots, anneal
+from layoutkit.place.initial.sequence_pair import FloorPlan, anneal_floor
 from layoutkit.place.initial.start import LooseStart
 from layoutkit.place.kernels.broken import rip_broken
 from layoutkit.place.kernels.cut import cut
@@ -22,6 +23,7 @@ from layoutkit.place.snapshot import SavedSolution, reset_history, save
 from layoutkit.place.tuning import Tuning
 
 _SLICE = 400_000  # work between two looks at the clock
+_NEARLY_LEGAL = 3  # overlaps
 _idle_states: list[Placer] = []
 
 
@@ -36,6 +38,7 @@ def load_kernels() -> None:
         rip_broken(state)
         negotiate(state, 0, True)
     anneal(blank(Slots), 0, 1.0, 1.0)
+    anneal_floor(blank(FloorPlan), 0, 1.0, 1.0)
 
 
 @contextmanager
@@ -93,21 +96,23 @@ class LocalSearch:
         while self.spent < end and not self.control.stopped:
             self._negotiate(min(end - self.spent, _SLICE), until_legal=False)
 
-    def legalise(self, work: float) -> bool:
-        """Negotiate until nothing overlaps and all has power."""
+    def legalise(self, work: float, patience: float = math.inf) -> bool:
+        """Negotiate until nothing overlaps and all has power. Give up after `patience` work with no progress."""
         state, board, end = self.state, self.state.board, self.spent + int(work)
-        self.fewest_overlaps = math.inf
+        self.fewest_overlaps, progressed = math.inf, self.spent
         while True:
             if board.overlaps == 0:
                 self._overhead += board.tiles + 500
                 if place_fixtures(state) and board.overlaps == 0:
                     return True
-            if self.spent >= end or self.control.stopped:
+            stalled = self.spent >= progressed + patience and self.fewest_overlaps > _NEARLY_LEGAL
+            if self.spent >= end or stalled or self.control.stopped:
                 return False
             # With no overlap but no room for a pole, a short spell of moves may open a hole.
             spell = _SLICE if board.overlaps else 200 * state.instance.first_beacon
             self._negotiate(min(end - self.spent, spell), until_legal=board.overlaps > 0)
-            self.fewest_overlaps = min(self.fewest_overlaps, state.negotiation.fewest_overlaps)
+            if state.negotiation.fewest_overlaps < self.fewest_overlaps:
+                self.fewest_overlaps, progressed = state.negotiation.fewest_overlaps, self.spent
 
     def _negotiate(self, work: int, *, until_legal: bool) -> None:
         if not negotiate(self.state, work, until_legal):

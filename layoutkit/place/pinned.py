@@ -23,13 +23,8 @@ def towards_pins(problem: PlacementProblem) -> PlacementProblem:
     """The problem for the free search: no larger than the frame, with each port on the side of its pin."""
     frame = problem.spec.frame
     scheme = _with_ports(problem, lambda port, pin, _: replace(port, side=_side_of(pin, frame)))
-    if frame.area:
-        left, top, right, bottom = frame.area
-        width, height = right - left + 1, bottom - top + 1
-        frame = replace(
-            frame, max_width=min(width, frame.max_width or width), max_height=min(height, frame.max_height or height)
-        )
-    return PlacementProblem(replace(problem.spec, frame=replace(frame, together=False)), scheme)
+    frame = replace(frame, max_width=frame.limits[0], max_height=frame.limits[1])
+    return PlacementProblem(replace(problem.spec, frame=replace(frame, together=False)), scheme, problem.rows)
 
 
 def on_pins(problem: PlacementProblem, is_free: Callable[[Tile], bool]) -> PlacementProblem:

@@ -3,6 +3,7 @@
 Runs go side by side on all cores. Rounds are measured in work, so the result is the same on any machine.
 """
 
+import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from layoutkit.model.control import Control
-from layoutkit.place.compaction import Attempt, compacted, finished, first_attempt, first_work
+from layoutkit.place.compaction import Attempt, compacted, finished, first_attempts, first_work
 from layoutkit.place.framing import in_frame
 from layoutkit.place.initial.start import StartOptions
 from layoutkit.place.pinned import towards_pins
@@ -19,10 +20,11 @@ from layoutkit.place.problem import PlacementProblem
 from layoutkit.place.tuning import DENSE, TIDY
 
 _ASPECTS = (1.0, 1.5, 0.67)
-_FEWEST_FOR_DISTRICTS = 30  # blocks; with fewer, annealing alone finds as good a start
+_BEACONED_ASPECTS = (12.0, 1.0, 2.5, 12.0)  # a long shelf has few ends, where beacons reach little
 _FITTING_ROUNDS = 10  # that a layout still too wide or tall may get
 _FINISHING_WORK = {"quick": 4_000, "normal": 12_000, "thorough": 60_000}  # for each block
 _TRIES_PER_SCHEME = 3  # whether a tight scheme keeps its rate can depend on the layout
+_MOST_LOOSENESS, _MOST_ROOM_FOR_ROWS = 6, 3  # extra tiles between blocks
 _MOST_THREADS = 8
 
 
@@ -38,14 +40,15 @@ def portfolio_cost(problem: PlacementProblem) -> float:
     return 1 + sum(turn.runs * turn.work for turn in _rounds(problem)) / first_work(problem)
 
 
-def best_layouts(problems: Sequence[PlacementProblem], control: Control) -> Iterator[Attempt]:
-    """The smallest, and then, should it fail its proof, the next best. Nothing if no layout came in time."""
-    search, blocks, tries = problems[0].spec.search, len(problems[0].scheme.blocks), Counter[int]()
-    catching_up = 2 * _rounds(problems[0])[-1].work
-    pinned = bool(problems[0].spec.frame.pins)
-    for place, attempt in enumerate(_ranked([towards_pins(each) if pinned else each for each in problems], control)):
-        tries[id(attempt.problem)] += 1
-        if tries[id(attempt.problem)] > _TRIES_PER_SCHEME:
+def best_layouts(groups: Sequence[Sequence[PlacementProblem]], control: Control) -> Iterator[Attempt]:
+    """The best, and then, should it fail its proof, the next best. Nothing if no layout came in time."""
+    search, pinned, tries = groups[0][0].spec.search, bool(groups[0][0].spec.frame.pins), Counter[int]()
+    posed = ([towards_pins(each) if pinned else each for each in group] for group in groups)
+    for place, attempt in enumerate(sorted((a for group in posed for a in _ranked(group, control)), key=_standing)):
+        blocks, catching_up = len(attempt.problem.scheme.blocks), 2 * _rounds(attempt.problem)[-1].work
+        source = id(attempt.problem.rows.source if attempt.problem.rows else attempt.problem)
+        tries[source] += 1
+        if tries[source] > _TRIES_PER_SCHEME:
             continue
         if place:
             if not control.retries.take(catching_up / first_work(attempt.problem)):
@@ -56,7 +59,7 @@ def best_layouts(problems: Sequence[PlacementProblem], control: Control) -> Iter
                 yield replace(attempt, unframed=True)
                 continue
             attempt = framed
-        yield finished(attempt, _FINISHING_WORK[search.effort] * blocks, search.seed, control)
+        yield finished(attempt, _FINISHING_WORK[search.effort] * (blocks + 5), search.seed, control)
 
 
 def _ranked(problems: Sequence[PlacementProblem], control: Control) -> list[Attempt]:
@@ -64,6 +67,7 @@ def _ranked(problems: Sequence[PlacementProblem], control: Control) -> list[Atte
     rounds, unit = _rounds(problems[0]), first_work(problems[0])
     fitting = _Round(2, 2, unit * 2 // 3)
     best: dict[int, Attempt] = {}
+    excesses: list[int] = []
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "layoutkit") as pool:
         control.report(f"Squeezing, round 1 of {len(rounds)}")
         candidates = _initial_runs(pool, problems, rounds[0], control)
@@ -71,15 +75,23 @@ def _ranked(problems: Sequence[PlacementProblem], control: Control) -> list[Atte
             best |= {id(attempt.start): attempt for attempt in reversed(candidates)}
             if not candidates or control.stopped:
                 break
-            if turn is fitting and not (any(candidates[0].excess) and control.retries.take(turn.work / unit)):
-                break
+            if turn is fitting:
+                excesses.append(sum(candidates[0].excess))
+                if not (_may_come_to_fit(excesses) and control.retries.take(turn.work / unit)):
+                    break
             size = f"{candidates[0].layout.width} x {candidates[0].layout.height}"
             control.report(f"Squeezing, round {number} of {max(len(rounds), number)}: {size} tiles so far")
             leaders, seed = candidates[: turn.survivors], (problems[0].spec.search.seed * 100 + number) * 100
             runs = [(leaders[place % len(leaders)], turn.work, seed + place) for place in range(turn.runs)]
-            candidates = _run(pool, [partial(compacted, *run) for run in runs], control)
+            candidates = _run(pool, [partial(compacted, *run, control) for run in runs])
     best |= {id(attempt.start): attempt for attempt in reversed(candidates)}
     return sorted(best.values(), key=_standing)
+
+
+def _may_come_to_fit(excesses: Sequence[int]) -> bool:
+    """Whether, at the pace of the last two rounds, those that are left would do."""
+    gained = excesses[-3] - excesses[-1] if len(excesses) > 2 else math.inf
+    return 0 < excesses[-1] <= max(gained * (_FITTING_ROUNDS - len(excesses)) / 2, 1)
 
 
 def _initial_runs(
@@ -87,39 +99,44 @@ def _initial_runs(
 ) -> list[Attempt]:
     """Each start is compacted at once, so that a good layout is there if time runs out.
 
-    Schemes take turns; those that got no turn have one if all others failed.
+    Schemes take turns. While too few starts have worked, the others are tried again with more room, and so are the
+    schemes that got no turn.
     """
     search = problems[0].spec.search
     care, tuning = 0.4 if search.effort == "quick" else 1, TIDY if search.style == "tidy" else DENSE
-
-    def begin(number: int, control: Control) -> Attempt | None:
+    starts: dict[int, Iterator[Attempt | None]] = {}
+    for number in range(max(turn.runs, len(problems))):
         lap, problem = number // len(problems), problems[number % len(problems)]
-        # The first start does without CP-SAT, which takes long to import.
-        districts = search.cp_sat and number > 0 and len(problem.scheme.blocks) >= _FEWEST_FOR_DISTRICTS
-        options = StartOptions(search.seed * 100 + number, _ASPECTS[lap % len(_ASPECTS)], care, districts)
-        attempt = first_attempt(problem, tuning, options, control)
-        return attempt and compacted(attempt, turn.work, options.seed, control)
+        aspects = _BEACONED_ASPECTS if any(block.beacons for block in problem.scheme.blocks) else _ASPECTS
+        options = StartOptions(search.seed * 100 + number, aspects[lap % len(aspects)], care)
+        starts[number] = first_attempts(problem, tuning, options, control)
 
-    candidates = _run(pool, [partial(begin, number) for number in range(turn.runs)], control)
-    for number in range(turn.runs, len(problems)):
-        if not candidates and control.retries.take(1):
-            candidates = _run(pool, [partial(begin, number)], control)
-    return candidates
+    def begin(number: int) -> Attempt | None:
+        if attempt := next(starts[number]):
+            del starts[number]
+        return attempt and compacted(attempt, turn.work, search.seed * 100 + number, control)
+
+    candidates = _run(pool, [partial(begin, number) for number in range(turn.runs)])
+    for looseness in range(1, 1 + (_MOST_ROOM_FOR_ROWS if problems[0].rows else _MOST_LOOSENESS)):
+        enough = len(candidates) >= min(turn.runs, 2 if looseness == 1 else 1)
+        if enough or control.stopped or not control.retries.take(1 + looseness):
+            break
+        candidates += _run(pool, [partial(begin, number) for number in list(starts)[: max(len(problems), 2)]])
+    return sorted(candidates, key=_standing)
 
 
-def _run(pool: Executor, jobs: Sequence[Callable[[Control], Attempt | None]], control: Control) -> list[Attempt]:
-    branches = [control.branch() for _ in jobs]
-    futures = [pool.submit(job, branch) for job, branch in zip(jobs, branches, strict=True)]
+def _run(pool: Executor, jobs: Sequence[Callable[[], Attempt | None]]) -> list[Attempt]:
+    futures = [pool.submit(job) for job in jobs]
     while wait(futures, timeout=0.1).not_done:
         pass  # on Windows, a wait without a timeout would hold up Ctrl-C
-    control.retries.settle(branch.retries for branch in branches)
     return sorted(filter(None, (future.result() for future in futures)), key=_standing)
 
 
-def _standing(attempt: Attempt) -> tuple[int, int, int, int]:
+def _standing(attempt: Attempt) -> tuple[int, int, int]:
     """Only a premixed factory may buy area with more ports."""
     ports = 0 if attempt.problem.spec.frame.premixed else len(attempt.problem.scheme.ports())
-    return sum(attempt.excess), ports, attempt.layout.area, attempt.layout.objective
+    excess, score = attempt.standing
+    return excess, ports, score
 
 
 def _rounds(problem: PlacementProblem) -> list[_Round]:
@@ -127,7 +144,9 @@ def _rounds(problem: PlacementProblem) -> list[_Round]:
     effort, blocks = problem.spec.search.effort, len(problem.scheme.blocks)
     if effort == "quick":
         return [_Round(1, 1, 12_000 * (blocks + 10))]
-    total = int((6 if effort == "thorough" else 1) * 330_000 * (blocks + 15) * (1 + blocks / 600))
+    beacons = sum(block.beacons.count for block in problem.scheme.blocks if block.beacons) / 3
+    rows = 2 * len(problem.rows.rows) if problem.rows else 0
+    total = int((6 if effort == "thorough" else 1) * 330_000 * (blocks + beacons + rows + 15) * (1 + blocks / 600))
     starts = (8 if blocks < 30 else 6 if blocks < 80 else 4 if blocks < 200 else 2) * (3 if effort == "thorough" else 1)
     second = max(2, starts // 4 * 2)
     return [

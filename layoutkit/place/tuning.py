@@ -18,6 +18,7 @@ class Tuning:
     upgrade: int = 0
     beacon: int = 90
     alignment: int = 0  # the reward for two neighbouring blocks in line
+    tile: int = 1_000_000  # of the bounding box, where layouts of different sizes are compared
     # A*.
     estimate: int = 8
     weight: int = 160
@@ -29,7 +30,6 @@ class Tuning:
     fading: float = 0.98  # the share of the added cost that outlasts a round
     temperature: float = 8
     focus: float = 0.7  # the share of moves that aim at an overlap
-    keep_rows: bool = False  # blocks shift and jump only sideways
     move_weights: tuple[int, ...] = (16, 10, 30, 6, 10, 10, 7, 4, 3)  # in the order of the moves' numbers
     # Between cuts. Work is counted in expanded nodes.
     least_optimising: int = 300  # for each block
@@ -51,7 +51,7 @@ class Tuning:
         settings.beacon, settings.alignment, settings.max_expansions = self.beacon, self.alignment, self.max_expansions
         settings.overlap_cost, settings.history_cost = self.overlap_cost, self.history_cost
         settings.fading, settings.temperature = self.fading, self.temperature
-        settings.focus, settings.keep_rows = self.focus, self.keep_rows
+        settings.focus = self.focus
         as_numpy(settings.move_weights)[:] = self.move_weights
 
     def for_finishing(self) -> "Tuning":
@@ -60,10 +60,10 @@ class Tuning:
             self,
             curve=max(self.curve, 5),
             tunnel=self.tunnel + 20,
-            tunnel_tile=8,
-            upgrade=15,
+            tunnel_tile=max(self.tunnel_tile, 8),
+            upgrade=max(self.upgrade, 15),
             long_inserter=15,
-            alignment=6,
+            alignment=max(self.alignment, 6),
             overlap_cost=600,
             temperature=2,
         )
@@ -71,5 +71,15 @@ class Tuning:
 
 DENSE = Tuning()
 TIDY = Tuning(
-    curve=9, tunnel=30, tunnel_tile=9, estimate=10, overlap_cost=60, history_cost=15, alignment=14, keep_rows=True
+    curve=30,
+    tunnel=30,
+    tunnel_tile=9,
+    long_inserter=14,
+    upgrade=30,
+    alignment=8,
+    tile=14,
+    estimate=12,
+    overlap_cost=80,
+    history_cost=20,
+    temperature=10,
 )

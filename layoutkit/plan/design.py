@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.control import Control
@@ -11,13 +11,14 @@ from layoutkit.model.factory import Draft
 from layoutkit.model.scheme import Scheme
 from layoutkit.place.assemble import assemble
 from layoutkit.place.compaction import Attempt
-from layoutkit.place.pinned import pin_mismatch, port_rates
 from layoutkit.place.portfolio import best_layouts, portfolio_cost
 from layoutkit.place.problem import PlacementProblem
 from layoutkit.plan.proof import Proven, UnprovenError, prove
+from layoutkit.plan.rivals import rivals
 from layoutkit.spec import FactorySpec, Frame
 
 _CAUTIONS = 3
+_SHARE_FOR_ROWS = 0.4  # of the retries
 _ROOM_FOR_PINS = 6  # tiles, for the lines from a layout's edge to its pins
 _TILES_PER_MACHINE_TILE = 4  # in a frame
 _STOPPED = "Stopped before the first working layout. Allow more time, or lower the rate."
@@ -31,36 +32,53 @@ def design_whole(spec: FactorySpec, control: Control) -> Proven:
             "Choose another target, or give a `site` to mine it on."
         )
     control.report(f"Machines to place: {spec.ratios.machine_count:,}")
-    setback = "no placement left room for all belts and pipes"
-    unframed: Attempt | None = None
-    for caution in range(_CAUTIONS):
-        options = _for_pins(spec.frame, schemes(spec, caution), first=caution == 0)
-        if not options:
-            break
-        _require_room(spec.frame, options)
-        problems = [PlacementProblem(spec, scheme) for scheme in options]
-        if caution and not control.retries.take(portfolio_cost(problems[0])):
-            break
-        if caution:
-            control.report("Placing again, with wider margins")
-        for place, attempt in enumerate(best_layouts(problems, control)):
-            if any(attempt.excess) and place == 0 and not control.stopped:
-                raise NoSolutionError(_too_large(spec.frame, attempt))
-            if any(attempt.excess):
-                break
-            if attempt.unframed:
-                unframed = unframed or attempt
-                continue
-            try:
-                return prove(spec, assemble(attempt), control, attempt.problem.scheme.couplings)
-            except UnprovenError as error:
-                setback = f"the last one failed its proof ({error})"
-                control.report(f"A layout failed its proof: {error}")
+    setbacks, rows, caution = _Setbacks(), True, 0
+    while caution < _CAUTIONS and control.retries.left >= 0 and (groups := rivals(spec, caution, rows=rows)):
+        first, setbacks = groups[0][0], _Setbacks(setbacks.failure)
+        _require_room(spec.frame, first.rows.source if first.rows else first.scheme)
+        with control.retries.at_most(_SHARE_FOR_ROWS if first.rows else 1):
+            if affordable := not caution or control.retries.take(portfolio_cost(first)):
+                if caution or not rows:
+                    control.report("Placing again, " + ("with wider margins" if caution else "without rows"))
+                if proven := _first_proven(spec, groups, setbacks, control):
+                    return proven
         if control.stopped:
             raise TimedOutError(_STOPPED)
-        if unframed:
-            raise NoSolutionError(_too_large(spec.frame, unframed))
-    raise NoSolutionError(f"No working layout was found: {setback}. {_remedy(spec)}")
+        if first.rows and (not setbacks.was_proven or caution == _CAUTIONS - 1):
+            # Free machines fit where rigid rows do not, and best when only the area counts.
+            rows, caution, spec = False, 0, replace(spec, search=replace(spec.search, style="dense"))
+        elif setbacks.misfit:
+            raise NoSolutionError(_too_large(spec.frame, setbacks.misfit))
+        else:
+            caution += 1 if affordable else _CAUTIONS
+    raise NoSolutionError(f"No working layout was found: {setbacks.failure}. {_remedy(spec)}")
+
+
+@dataclass(slots=True)
+class _Setbacks:
+    failure: str = "no placement left room for all belts and pipes"
+    was_proven: bool = False  # whether any layout got as far as its proof
+    misfit: Attempt | None = None  # the best, if it was too large or could not be set on its pins
+
+
+def _first_proven(
+    spec: FactorySpec, groups: Sequence[Sequence[PlacementProblem]], setbacks: _Setbacks, control: Control
+) -> Proven | None:
+    for place, attempt in enumerate(best_layouts(groups, control)):
+        if any(attempt.excess):
+            setbacks.misfit = setbacks.misfit if place else attempt
+            break
+        if attempt.unframed:
+            setbacks.misfit = setbacks.misfit or attempt
+            continue
+        try:
+            return prove(spec, assemble(attempt), control, attempt.problem.scheme.couplings)
+        except UnprovenError as error:
+            setbacks.failure, setbacks.was_proven = f"the last one failed its proof ({error})", True
+            control.report(f"A layout failed its proof: {error}")
+            if not control.retries.charge(error.cost):
+                break
+    return None
 
 
 def design_draft(spec: FactorySpec, control: Control) -> Draft:
@@ -68,19 +86,11 @@ def design_draft(spec: FactorySpec, control: Control) -> Draft:
     if not any(spec.game.items[item].stays for item in spec.ratios.inputs):
         proven = design_whole(spec, control)
         return replace(proven.draft, peaks=tuple(port.per_minute or 0 for port in proven.simulation.inputs))
-    for attempt in best_layouts([PlacementProblem(spec, schemes(spec, 1)[0])], control):
+    for attempt in best_layouts([[PlacementProblem(spec, schemes(spec, 1)[0])]], control):
         return assemble(attempt)
     if control.stopped:
         raise TimedOutError(_STOPPED)
     raise NoSolutionError(f"No layout was found for the belts round the landing pad. {_remedy(spec)}")
-
-
-def _for_pins(frame: Frame, options: Sequence[Scheme], *, first: bool) -> list[Scheme]:
-    """Those with a port for each pin. That none of the `first` has is the request's fault."""
-    mismatches = [pin_mismatch(port_rates(scheme), frame.pins) for scheme in options]
-    if first and all(mismatches):
-        raise InputError(str(mismatches[0]))
-    return [scheme for scheme, mismatch in zip(options, mismatches, strict=True) if not mismatch]
 
 
 def _too_large(frame: Frame, attempt: Attempt) -> str:
@@ -95,13 +105,11 @@ def _too_large(frame: Frame, attempt: Attempt) -> str:
     )
 
 
-def _require_room(frame: Frame, options: Sequence[Scheme]) -> None:
+def _require_room(frame: Frame, scheme: Scheme) -> None:
     """Refuses limits that no search could meet."""
-    width, height = frame.max_width or math.inf, frame.max_height or math.inf
-    if frame.area:
-        width, height = min(width, frame.area[2] - frame.area[0] + 1), min(height, frame.area[3] - frame.area[1] + 1)
-    side = max(min(block.parts.size) for block in options[0].blocks)
-    area = min(sum(math.prod(block.parts.size) for block in scheme.blocks) for scheme in options)
+    width, height = (limit or math.inf for limit in frame.limits)
+    side = max(min(block.parts.size) for block in scheme.blocks)
+    area = sum(math.prod(block.parts.size) for block in scheme.blocks if block.parts.entities[0].recipe)
     if min(width, height) < side or width * height < area:
         raise InfeasibleError(
             f"The machines alone cover {area:,} tiles, and the largest is {side} tiles across. "

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
+from layoutkit.lines.schemes import schemes
 from layoutkit.model.control import Control
-from layoutkit.model.errors import NoSolutionError
+from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.factory import Draft
 from layoutkit.plan.dependence import needs_in, with_needs
 from layoutkit.plan.design import design_draft, design_whole
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.scale.jobs import best_of_seeds
-from layoutkit.scale.split import is_large, split
+from layoutkit.scale.split import Part, is_large, split
 from layoutkit.spec import FactorySpec
+from layoutkit.verify.limits import MAX_ENTITIES, MAX_SIMULATED_INSERTERS, MAX_SIMULATED_MACHINES
 
 if TYPE_CHECKING:
     from layoutkit.scale.compose import Composer
 
 _COMPOSING_COST = 1  # of composing and proving again, out of the retry budget
+_ENTITIES_PER_MACHINE, _ENTITIES_PER_INSERTER = 8, 6  # with pipes, belts and poles; a generous guess
 
 
 def design_any_size(spec: FactorySpec, control: Control, executor: Executor | None = None) -> Proven:
@@ -49,10 +52,31 @@ def _design_parts(spec: FactorySpec, control: Control, executor: Executor | None
     from layoutkit.scale.compose import composer_for  # CP-SAT takes long to import
 
     parts = split(spec)
+    _require_provable(parts)
     copies = sum(part.copies for part in parts)
     control.report(f"Splitting {spec.ratios.machine_count:,} machines into {copies} parts; {len(parts)} to design")
     composer = composer_for(spec, parts)
     return composer, best_of_seeds(design_draft, composer.specs(), _area, control, executor)
+
+
+def _require_provable(parts: Sequence[Part]) -> None:
+    """Counts from the schemes, which can have several times the machines of the ratios."""
+    machines = inserters = beacons = 0
+    for part in parts:
+        scheme = schemes(part.spec)[0]
+        machines += part.copies * len(scheme.blocks)
+        inserters += part.copies * sum(len(line.stops) for line in scheme.lines)
+        beacons += part.copies * sum(block.beacons.count for block in scheme.blocks if block.beacons)
+    for what, count, most in (
+        ("machines", machines, MAX_SIMULATED_MACHINES),
+        ("inserters", inserters, MAX_SIMULATED_INSERTERS),
+        ("entities", _ENTITIES_PER_MACHINE * machines + _ENTITIES_PER_INSERTER * inserters + beacons, MAX_ENTITIES),
+    ):
+        if count > most:
+            raise InputError(
+                f"This factory would have about {count:,} {what}, and the proof takes {most:,}. "
+                "Plan a share of the rate, and build that several times."
+            )
 
 
 def _area(draft: Draft) -> int:

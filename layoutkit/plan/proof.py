@@ -24,6 +24,14 @@ _READING_TOLERANCE = 0.005
 class UnprovenError(NoSolutionError):
     """A layout has a fault, or falls short in the simulator."""
 
+    cost = 0.0  # of the proof, out of the retry budget
+
+
+class UnsettledError(UnprovenError):
+    """The simulator did all the work that it may, and found no steady state."""
+
+    cost = 12.0
+
 
 @dataclass(frozen=True, slots=True)
 class Proven:
@@ -44,7 +52,7 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
         if not simulation.settled:
             control.for_proof().check()  # one that was cut short disproves nothing
         if reason := shortfall(simulation, spec.production.targets):
-            raise UnprovenError(reason)
+            raise (UnprovenError if simulation.settled else UnsettledError)(reason)
         if needs := needs_of(factory, couplings, control):
             draft, factory = _exported(spec, with_needs(draft, needs))  # only its words change
     except TimedOutError:

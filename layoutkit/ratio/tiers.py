@@ -11,6 +11,7 @@ class _Tier(NamedTuple):
     belt: str
     inserters: tuple[str, ...]
     pole: str
+    row_pole: str | None = None  # where that is too large to stand between a row's inserters
 
 
 _TIERS = {
@@ -31,6 +32,7 @@ _TIERS = {
         belt="express-transport-belt",
         inserters=("inserter", "long-handed-inserter", "fast-inserter", "bulk-inserter"),
         pole="substation",
+        row_pole="medium-electric-pole",
     ),
 }
 
@@ -41,7 +43,7 @@ def with_presets(game: Game, request: Request) -> Request:
         machines=(*request.machines, *_fallbacks(game, request)) if request.machines else _machines(game, request),
         belt=request.belt or preset.belt,
         inserters=request.inserters or preset.inserters,
-        pole=request.pole or preset.pole,
+        pole=request.pole or (preset.pole if request.style == "dense" else preset.row_pole or preset.pole),
     )
 
 

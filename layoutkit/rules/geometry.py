@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Connection, Drill, Inserter, Machine, Offset, Prototype
+from layoutkit.game.prototypes import Beacon, Connection, Drill, Inserter, Machine, Offset, Prototype
 from layoutkit.model.factory import Draft
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity, Layout, Side
 
 MIRRORED = 4  # orientations 0 to 3 are quarter turns clockwise; those from this one on mirror first
+UPSIDE_DOWN = MIRRORED + 2  # north and south change places, and east and west do not
 
 
 class FluidOpening(NamedTuple):
@@ -72,6 +73,17 @@ def _tile_at(entity: Entity, offset: Offset, quarters: int) -> Tile:
     return math.floor(entity.centre[0] + dx), math.floor(entity.centre[1] + dy)
 
 
+def beacon_reaches(kind: Beacon, beacon: Entity, machine: Entity) -> bool:
+    (left, top, right, bottom), other = beacon.bounds, machine.bounds
+    return max(other[0] - right, left - other[2], other[1] - bottom, top - other[3]) <= int(kind.supply_distance)
+
+
+def beacons_in_line(past: int, length: int, side: int, reach: int) -> int:
+    """Of an unbroken line of beacons, how many reach a machine that starts `past` tiles after one of them does."""
+    starts = range(-reach * side, length + (reach + 1) * side, side)
+    return sum(max(x - past - length, past - x - side) < reach for x in starts)
+
+
 def oriented_tile(tile: Tile, size: tuple[int, int], orientation: int) -> Tile:
     """Of a rectangle at (0, 0)."""
     (x, y), (width, height) = tile, size
@@ -124,19 +136,20 @@ def turned(draft: Draft, game: Game) -> Draft:
     """A quarter turn clockwise, with the north-west corner at the origin."""
     draft = at_origin(draft)
     size = draft.layout.size
-    entities = (replace(oriented_entity(e, size, 1), direction=_turned_facing(e, game)) for e in draft.layout.entities)
+    entities = (as_stored(oriented_entity(entity, size, 1), game) for entity in draft.layout.entities)
     return draft.with_layout(replace(draft.layout, entities=tuple(entities)), lambda tile: oriented_tile(tile, size, 1))
 
 
-def _turned_facing(entity: Entity, game: Game) -> Direction:
-    """The game stores no direction for what looks the same from every side, and only two for tanks and engines."""
-    kind = game.entities[entity.name]
+def as_stored(entity: Entity, game: Game) -> Entity:
+    """The game stores no direction for what looks the same from every side, and only two for tanks and engines.
+
+    Only a machine with fluids differs from its mirror image.
+    """
+    kind, recipe = game.entities[entity.name], game.recipes.get(entity.recipe or "")
+    if recipe and any(game.items[amount.item].fluid for amount in (*recipe.ingredients, *recipe.products)):
+        return entity
     if kind.type in ("storage-tank", "generator"):
-        return Direction((entity.direction + 1) % 2)
-    if kind.name in game.machines and kind.width == kind.height:
-        recipe = game.recipes.get(entity.recipe or "")
-        if not recipe or not any(game.items[a.item].fluid for a in (*recipe.ingredients, *recipe.products)):
-            return entity.direction
-    if kind.type == "pipe" or any(kind.name in table for table in (game.poles, game.chests, game.beacons)):
-        return entity.direction
-    return entity.direction.turned(1)
+        return replace(entity, direction=Direction(entity.direction % 2), mirror=False)
+    is_square = isinstance(kind, Machine) and kind.width == kind.height and not any(kind.drop or ())
+    faceless = kind.type == "pipe" or any(kind.name in table for table in (game.poles, game.chests, game.beacons))
+    return replace(entity, direction=Direction.NORTH if is_square or faceless else entity.direction, mirror=False)

@@ -62,16 +62,23 @@ def wired(game: Game, layout: Layout) -> Layout:
     return replace(layout, wires=(*(wire for wire in layout.wires if wire.colour != "copper"), *copper))
 
 
-def pruned(game: Game, poles: Sequence[Entity], entities: Iterable[Entity]) -> list[Entity]:
-    """Without the poles that are needed neither to power an entity nor to hold the network together."""
+def pruned(game: Game, poles: Sequence[Entity], entities: Iterable[Entity], fixed: int = 0) -> list[Entity]:
+    """Without the poles that neither power an entity nor hold the network together. The first `fixed` stay."""
     consumers = shapely.STRtree([_square(entity, 0) for entity in entities if needs_power(game, entity.name)])
     powers = [consumers.query(_square(pole, supply_margin(game.poles[pole.name]))).tolist() for pole in poles]
     sources, graph = Counter(consumer for each in powers for consumer in each), wire_graph(game, poles)
-    for pole in sorted(graph, key=lambda pole: len(powers[pole])):
+    for pole in sorted(range(fixed, len(poles)), key=lambda pole: len(powers[pole])):
         if all(sources[consumer] > 1 for consumer in powers[pole]) and pole not in nx.articulation_points(graph):
             sources.subtract(powers[pole])
             graph.remove_node(pole)
     return [poles[number] for number in graph]
+
+
+def unpowered(game: Game, poles: Sequence[Entity], entities: Iterable[Entity]) -> list[Entity]:
+    supplied = shapely.STRtree([_square(pole, supply_margin(game.poles[pole.name])) for pole in poles])
+    return [
+        entity for entity in entities if needs_power(game, entity.name) and not supplied.query(_square(entity, 0)).size
+    ]
 
 
 def _square(entity: Entity, margin: int) -> shapely.Polygon:

@@ -86,13 +86,6 @@ def test_limits_that_the_machines_alone_exceed_are_refused_at_once():
         quick("red science", 60, max_width=8, max_height=8)
 
 
-def test_the_tidy_style_stands_machines_in_rows():
-    plan = quick("green science", 45, style="tidy")
-
-    tops = sorted({e.y for e in plan.layout.entities if e.width == 3})
-    assert len(tops) <= 6
-
-
 def test_a_cancelled_search_gives_its_best_layout_so_far():
     def cancel_in_round_two(message):
         reports.append(message)

@@ -142,8 +142,7 @@ def _try_order(slots: Slots, slack: float) -> None:
 
 
 @entry
-def anneal(slots: Slots, steps: int, hottest: float, coldest: float) -> float:
-    """Gives the weighted length of all tours afterwards."""
+def anneal(slots: Slots, steps: int, hottest: float, coldest: float) -> None:
     temperature, cooling = hottest, (coldest / hottest) ** (1 / max(steps, 1))
     for _ in range(steps):
         temperature *= cooling
@@ -152,9 +151,3 @@ def anneal(slots: Slots, steps: int, hottest: float, coldest: float) -> float:
             _try_order(slots, slack)
         else:
             _try_slot(slots, slack)
-    length = 0.0
-    for place in range(slots.visit_count):
-        tour = slots.tours[slots.visits[slots.order[place]].tour]
-        length += _leg(slots, tour, place - 1, place)
-        length += _leg(slots, tour, place, place + 1) if place == tour.last else 0.0
-    return length

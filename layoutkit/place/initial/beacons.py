@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Beacon
 from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Tile
 from layoutkit.model.scheme import Beacons, Block
-from layoutkit.place.problem import PlacementProblem
+from layoutkit.rules.geometry import beacons_in_line
 
 _AISLE = 2  # free tiles between a block and its beacons: an inserter and a belt
 
@@ -25,10 +26,9 @@ class _ShelfCell:
 
 
 def shelves_with_beacons(
-    problem: PlacementProblem, seats: Sequence[Tile], margin: int, looseness: int
+    game: Game, blocks: Sequence[Block], seats: Sequence[Tile], margin: int, looseness: int
 ) -> tuple[tuple[int, int], list[Tile], list[tuple[Beacons, Tile]]]:
     """The map's size, each block's corner, and the beacons. Blocks keep the order of their `seats`."""
-    blocks, game = problem.scheme.blocks, problem.spec.game
     cells = [_cell(b, game.beacons[b.beacons.name] if b.beacons else None, looseness) for b in blocks]
 
     def shelf_of(index: int) -> tuple[int, str, int, bool]:
@@ -73,12 +73,8 @@ def _cell(block: Block, beacon: Beacon | None, looseness: int) -> _ShelfCell:
     side, reach = beacon.width, int(beacon.supply_distance)
     aisle = min(_AISLE, reach - 1)
 
-    def in_reach(offset: int, length: int) -> int:
-        """The lattice's beacons that reach a block which starts `offset` past one of them."""
-        return sum(max(x - offset - length, offset - x - side) < reach for x in range(-4 * side, 9 * side, side))
-
-    offset = max(range(side), key=lambda offset: in_reach(offset, width))
-    if 2 * in_reach(offset, width) >= block.beacons.count:
+    offset = max(range(side), key=lambda offset: beacons_in_line(offset, width, side, reach))
+    if 2 * beacons_in_line(offset, width, side, reach) >= block.beacons.count:
         return _ShelfCell(-(-(width + 2 + looseness) // side) * side, height + 2 * aisle, offset, aisle)
     across, down = ((length + 2 * aisle) // side * side for length in (width, height))
     most = 2 * (across + down) // side + 4

@@ -1,7 +1,7 @@
 """The first, loose placement: blocks on a grid, with room for lines between them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
@@ -18,7 +18,6 @@ from layoutkit.place.problem import PlacementProblem
 _SPARE_SLOTS = 1.05
 _DIRECT_PULL = 3.0  # a line that may become one inserter saves most if its blocks are neighbours
 _PIPE_PULL = 0.7  # a tour overstates the length of a tree
-_DISTRICT_HEAT = 10.0  # blocks still trade places with their neighbours, but districts keep theirs
 _COLDEST = 0.7
 _STEPS = 1200  # times the number of blocks to the power 1.7
 _STAGES = 16  # with a look at the clock between them
@@ -31,7 +30,6 @@ class StartOptions:
     seed: int
     aspect: float = 1.0  # width over height
     care: float = 1.0  # scales the annealing
-    districts: bool = False  # whether to try also a start in which CP-SAT gives each group a rectangle
     looseness: int = 0  # extra tiles between blocks
 
 
@@ -56,10 +54,7 @@ def loose_start(problem: PlacementProblem, options: StartOptions, control: Contr
     if any(block.beacons for block in blocks):
         pitch[1] += 4
     grid = _grid(problem, options.aspect, pitch)
-    trials = [
-        _annealed(problem, options, control, pitch, grid, *first) for first in _first_seats(problem, options, *grid)
-    ]
-    _, slots = min(trials, key=lambda trial: trial[0])
+    slots = _annealed(problem, options, control, pitch, grid)
     seats = [(slots.blocks[index].column, slots.blocks[index].row) for index in range(len(blocks))]
     orders, first = [], 0
     for line in problem.scheme.lines:
@@ -70,19 +65,30 @@ def loose_start(problem: PlacementProblem, options: StartOptions, control: Contr
     margin = 2 + options.looseness + (2 if len(blocks) < 4 else 0)
     beacons: list[tuple[Beacons, Tile]] = []
     if any(block.beacons for block in blocks):
-        (width, height), corners, beacons = shelves_with_beacons(problem, seats, margin, options.looseness)
+        (width, height), corners, beacons = shelves_with_beacons(
+            problem.spec.game, blocks, seats, margin, options.looseness
+        )
     else:
         (xs, width), (ys, height) = (_spread(seats, sizes, axis, gap[axis], margin) for axis in (0, 1))
         corners = list(zip(xs, ys, strict=True))
-    pipe_orders = tuple(_nearest_first(problem.users(net), corners) for net in range(len(problem.scheme.nets)))
-    return LooseStart(width, height, tuple(corners), tuple(orders), pipe_orders, tuple(beacons), _downstream(problem))
+    pipes = pipe_orders(problem, corners)
+    return LooseStart(width, height, tuple(corners), tuple(orders), pipes, tuple(beacons), _downstream(problem))
+
+
+def pipe_orders(problem: PlacementProblem, corners: Sequence[Tile]) -> tuple[tuple[int, ...], ...]:
+    return tuple(_nearest_first(problem.users(net), corners) for net in range(len(problem.scheme.nets)))
+
+
+def pull_of(line: Line) -> float:
+    return _DIRECT_PULL * (0.6 if line.direct_far else 1) if line.direct_near or line.direct_far else 1
 
 
 def _nearest_first(blocks: Sequence[int], corners: Sequence[Tile]) -> tuple[int, ...]:
     """The order in which Prim's algorithm joins them."""
     away, order = dict.fromkeys(blocks, math.inf), []
     while away:
-        order.append(block := min(away, key=away.__getitem__))
+        block = min(away, key=away.__getitem__)
+        order += [block] * blocks.count(block)
         del away[block]
         away = {other: min(known, math.dist(corners[block], corners[other])) for other, known in away.items()}
     return tuple(order)
@@ -110,30 +116,11 @@ def _grid(problem: PlacementProblem, aspect: float, pitch: Sequence[int]) -> tup
     return math.ceil(wanted / rows), rows
 
 
-def _first_seats(
-    problem: PlacementProblem, options: StartOptions, columns: int, rows: int
-) -> Iterator[tuple[list[Tile], float]]:
-    """Where annealing may begin, and how hot. Districts mostly end with shorter lines, but not always."""
-    count = len(problem.scheme.blocks)
-    yield [(index // rows, index % rows) for index in range(count)], 6 + math.sqrt(count)
-    if options.districts:
-        from layoutkit.place.initial.districts import seats_by_district  # CP-SAT takes long to import
-
-        if seats := seats_by_district(problem, columns, rows, options.seed):
-            yield seats, _DISTRICT_HEAT
-
-
 def _annealed(
-    problem: PlacementProblem,
-    options: StartOptions,
-    control: Control,
-    pitch: Sequence[int],
-    grid: tuple[int, int],
-    seats: Sequence[Tile],
-    hottest: float,
-) -> tuple[float, Slots]:
-    """The length of the lines, and the slots that give it."""
-    slots, (columns, rows) = blank(Slots), grid
+    problem: PlacementProblem, options: StartOptions, control: Control, pitch: Sequence[int], grid: tuple[int, int]
+) -> Slots:
+    slots, (columns, rows), count = blank(Slots), grid, len(problem.scheme.blocks)
+    seats, hottest = [divmod(index, rows) for index in range(count)], 6 + math.sqrt(count)
     slots.pitch_x, slots.pitch_y = pitch
     slots.columns, slots.rows, slots.block_count = columns, rows, len(seats)
     slots.rng.state = options.seed * 7919 % 2**62 + 1
@@ -144,17 +131,15 @@ def _annealed(
         slots.holder[row * columns + column] = index
     steps = int(options.care * _STEPS * len(seats) ** 1.7 / _STAGES)
     for hot, cold in pairwise(np.geomspace(hottest, _COLDEST, _STAGES + 1).tolist()):
-        length = anneal(slots, 0 if control.stopped else steps, hot, cold)
-    return length, slots
+        anneal(slots, 0 if control.stopped else steps, hot, cold)
+    return slots
 
 
 def _add_tours(slots: Slots, problem: PlacementProblem) -> None:
     scheme = problem.scheme
     slots.middle_ports = problem.spec.frame.together and problem.spec.frame.sides is not None
     tours: list[tuple[list[tuple[float, int]], Line | PipeNet, float]] = []
-    for line in scheme.lines:
-        pull = _DIRECT_PULL * (0.6 if line.direct_far else 1) if line.direct_near or line.direct_far else 1
-        tours.append((line.visits(), line, pull))
+    tours += [(line.visits(), line, pull_of(line)) for line in scheme.lines]
     tours += [([(0, user) for user in problem.users(index)], net, _PIPE_PULL) for index, net in enumerate(scheme.nets)]
     for index in range(len(scheme.blocks)):
         slots.blocks[index].first_visit = -1

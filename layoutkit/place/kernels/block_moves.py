@@ -21,6 +21,7 @@ _HORIZONTAL, _VERTICAL, _DIAGONAL = range(3)
 _SHIFT_WEIGHTS = (5, 5, 1)
 _PROBES = 12  # random tiles that are looked at for a block
 _JUMP_TRIALS = 30
+_TILES_PER_MOVE = 40  # moving a block of this many is as much work as a whole move
 
 
 @kernel
@@ -44,6 +45,7 @@ def send(state: Placer, index: int, x: int, y: int, orientation: int) -> bool:
         return False
     if block.present:
         lay_block(state, index, -1)
+    state.negotiation.moves += width * height // _TILES_PER_MOVE
     block.corner, block.orientation, block.width, block.height = tile_at(board, x, y), orientation, width, height
     return True
 
@@ -110,7 +112,7 @@ def shift(state: Placer, first: int) -> bool:
     """Move a block by a tile. It pushes the blocks in its way, and may pull those that it feeds directly."""
     board, solution, move, rng = state.board, state.solution, state.transaction, state.rng
     across, down = rand_sign(rng), rand_sign(rng)
-    kind = _HORIZONTAL if state.settings.keep_rows else weighted_choice(rng, _SHIFT_WEIGHTS)
+    kind = weighted_choice(rng, _SHIFT_WEIGHTS)
     across, down = 0 if kind == _VERTICAL else across, 0 if kind == _HORIZONTAL else down
     pulls, fits, place = not one_in(rng, 2), _send_by(state, first, across, down), 0
     while fits and place < move.moved_count:
@@ -180,15 +182,19 @@ def jump(state: Placer, index: int, near: int) -> bool:
         anchor, radius, orientation = near, 3 + rand_int(rng, 4), rand_int(rng, shape.orientations)
         if shape.link_count and not one_in(rng, 2):
             line = solution.lines[state.instance.links[shape.first_link + rand_int(rng, shape.link_count)]]
-            if line.stop_count:
+            if line.stop_count > 1:
                 anchor = solution.blocks[solution.stops[line.first_stop + rand_int(rng, line.stop_count)].block].corner
+            elif line.step_count:
+                anchor = solution.steps[line.first_step + rand_int(rng, line.step_count)].tile
         x = board.x[anchor] + rand_offset(rng, radius)
-        y = board.y[anchor] + (0 if state.settings.keep_rows else rand_offset(rng, radius))
+        y = board.y[anchor] + rand_offset(rng, radius)
         width, height = (shape.height, shape.width) if orientation & 1 else (shape.width, shape.height)
         if x < 0 or y < 0 or x + width > board.width or y + height > board.height:
             continue
         taken, corner = 0, tile_at(board, x, y)
         for count in range(width * height):
+            if taken > 2 + trial // 8:
+                break
             tile = corner + count // width * board.stride + count % width
             if board.layers[BLOCK, tile] != index + 1:
                 taken += board.layers[SURFACE, tile] * (BLOCK_USERS if board.layers[BLOCK, tile] else 1)

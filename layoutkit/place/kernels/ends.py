@@ -5,7 +5,7 @@ from layoutkit.grid.search import ANY, AT_SIDE, AT_STOP, AT_TILE, UNBOUNDED, End
 from layoutkit.grid.sides import along_side
 from layoutkit.jit.decorators import kernel
 from layoutkit.place.kernels.pieces import opening_tile
-from layoutkit.place.kernels.state import END_BLOCK, END_EDGE, LineEnd, Placer, RoutedLine
+from layoutkit.place.kernels.state import END_BLOCK, END_EDGE, BlockOpening, LineEnd, Placer, RoutedLine
 
 
 @kernel
@@ -14,6 +14,11 @@ def block_port(state: Placer, end: LineEnd) -> tuple[int, int]:
     block = state.solution.blocks[end.block]
     pose = state.instance.openings[end.opening].poses[block.orientation]
     return opening_tile(state.board, block, pose), pose.heading
+
+
+@kernel
+def serves_branch(state: Placer, opening: BlockOpening, line: RoutedLine) -> bool:
+    return opening.net == line.net and opening.joint == state.instance.openings[line.source.opening].joint
 
 
 @kernel
@@ -76,7 +81,7 @@ def meets_source(state: Placer, line: RoutedLine) -> bool:
     for which in range(shape.first_opening, shape.first_opening + shape.opening_count):
         opening = state.instance.openings[which]
         pose = opening.poses[block.orientation]
-        serves = which == end.opening if line.medium == BELT else opening.net == line.net
+        serves = which == end.opening if line.medium == BELT else serves_branch(state, opening, line)
         faces = serves and pose.heading == first.arrives
         if faces and opening_tile(board, block, pose) + board.ahead[pose.heading] == first.tile:
             return True

@@ -1,6 +1,7 @@
 """Finds holes for the port markers and the poles. Where they are too few, a fixture claims tiles and negotiates.
 
-Poles are a greedy set cover, grown from the first pole so that they stay one network.
+Poles are a greedy set cover, grown from the first pole so that they stay one network. A row's own poles join it
+as soon as a wire reaches one of them.
 """
 
 from layoutkit.grid.board import BELTS, BLOCK, DIRECT, LIFT, SURFACE, distance, tile_at
@@ -8,8 +9,8 @@ from layoutkit.grid.search import UNBOUNDED
 from layoutkit.jit.decorators import entry, kernel
 from layoutkit.jit.rng import uniform
 from layoutkit.place.kernels.ends import port_tile
-from layoutkit.place.kernels.pieces import lay_fixture
-from layoutkit.place.kernels.state import Consumer, Placer
+from layoutkit.place.kernels.pieces import lay_fixture, opening_tile
+from layoutkit.place.kernels.state import POLE, Consumer, Placer
 
 _MARKER_RADIUS = 2
 # A pole's scores fall into three bands: a hole that powers something, a hole that only leads on, and a claim.
@@ -101,10 +102,10 @@ def _place_marker(state: Placer, index: int, at_sink: bool) -> bool:
 
 
 @kernel
-def _place_pole(state: Placer, corner: int) -> bool:
-    if not _place(state, corner, state.instance.pole_size, -1):
-        return False
+def _wire_up(state: Placer, corner: int) -> None:
     board, power, reach = state.board, state.power, int(state.instance.wire_reach)
+    power.poles[power.pole_count] = corner
+    power.pole_count += 1
     x, y = board.x[corner], board.y[corner]
     for index in range(power.consumer_count):
         consumer = power.consumers[index]
@@ -114,18 +115,52 @@ def _place_pole(state: Placer, corner: int) -> bool:
         for other_x in range(max(x - reach, 0), min(x + reach + 1, board.width)):
             if (other_x - x) ** 2 + (other_y - y) ** 2 <= state.instance.wire_reach**2:
                 power.sites[tile_at(board, other_x, other_y)].wired = True
-    return True
 
 
 @kernel
-def _next_pole(state: Placer, target: int, first_pole: int) -> int:
+def _nearest_pole(state: Placer, tile: int) -> int:
+    """How far away it is."""
+    nearest = UNBOUNDED
+    for index in range(state.power.pole_count):
+        nearest = min(nearest, distance(state.board, state.power.poles[index], tile))
+    return nearest
+
+
+@kernel
+def _own_pole(state: Placer, index: int, which: int) -> int:
+    """The corner of the pole that is this opening of a block, or -1."""
+    block, opening = state.solution.blocks[index], state.instance.openings[which]
+    return opening_tile(state.board, block, opening.poses[block.orientation]) if opening.kind == POLE else -1
+
+
+@kernel
+def _join_rows(state: Placer) -> int:
+    """Wire up each row that can be reached. Gives the nearest pole of those that are left, or -1."""
+    power, index, target, least = state.power, 0, -1, UNBOUNDED
+    while index < state.instance.first_beacon:
+        shape, reached = state.instance.shapes[index], False
+        openings = range(shape.first_opening, shape.first_opening + (0 if power.joined[index] else shape.opening_count))
+        for which in openings:
+            pole = _own_pole(state, index, which)
+            reached |= pole >= 0 and (power.pole_count == 0 or power.sites[pole].wired)
+            if pole >= 0 and not reached and _nearest_pole(state, pole) < least:
+                target, least = pole, _nearest_pole(state, pole)
+        if reached:
+            for which in openings:
+                if _own_pole(state, index, which) >= 0:
+                    _wire_up(state, _own_pole(state, index, which))
+            power.joined[index], index, target, least = True, -1, -1, UNBOUNDED
+        index += 1
+    return target
+
+
+@kernel
+def _next_pole(state: Placer, target: int) -> int:
     """Within reach of the wires: the hole that powers most, or a hole that leads on to `target`, or a tile to claim."""
-    board, solution, best, most, nearest = state.board, state.solution, -1, 0.0, UNBOUNDED
-    for index in range(first_pole, solution.fixture_count):
-        nearest = min(nearest, distance(board, solution.fixtures[index].corner, target))
+    board, best, most, nearest = state.board, -1, 0.0, _nearest_pole(state, target)
     for tile in range(tile_at(board, 0, 0), tile_at(board, 0, board.height)):
         site = state.power.sites[tile]
-        if (not site.wired and solution.fixture_count > first_pole) or (site.gain == 0 and most > _POWERS):
+        if (not site.wired and state.power.pole_count > 0) or (site.gain == 0 and most > _POWERS):
             continue
         cost, progress = _claim_cost(state, tile, state.instance.pole_size), nearest - distance(board, tile, target)
         if cost < 0 or (site.gain == 0 and progress <= 0):
@@ -158,12 +193,22 @@ def place_fixtures(state: Placer) -> bool:
         for marker in range(line.source.markers + line.sink.markers):
             complete &= _place_marker(state, index, marker >= line.source.markers)
     complete &= _list_consumers(state)
-    first_pole = solution.fixture_count
-    for index in range(power.consumer_count):
-        consumer = power.consumers[index]
-        target = tile_at(board, (consumer.left + consumer.right) // 2, (consumer.top + consumer.bottom) // 2)
-        while consumer.unpowered and complete:
-            complete = _place_pole(state, _next_pole(state, target, first_pole))
+    power.pole_count = waiting = 0
+    for index in range(state.instance.first_beacon):
+        power.joined[index] = False
+    target = 0
+    while complete:
+        target = _join_rows(state) if target >= 0 else -1
+        while waiting < power.consumer_count and not power.consumers[waiting].unpowered:
+            waiting += 1
+        if target < 0 and waiting == power.consumer_count:
+            break
+        consumer = power.consumers[min(waiting, len(power.consumers) - 1)]
+        middle = tile_at(board, (consumer.left + consumer.right) // 2, (consumer.top + consumer.bottom) // 2)
+        corner = _next_pole(state, target if target >= 0 else middle)
+        complete = _place(state, corner, state.instance.pole_size, -1)
+        if complete:
+            _wire_up(state, corner)
     for index in range(solution.fixture_count):
         if solution.fixtures[index].claimed:
             lay_fixture(board, solution.fixtures[index], 1)

@@ -1,10 +1,22 @@
 """Puts blocks, inserters and fixtures on the board (`sign` 1) and takes them off (-1), keeping its objective exact."""
 
-from layoutkit.grid.board import BLOCK, BLOCK_USERS, CORNERS, LAYERS, OUTSIDE, SURFACE, Board, distance, put
+from layoutkit.grid.board import BELT, BLOCK, BLOCK_USERS, CORNERS, LAYERS, OUTSIDE, PIPE, SURFACE, Board, distance, put
 from layoutkit.grid.limits import MARGIN
-from layoutkit.grid.occupancy import lay, mark_belt, mark_dead_end, open_side, stand, use
+from layoutkit.grid.occupancy import lay, mark_belt, mark_dead_end, open_side, stand, tunnel_resource, use
 from layoutkit.jit.decorators import entry, kernel
-from layoutkit.place.kernels.state import BELT_END, FLUID, SPILL, Fixture, OpeningPose, PlacedBlock, PlacedStop, Placer
+from layoutkit.place.kernels.state import (
+    BELT_END,
+    BELT_TUNNEL,
+    FLUID,
+    PIPE_TUNNEL,
+    POLE,
+    SPILL,
+    Fixture,
+    OpeningPose,
+    PlacedBlock,
+    PlacedStop,
+    Placer,
+)
 
 
 @kernel
@@ -86,7 +98,9 @@ def lay_block(state: Placer, index: int, sign: int) -> None:
             open_side(board, tile, pose.heading, opening.net, sign)
         elif opening.kind == SPILL:
             use(board, SURFACE, tile + board.ahead[pose.heading], sign)
-        else:
+        elif opening.kind in (BELT_TUNNEL, PIPE_TUNNEL):
+            use(board, tunnel_resource(BELT if opening.kind == BELT_TUNNEL else PIPE, pose.heading), tile, sign)
+        elif opening.kind != POLE:
             mark_belt(board, tile, sign)
         if opening.kind == BELT_END:
             mark_dead_end(board, tile + board.ahead[pose.heading], sign)

@@ -18,7 +18,7 @@ from layoutkit.grid.search import ANY, AT_TILE, EITHER_LANE, OPEN, UNBOUNDED
 from layoutkit.grid.sides import usable_span
 from layoutkit.jit.decorators import kernel
 from layoutkit.jit.rng import rand_int
-from layoutkit.place.kernels.ends import pose_belt_end, pose_edge
+from layoutkit.place.kernels.ends import pose_belt_end, pose_edge, serves_branch
 from layoutkit.place.kernels.pieces import covers, gap_between, lay_stop, opening_tile
 from layoutkit.place.kernels.state import END_DEAD, END_EDGE, LOOK_AHEAD, Placer, RoutedLine
 from layoutkit.place.kernels.transaction import END_OF_LINE, rip
@@ -192,7 +192,7 @@ def _list_pipe_starts(state: Placer, line: RoutedLine) -> None:
     for which in range(shape.first_opening, shape.first_opening + shape.opening_count):
         opening = state.instance.openings[which]
         pose = opening.poses[block.orientation]
-        if opening.net == line.net:
+        if serves_branch(state, opening, line):
             add_pipe_start(query, opening_tile(board, block, pose) + board.ahead[pose.heading], pose.heading)
 
 

@@ -9,7 +9,7 @@ from layoutkit.jit.rng import Rng
 MAX_BLOCKS = 8192
 MAX_LINES = 16384
 MAX_STOPS_IN_ALL = 32768
-MAX_OPENINGS = 8 * MAX_BLOCKS
+MAX_OPENINGS = 16 * MAX_BLOCKS
 MAX_STEPS_IN_ALL = 2_000_000
 MAX_FIXTURES = 8192
 MAX_CONSUMERS = 2 * MAX_STOPS_IN_ALL
@@ -28,7 +28,8 @@ END_EDGE = 1  # a port on one of the map's `sides`
 END_BLOCK = 2  # on a `block`: a belt at one `opening`, or a pipe branch at any that its net has
 END_TREE = 3  # a pipe branch ends on `tile`, where an earlier branch of its net has a pipe
 
-FLUID, SPILL, BELT_TILE, BELT_END = range(4)  # kinds of opening, as `Opening` has them
+# Kinds of opening, as `Opening` has them, and the corner of a pole that a block brings with it.
+FLUID, SPILL, BELT_TILE, BELT_END, BELT_TUNNEL, PIPE_TUNNEL, POLE = range(7)
 
 
 def counts_fit(blocks: int, lines: int, stops: int, openings: int) -> bool:
@@ -76,6 +77,7 @@ class OpeningPose:
 @record
 class BlockOpening:
     net: Int32
+    joint: Int32
     kind: Int32
     poses: Array[OpeningPose] = sized(ORIENTATIONS)
 
@@ -225,7 +227,6 @@ class Settings:
     max_expansions: int
     beacon: int
     alignment: int
-    keep_rows: bool
     move_weights: Array[int] = sized(MOVES)
 
 
@@ -267,6 +268,9 @@ class PoleSite:
 @record
 class PowerScratch:
     consumer_count: int
+    pole_count: int
+    poles: Array[Int32] = sized(MAX_FIXTURES + MAX_OPENINGS)  # the corners of those that are wired so far
+    joined: Array[bool] = sized(MAX_BLOCKS)  # whether a block's own poles are among them
     consumers: Array[Consumer] = sized(MAX_CONSUMERS)
     sites: Array[PoleSite] = sized(MAX_TILES)
 

@@ -1,0 +1,1 @@
+"""Repeating cells, solved exactly by CP-SAT, and the rows that are made of them."""

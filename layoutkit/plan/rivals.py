@@ -1,0 +1,63 @@
+"""Which schemes the placer tries: with rows, with every machine free, or both."""
+
+import math
+from collections.abc import Sequence
+
+from layoutkit.cells.choose import schemes_with_rows
+from layoutkit.lines.schemes import schemes
+from layoutkit.model.errors import InputError
+from layoutkit.model.scheme import Scheme
+from layoutkit.place.pinned import pin_mismatch, port_rates
+from layoutkit.place.problem import PlacementProblem
+from layoutkit.spec import FactorySpec, Frame
+
+_BEND_TILES = {"tidy": 4.0, "dense": 0.25}  # the area that a tunnel or a curve is worth
+_ROW_SCHEMES = {"quick": 2, "normal": 3, "thorough": 6}
+_MOSTLY_ROWS = 0.75  # of the machines
+_MOST_ROWS_WITHOUT_TUNNELS = 3  # the belts between more would have to cross
+_MOST_BLOCKS = 150  # that a floor plan arranges well, where most are free machines
+_LONGEST_ROW = 100
+_BESIDE_A_ROW = 4  # tiles within the frame's limit, for lines that pass its ends
+
+
+def rivals(spec: FactorySpec, caution: int, *, rows: bool) -> list[list[PlacementProblem]]:
+    """Groups that each get a portfolio of their own, since rows come near their least area much sooner.
+
+    Tidy has rows wherever something repeats. Dense races them against free machines, where most would stand in them.
+    """
+    in_rows = _with_rows(spec, caution) if rows and spec.search.cp_sat else []
+    if in_rows and spec.search.style == "tidy":
+        return [in_rows]
+    in_rows = [each for each in in_rows if each.rows and each.rows.share >= _MOSTLY_ROWS]
+    return [group for group in (_with_free_machines(spec, caution), in_rows) if group]
+
+
+def _with_free_machines(spec: FactorySpec, caution: int) -> list[PlacementProblem]:
+    """That none of the boldest has a port for each pin is the request's fault."""
+    options = schemes(spec, caution)
+    suitable = _for_pins(spec.frame, options)
+    if not suitable and not caution:
+        raise InputError(str(pin_mismatch(port_rates(options[0]), spec.frame.pins)))
+    return [PlacementProblem(spec, scheme) for scheme in suitable]
+
+
+def _with_rows(spec: FactorySpec, caution: int) -> list[PlacementProblem]:
+    search, options = spec.search, _for_pins(spec.frame, schemes(spec, caution, for_rows=True))
+    found = schemes_with_rows(
+        spec.catalogue, options, _BEND_TILES[search.style], _longest_row(spec.frame), _ROW_SCHEMES[search.effort]
+    )
+    most = math.inf if spec.catalogue.belt_reach else _MOST_ROWS_WITHOUT_TUNNELS
+    return [
+        PlacementProblem(spec, each.scheme, each)
+        for each in found
+        if len(each.rows) <= most and (len(each.scheme.blocks) <= _MOST_BLOCKS or each.share >= _MOSTLY_ROWS)
+    ]
+
+
+def _for_pins(frame: Frame, options: Sequence[Scheme]) -> list[Scheme]:
+    return [scheme for scheme in options if not pin_mismatch(port_rates(scheme), frame.pins)]
+
+
+def _longest_row(frame: Frame) -> int:
+    limit = frame.limits[frame.rows_run_down]
+    return min(limit - _BESIDE_A_ROW, _LONGEST_ROW) if limit else _LONGEST_ROW
