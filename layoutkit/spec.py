@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from layoutkit.game.pack import Game
-from layoutkit.model.factory import Research
+from layoutkit.model.factory import Research, Tiling
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
@@ -53,6 +53,7 @@ class Frame:
     pins: tuple[Pin, ...] = ()
     area: Rect | None = None  # the ground round the pins
     blocked: tuple[Rect, ...] = ()
+    tileable: bool = False
 
     @property
     def limits(self) -> tuple[int | None, int | None]:
@@ -91,6 +92,7 @@ class FactorySpec:
     site: Site | None
     mining_productivity: float
     markers: bool
+    tiling: Tiling | None = None  # once a tile is proven
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "FactorySpec":
@@ -100,7 +102,14 @@ class FactorySpec:
             Catalogue.of(game, request),
             production,
             solve_as_asked(game, production),
-            Frame(request.port_sides, request.max_width, request.max_height, request.premixed, not request.premixed),
+            Frame(
+                request.port_sides,
+                request.max_width,
+                request.max_height,
+                request.premixed,
+                not request.premixed,
+                tileable=request.tileable,
+            ),
             SearchOptions(request.style, request.effort, request.seed, request.seeds),
             request.research,
             request.site,

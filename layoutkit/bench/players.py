@@ -24,7 +24,7 @@ HEADER = f"{'Ours, and the player':28}{'Area':>18}{'Plates':>20}{'Tunnels':>10}{
 _PLATES = ("iron-plate", "copper-plate")
 
 
-class Comparison(Value):
+class MatchResult(Value):
     id: str
     player: LayoutFigures
     cpu_seconds: float
@@ -45,16 +45,16 @@ class Comparison(Value):
         )
 
 
-def compare(match: PlayerMatch, *, cp_sat: bool = True, **options: Any) -> tuple[Comparison, Plan | None]:
+def compare(match: PlayerMatch, *, cp_sat: bool = True, **options: Any) -> tuple[MatchResult, Plan | None]:
     began = time.process_time()
     try:
         plan = plan_request(make_request(**match.request | options), Control(), cp_sat=cp_sat)
     except NoSolutionError as error:
-        return Comparison(
+        return MatchResult(
             id=match.id, player=match.player, cpu_seconds=time.process_time() - began, error=str(error)
         ), None
     seconds, game = time.process_time() - began, load_game(plan.game)
-    return Comparison(
+    return MatchResult(
         id=match.id,
         player=match.player,
         cpu_seconds=seconds,
@@ -64,7 +64,7 @@ def compare(match: PlayerMatch, *, cp_sat: bool = True, **options: Any) -> tuple
     ), plan
 
 
-def totals(results: Sequence[Comparison]) -> dict[str, float]:
+def totals(results: Sequence[MatchResult]) -> dict[str, float]:
     """Ours over the players'. Area and plates are geometric means, and tunnels and curves are summed."""
     pairs = [(result.ours, result.player) for result in results if result.ours]
     if not pairs:

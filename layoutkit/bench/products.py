@@ -4,7 +4,7 @@ import time
 from typing import Any, Literal
 
 from layoutkit.bench.product_cases import request_for
-from layoutkit.bench.replays import failed_replay
+from layoutkit.bench.replays import Replays, failed_replay
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InputError, LayoutkitError
 from layoutkit.model.request import Request
@@ -29,7 +29,7 @@ class Trial(Value):
 
 
 def try_products(
-    machines: tuple[int, int], seed: int, replay: bool, options: dict[str, Any], items: list[str]
+    machines: tuple[int, int], seed: int, replay: Replays | None, options: dict[str, Any], items: list[str]
 ) -> Trial:
     try:
         request = request_for(items, machines, seed, **options)
@@ -38,7 +38,7 @@ def try_products(
     return run_trial(request, replay)
 
 
-def run_trial(request: Request, replay: bool) -> Trial:
+def run_trial(request: Request, replay: Replays | None) -> Trial:
     reports: list[str] = []
     started = time.process_time()
     try:
@@ -51,7 +51,7 @@ def run_trial(request: Request, replay: bool) -> Trial:
             setbacks=_setbacks(reports),
         )
     seconds = time.process_time() - started
-    reason = failed_replay(plan) if replay else ""
+    reason = failed_replay(plan, replay) if replay else ""
     return Trial(
         targets={item: float(rate) for item, rate in request.targets.items()},
         outcome="failed" if reason else "passed",

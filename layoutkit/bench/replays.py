@@ -1,13 +1,15 @@
 """Runs a plan again, fed and drained as it might be in a real base."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from layoutkit.game.load import load_game
 from layoutkit.model.factory import Port
 from layoutkit.plan.proof import shortfall
 from layoutkit.plan.result import Plan
 from layoutkit.verify.simulate import Phase, simulate_factory
+
+Replays = Literal["all", "research"]
 
 _OUTAGE = 600  # seconds
 
@@ -19,9 +21,10 @@ class Replay(NamedTuple):
     excused: frozenset[str] = frozenset()  # the targets that may fall short
 
 
-def failed_replay(plan: Plan) -> str:
+def failed_replay(plan: Plan, kinds: Replays = "all") -> str:
     """Why the plan falls short in one of the replays, if it does. Its proof was the run with full belts."""
-    for name, changed, phases, excused in (*_feedings(plan), *_outages(plan), *_research(plan)):
+    in_play = (*_feedings(plan), *_outages(plan)) if kinds == "all" else ()
+    for name, changed, phases, excused in (*in_play, *_research(plan)):
         targets = {item: rate for item, rate in plan.targets.items() if item not in excused}
         if targets and (reason := shortfall(simulate_factory(changed, phases=phases), targets)):
             return f"{name}, {reason}."

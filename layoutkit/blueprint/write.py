@@ -52,6 +52,8 @@ def write_blueprint(layout: Layout, game: Game) -> str:
         # The square under the cursor becomes the blueprint's own from (0, 0), so that square is made to be a large one.
         sides = (max(side, last + 1) for side, last in zip(layout.size, layout.bounds[2:], strict=True))
         _snap(document, *(math.ceil(side / _CHUNK) * _CHUNK for side in sides))
+    elif layout.tiles_by:
+        _snap(document, layout.tiles_by[0], layout.tiles_by[1], absolute=False)
     return str(JSON_to_string(document))
 
 
@@ -78,8 +80,8 @@ def _snapping(page: Layout, game: Game, grid: int) -> Json:
     return document
 
 
-def _snap(document: Json, width: int, height: int) -> None:
-    document["blueprint"] |= {"snap-to-grid": {"x": width, "y": height}, "absolute-snapping": True}
+def _snap(document: Json, width: int, height: int, *, absolute: bool = True) -> None:
+    document["blueprint"] |= {"snap-to-grid": {"x": width, "y": height}, "absolute-snapping": absolute}
 
 
 def _blueprint(layout: Layout, game: Game) -> Json:

@@ -1,7 +1,9 @@
 """Chooses each repeat's cell and the length of its rows, so that all of them are likely to pack well together."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -10,6 +12,7 @@ from layoutkit.cells.repeats import Repeat, repeats_in
 from layoutkit.cells.rewrite import RowScheme, with_rows
 from layoutkit.cells.row import Row, rows_of
 from layoutkit.cells.shapes import patterns_for
+from layoutkit.model.control import Control
 from layoutkit.model.scheme import Scheme
 from layoutkit.rules.catalogue import Catalogue
 from layoutkit.rules.poles import NoPoleError
@@ -17,7 +20,7 @@ from layoutkit.rules.poles import NoPoleError
 # Estimates, in tiles unless they count bends: tunnels and curves. They only choose which schemes the placer tries.
 _FREE_SWELLING, _FREE_GAP = 1.15, 2.5  # a free machine takes its own tiles times the one, and the other on top
 _FREE_STOP, _FREE_PIPE, _FREE_BEACON = 2.7, 4, 6
-_FREE_BENDS = 1.2  # for each of its stops
+_FREE_BENDS, _FREE_PIPE_BENDS = 1.2, 1.7  # for each of its stops, and of its pipes
 _TURNING_BENDS = 2.5  # where a line turns back along a row
 _ROW_ENDS = 3  # columns for the lines at both ends of a row
 _LONGEST_RATIO = 6  # of the factory's sides; a longer strip fits no base
@@ -26,7 +29,7 @@ _WIDTHS_TRIED = 12
 
 
 @dataclass(frozen=True, slots=True)
-class _Option:
+class _RowChoice:
     """Rows for one repeat, or none, which leaves its machines free."""
 
     rows: tuple[Row, ...]
@@ -36,20 +39,20 @@ class _Option:
 
 
 def schemes_with_rows(
-    catalogue: Catalogue, schemes: Sequence[Scheme], bend_tiles: float, longest: int, count: int
+    catalogue: Catalogue, schemes: Sequence[Scheme], bend_tiles: float, longest: int, count: int, control: Control
 ) -> list[RowScheme]:
     """The most promising few. A bend is worth `bend_tiles` of area, and no row is longer than `longest`."""
     ranked = sorted(
         (
             (estimate, number, rows)
             for number, scheme in enumerate(schemes)
-            for estimate, rows in _choices(catalogue, scheme, bend_tiles, longest)
+            for estimate, rows in _choices(catalogue, scheme, bend_tiles, longest, control)
         ),
         key=lambda choice: choice[:2],
     )
 
     def built() -> Iterator[RowScheme]:
-        for _, number, rows in ranked:
+        for _, number, rows in control.watching(ranked):
             with suppress(NoPoleError):
                 yield with_rows(catalogue, schemes[number], rows)
 
@@ -57,11 +60,13 @@ def schemes_with_rows(
 
 
 def _choices(
-    catalogue: Catalogue, scheme: Scheme, bend_tiles: float, longest: int
+    catalogue: Catalogue, scheme: Scheme, bend_tiles: float, longest: int, control: Control
 ) -> Iterator[tuple[float, list[Row]]]:
     """For each width, coordinate descent over the repeats' options."""
     repeats = repeats_in(scheme)
-    options = [list(_options(catalogue, scheme, repeat, bend_tiles, longest)) for repeat in repeats]
+    solving = (control.watching(_options(catalogue, scheme, repeat, bend_tiles, longest)) for repeat in repeats)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # CP-SAT releases the GIL
+        options: list[list[_RowChoice]] = list(pool.map(list, solving))
     repeated = {block for repeat in repeats for side in repeat.sides for unit in side for block in unit.blocks}
     rest = _free(scheme, [block for block in range(len(scheme.blocks)) if block not in repeated], bend_tiles)
     side = math.sqrt(rest.loose + sum(each[0].loose for each in options))
@@ -84,7 +89,7 @@ def _choices(
 
 def _options(
     catalogue: Catalogue, scheme: Scheme, repeat: Repeat, bend_tiles: float, longest: int
-) -> Iterator[_Option]:
+) -> Iterator[_RowChoice]:
     """The first leaves its machines free."""
     yield _free(scheme, [block for side in repeat.sides for unit in side for block in unit.blocks], bend_tiles)
     for pattern in patterns_for(catalogue, scheme, repeat, 2 * bend_tiles):
@@ -100,7 +105,7 @@ def _options(
                 if not catalogue.belt_reach and _turns_round_another(rows[0]):
                     continue
                 extras = sum(row.periods for row in rows) * (pattern.cell.cost - pattern.cell.period * pattern.height)
-                yield _Option(
+                yield _RowChoice(
                     tuple(rows), sizes, 0, extras + bend_tiles * _TURNING_BENDS * (len(ways) - len(set(ways)))
                 )
 
@@ -110,24 +115,28 @@ def _turns_round_another(row: Row) -> bool:
     return len(set(lines)) < len(lines)
 
 
-def _free(scheme: Scheme, blocks: Sequence[int], bend_tiles: float) -> _Option:
+def _free(scheme: Scheme, blocks: Sequence[int], bend_tiles: float) -> _RowChoice:
     own = set(blocks)
     stops = sum(stop.block in own for line in scheme.lines for stop in line.stops)
-    area = _FREE_STOP * stops + sum(
-        _FREE_SWELLING * math.prod(block.parts.size)
-        + _FREE_GAP
-        + _FREE_PIPE * len({opening.net for opening in block.openings} - {None})
-        + (_FREE_BEACON * block.beacons.count if block.beacons else 0)
-        for block in (scheme.blocks[number] for number in blocks)
+    pipes = sum(len({opening.net for opening in scheme.blocks[number].openings} - {None}) for number in blocks)
+    area = (
+        _FREE_STOP * stops
+        + _FREE_PIPE * pipes
+        + sum(
+            _FREE_SWELLING * math.prod(block.parts.size)
+            + _FREE_GAP
+            + (_FREE_BEACON * block.beacons.count if block.beacons else 0)
+            for block in (scheme.blocks[number] for number in blocks)
+        )
     )
-    return _Option((), (), area, bend_tiles * _FREE_BENDS * stops)
+    return _RowChoice((), (), area, bend_tiles * (_FREE_BENDS * stops + _FREE_PIPE_BENDS * pipes))
 
 
-def _own_cost(option: _Option) -> float:
+def _own_cost(option: _RowChoice) -> float:
     return option.loose + option.penalty + sum(map(math.prod, option.sizes))
 
 
-def _estimate(options: Sequence[_Option], width: float) -> float:
+def _estimate(options: Sequence[_RowChoice], width: float) -> float:
     """First-fit shelves, the tallest first. What is loose fills a part of their gaps."""
     shelves: list[list[int]] = []
     sizes = sorted((size for option in options for size in option.sizes), key=lambda size: (-size[1], -size[0]))

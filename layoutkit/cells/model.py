@@ -14,12 +14,12 @@ from layoutkit.cells.problem import (
     Cell,
     CellLink,
     CellMachine,
+    CellPort,
     CellProblem,
-    FluidPort,
+    CellTrack,
     PipeStub,
     PlacedInserter,
     PlacedTrack,
-    Track,
 )
 from layoutkit.model.geometry import Direction
 from layoutkit.rules.geometry import beacons_in_line
@@ -158,7 +158,7 @@ class _CellModel:
         self._consumers += [box] * machine.electric
         return box, chosen
 
-    def _track(self, track: Track) -> _TrackVars:
+    def _track(self, track: CellTrack) -> _TrackVars:
         period, dives = self._period, self._flag()
         start, stop, rest = (self._number(0, self._longest) for _ in range(3))
         placed = _TrackVars(self._number(0, self._tallest), start, stop, dives, self._flag())
@@ -230,7 +230,7 @@ class _CellModel:
             downwards = [sum(flag for (way, _), flag in each.items() if way == Direction.SOUTH) for each in drops]
             self._given([], *(a == b for a, b in pairwise(downwards if track.one_lane else ())))
 
-    def _plumb(self) -> list[tuple[IntVar, FluidPort, int, IntVar]]:
+    def _plumb(self) -> list[tuple[IntVar, CellPort, int, IntVar]]:
         """Joins each machine to its pipes, and keeps the fluids apart. Gives each stub that might be laid."""
         pipes = [number for number, track in enumerate(self._problem.tracks) if track.is_pipe]
         for a, b in combinations(pipes, 2):
@@ -255,13 +255,13 @@ class _CellModel:
                 self._model.add_no_overlap_2d(*zip(*intervals, strict=True))
         return stubs
 
-    def _keep_clear(self, posed: IntVar, port: FluidPort, box: _Box, number: int) -> None:
+    def _keep_clear(self, posed: IntVar, port: CellPort, box: _Box, number: int) -> None:
         placed, touches, (x, y) = self._tracks[number], self._flag(), port.side.ahead((port.x, port.y))
         self._given([posed, ~touches], box.y + y != placed.y)
         self._given([touches], port.side in _VERTICAL, box.x + x >= placed.dives_at, box.x + x < placed.rises_at)
 
     def _stub(
-        self, box: _Box, options: Sequence[tuple[IntVar, IntVar, FluidPort]], number: int, *, alone: bool
+        self, box: _Box, options: Sequence[tuple[IntVar, IntVar, CellPort]], number: int, *, alone: bool
     ) -> tuple[IntVar, tuple[cp_model.IntervalVar, cp_model.IntervalVar]]:
         """The track touches the port, or a pipe or a tunnel lies between. Only a fluid that is `alone` gets a pipe."""
         distance, piece, tunnel = self._number(1, self._problem.tracks[number].reach + 2), self._flag(), self._flag()

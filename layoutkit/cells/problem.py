@@ -12,7 +12,7 @@ Doubling = Literal["none", "mirrored", "stacked"]
 """How a second half is set below the cell: not at all, as its mirror image, or as a plain copy."""
 
 
-class FluidPort(NamedTuple):
+class CellPort(NamedTuple):
     x: int
     y: int
     side: Direction
@@ -23,7 +23,7 @@ class MachinePose(NamedTuple):
     orientation: int
     width: int
     height: int
-    ports: tuple[FluidPort, ...]
+    ports: tuple[CellPort, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class CellMachine:
 
 
 @dataclass(frozen=True, slots=True)
-class Track:
+class CellTrack:
     is_pipe: bool
     reach: int  # of its tunnels; 0 for none
     sharing: Literal["never", "may", "must"] = "never"  # between the two halves, in the middle
@@ -56,7 +56,7 @@ class CellLink:
 @dataclass(frozen=True, slots=True)
 class CellProblem:
     machines: tuple[CellMachine, ...]
-    tracks: tuple[Track, ...]
+    tracks: tuple[CellTrack, ...]
     links: tuple[CellLink, ...]
     doubling: Doubling
     pole_size: int
@@ -82,7 +82,7 @@ class PipeStub(NamedTuple):
     """Joins a machine's port to its track, which lies `distance` tiles from it."""
 
     machine: int
-    port: FluidPort
+    port: CellPort
     distance: int
 
 

@@ -13,7 +13,7 @@ _LARGEST_UNIT = 5  # machines; larger cells take CP-SAT too long
 _FEWEST_MACHINES = 3
 
 
-class Tap(NamedTuple):
+class UnitStop(NamedTuple):
     """An inserter on a line. Its stop's `block` counts within the unit, and `role` among the unit's lines."""
 
     role: int
@@ -32,7 +32,7 @@ class UnitShape:
 
     blocks: tuple[Block, ...]
     roles: tuple[LineRole, ...]
-    taps: tuple[Tap, ...]
+    taps: tuple[UnitStop, ...]
     links: tuple[Line, ...]  # which become single inserters
 
 
@@ -119,7 +119,7 @@ def _unit(
         before_a_drop = not stop.drops and any(other.lane and other.rank > stop.rank for other in line.stops)
         if roles.setdefault(number, role) != role or in_turn or before_a_drop:
             return None
-        taps.append(Tap(list(roles).index(number), replace(stop, lane=None)))
+        taps.append(UnitStop(list(roles).index(number), replace(stop, lane=None)))
     direct = (
         replace(scheme.lines[number], stops=tuple(sorted(ends, key=lambda stop: not stop.drops)))
         for number, ends in links.items()
@@ -129,13 +129,13 @@ def _unit(
     return shape, UnitPlace(tuple(members), tuple(roles), tuple(links))
 
 
-def _within_reach(taps: Sequence[Tap], machine: int, sides: int) -> list[Tap]:
+def _within_reach(taps: Sequence[UnitStop], machine: int, sides: int) -> list[UnitStop]:
     """A machine's taps. Each free side has one near track, so other lines get pairs of long-handed inserters."""
     own = [tap for tap in taps if tap.stop.block == machine]
     near_only = Counter(role for role, stop in own if not stop.far)
     movable = [role for role in near_only if all(stop.far or stop.far_pair for r, stop in own if r == role)]
     moved = sorted(movable, key=near_only.__getitem__)[: max(len(near_only) - sides, 0)]
-    pairs = [Tap(role, replace(stop, far=stop.far_pair)) for role, stop in own if role in moved and not stop.far]
+    pairs = [UnitStop(role, replace(stop, far=stop.far_pair)) for role, stop in own if role in moved and not stop.far]
     return [*(tap for tap in own if tap.role not in moved or tap.stop.far), *sorted(pairs * 2, key=pairs.index)]
 
 

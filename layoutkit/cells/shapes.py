@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from layoutkit.cells.cache import cached_cell
-from layoutkit.cells.problem import Cell, CellLink, CellMachine, CellProblem, Doubling, FluidPort, MachinePose, Track
+from layoutkit.cells.problem import Cell, CellLink, CellMachine, CellPort, CellProblem, CellTrack, Doubling, MachinePose
 from layoutkit.cells.repeats import Repeat, UnitShape
 from layoutkit.model.geometry import Direction
 from layoutkit.model.scheme import Block, Scheme
@@ -49,7 +49,7 @@ def patterns_for(catalogue: Catalogue, scheme: Scheme, repeat: Repeat, tunnel_ti
         return
     pole, beacon = catalogue.game.poles[catalogue.pole], next((catalogue.game.beacons[n] for n, _ in kinds), None)
     for doubling in _doublings(catalogue, repeat, has_fluids=bool(nets), has_beacons=bool(kinds)):
-        pipe = Track(True, catalogue.pipe_tunnel.max_distance, "may" if doubling == "mirrored" else "never")
+        pipe = CellTrack(True, catalogue.pipe_tunnel.max_distance, "may" if doubling == "mirrored" else "never")
         problem = CellProblem(
             machines,
             (*_belt_tracks(catalogue, scheme, repeat, doubling), *[pipe] * len(nets)),
@@ -90,11 +90,11 @@ def _doublings(catalogue: Catalogue, repeat: Repeat, *, has_fluids: bool, has_be
         yield "stacked"
 
 
-def _belt_tracks(catalogue: Catalogue, scheme: Scheme, repeat: Repeat, doubling: Doubling) -> Iterator[Track]:
+def _belt_tracks(catalogue: Catalogue, scheme: Scheme, repeat: Repeat, doubling: Doubling) -> Iterator[CellTrack]:
     for number, role in enumerate(repeat.shape.roles):
         belts = [catalogue.game.belts[scheme.lines[side[0].lines[number]].belt] for side in repeat.sides]
         reach = min(catalogue.reach_of(catalogue.tunnel_for(belt, 0)) for belt in belts) if catalogue.belt_reach else 0
-        track = Track(False, reach, one_lane=role.both_lanes)
+        track = CellTrack(False, reach, one_lane=role.both_lanes)
         if doubling == "mirrored" and repeat.is_common(number):
             # A belt that serves each half in turn must cross the shared ones, which takes a tunnel.
             track = replace(track, sharing="must" if role.both_lanes or not reach else "may")
@@ -121,7 +121,7 @@ def _machine(catalogue: Catalogue, block: Block, first_pipe: int, nets: Sequence
     poses: dict[object, MachinePose] = {}
     for orientation in range(2 * MIRRORED if block.can_mirror else MIRRORED):
         ports = tuple(
-            FluidPort(
+            CellPort(
                 *_posed(block, o.x, o.y, o.direction, orientation),
                 None if o.net is None else first_pipe + nets.index(o.net),
             )

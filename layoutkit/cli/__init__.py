@@ -22,6 +22,7 @@ _COMMANDS = (
     "playtest",
     "render",
     "pack",
+    "warm_up",
 )
 
 
@@ -52,7 +53,7 @@ def _app() -> typer.Typer:
     )
     app.callback()(_options)
     for name in _COMMANDS:
-        app.command(name)(getattr(import_module(f"layoutkit.cli.{name}"), name))
+        app.command(name.replace("_", "-"))(getattr(import_module(f"layoutkit.cli.{name}"), name))
     app.add_typer(bench_app(), name="bench")
     return app
 

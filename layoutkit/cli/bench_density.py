@@ -15,7 +15,7 @@ def density(
     cases: Annotated[Path | None, typer.Option(help="A JSON file of cases, in place of the built-in ones.")] = None,
     effort: Annotated[str, typer.Option(help="quick, normal or thorough.")] = "normal",
     ports: Annotated[str | None, typer.Option(help="Sides for the ports, in place of each case's own.")] = None,
-    style: Annotated[str, typer.Option(help="dense or tidy.")] = "dense",
+    style: Annotated[str, typer.Option(help="tidy or dense.")] = "tidy",
     premixed: Annotated[bool, typer.Option(help="Whether inputs may ask for lanes.")] = False,
     cp_sat: Annotated[bool, typer.Option(help="Whether CP-SAT may make rows.")] = True,
     seed: int = 0,

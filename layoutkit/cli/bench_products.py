@@ -22,12 +22,14 @@ def products(
         bool,
         typer.Option(help="Also run each plan on one lane, at its stated rates, with outages and with all research."),
     ] = False,
+    research: Annotated[bool, typer.Option(help="Of those replays, only the ones with research.")] = False,
     scheduler: SchedulerFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Plan and prove every product of a game from raw inputs, at random rates."""
     from layoutkit.bench.product_cases import choose_products
     from layoutkit.bench.products import try_products
+    from layoutkit.bench.replays import Replays
     from layoutkit.model.errors import InputError
     from layoutkit.model.request import make_request
     from layoutkit.ratio.resolve import resolve_request
@@ -38,7 +40,8 @@ def products(
     if not cases:
         raise InputError("No case is left. Lower --every.")
     resolve_request(make_request(cases[0], 1, **options))  # so that a bad option is not taken for a refused product
-    run, trials = partial(try_products, (3, most_machines), seed, replay, options), []
+    replays: Replays | None = "all" if replay else "research" if research else None
+    run, trials = partial(try_products, (3, most_machines), seed, replays, options), []
     with cluster(scheduler) as executor:
         for trial in (executor.map if executor else map)(run, cases):
             trials.append(trial)

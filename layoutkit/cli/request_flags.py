@@ -50,6 +50,7 @@ _LAYOUT_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "ports": (_Text, "--ports", "SIDES", "The sides of inputs and outputs: west-east (default), or any."),
     "premixed": (bool | None, "--premixed", "", "Let inputs ask for one lane, or two items on a belt."),
     "port_tiles": (_Several, "--port-tiles", "ITEM=X,Y,DIRECTION", "Pin a port: iron-plate=0,3,east. Or a JSON file."),
+    "tileable": (bool | None, "--tileable", "", "Let copies chain, with the belts running through them."),
     "max_width": (int | None, "--max-width", "TILES", "The widest layout allowed."),
     "max_height": (int | None, "--max-height", "TILES", "The tallest layout allowed."),
     "style": (_Text, "--style", "STYLE", "tidy (default), with rows and straight belts, or dense, for the least area."),

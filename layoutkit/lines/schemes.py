@@ -17,6 +17,7 @@ from layoutkit.lines.reserves import with_reserves
 from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.side_loading import with_side_loads
 from layoutkit.lines.sizing import SchemeStyle, Sizing
+from layoutkit.lines.through import with_through_lines
 from layoutkit.lines.untangle import untangled
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.scheme import Scheme
@@ -44,6 +45,7 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
     found: list[Scheme] = []
     for style in _with_ports(spec, _styles(transport, caution, for_rows)):
         scheme = _scheme(Sizing(sheet, transport, style))
+        scheme = with_through_lines(scheme, catalogue) if spec.frame.tileable else scheme
         if scheme not in found:
             found.append(scheme)
     return found

@@ -43,6 +43,14 @@ class Research(Value):
     pack_drain: float = Field(default=1, gt=0, le=1)  # the share of a pack that a unit uses up, in the labs planned for
 
 
+class Tiling(Value):
+    """The offset of the next copy, and how many copies were proven to run from one set of belts."""
+
+    dx: int
+    dy: int
+    copies: int
+
+
 class Factory(Value):
     """All that the checker and the simulator are told. A plan's JSON is one of these, with more fields."""
 
@@ -59,6 +67,7 @@ class Factory(Value):
     site: Site | None = None
     research: Research | None = None
     made_in_place: dict[str, float] = Field(default_factory=dict)  # targets with no port: rocket parts, research
+    tiling: Tiling | None = None
     pinned: bool = False  # whether the user placed its ports
 
     @property

@@ -80,6 +80,7 @@ class Layout:
     description: str = ""
     icons: tuple[str, ...] = ()
     on_map: bool = False  # its coordinates are the map's, and its blueprint snaps to them
+    tiles_by: tuple[int, int] | None = None  # the grid to which its copies snap as they are dragged
     floor: tuple[str, ...] = ()  # the kinds of tile in a blueprint that was read
 
     @property

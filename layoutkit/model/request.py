@@ -132,6 +132,7 @@ class Request(Value):
     port_tiles: tuple[PortTile, ...] = Field(
         (), max_length=_MOST_PINS, description="Where ports stand on the map, and which way they flow."
     )
+    tileable: bool = Field(False, description="Copies chain, with the belts running through them.")
     max_width: int | None = Field(None, gt=0, description="In tiles.")
     max_height: int | None = Field(None, gt=0, description="In tiles.")
     style: Annotated[Literal["dense", "tidy"], Lower] = Field(

@@ -235,7 +235,7 @@ def _load_end(state: Placer, problem: PlacementProblem, number: int, terminal: T
         end.kind, end.block = END_BLOCK, terminal.block
         end.opening = instance.shapes[terminal.block].first_opening + terminal.opening
     if isinstance(terminal, FactoryPort) and problem.spec.markers:
-        end.markers = min(len(terminal.flows), _MOST_MARKERS)
+        end.markers = min(sum(flow.per_minute > 0 for flow in terminal.flows), _MOST_MARKERS)
 
 
 def _load_stop(loaded: PlacedStop, line: Line, number: int) -> None:

@@ -23,6 +23,7 @@ from layoutkit.place.snapshot import SavedSolution, reset_history, save
 from layoutkit.place.tuning import Tuning
 
 _SLICE = 400_000  # work between two looks at the clock
+_GREEDS = (1, 2, 4, 8)
 _NEARLY_LEGAL = 3  # overlaps
 _idle_states: list[Placer] = []
 
@@ -80,8 +81,15 @@ class LocalSearch:
 
     def route_broken(self) -> bool:
         """Route all that does not fit together, over whatever is in the way. False if some line has no route at all."""
-        rip_broken(self.state)
-        return negotiate(self.state, 0, True)
+        costs = self.state.board.costs
+        weight = int(costs.weight)
+        for greed in _GREEDS:  # on a large, crowded map A* may run out of nodes
+            costs.weight, began = weight * greed, self.spent
+            rip_broken(self.state)
+            if (routed := negotiate(self.state, 0, True)) or self.spent - began < _SLICE:
+                break
+        costs.weight = weight
+        return routed
 
     def cut(self, axis: int, bend: float, noise: float) -> bool:
         """Remove a column (`axis` 0) or a row, and route what that broke."""

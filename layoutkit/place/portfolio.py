@@ -119,9 +119,12 @@ def _initial_runs(
     candidates = _run(pool, [partial(begin, number) for number in range(turn.runs)])
     for looseness in range(1, 1 + (_MOST_ROOM_FOR_ROWS if problems[0].rows else _MOST_LOOSENESS)):
         enough = len(candidates) >= min(turn.runs, 2 if looseness == 1 else 1)
-        if enough or control.stopped or not control.retries.take(1 + looseness):
+        if enough or control.stopped:
             break
-        candidates += _run(pool, [partial(begin, number) for number in list(starts)[: max(len(problems), 2)]])
+        unit = first_work(problems[0]) * min(turn.runs, 2) / (1 + looseness)  # two starts run side by side
+        waiting = list(starts)[: max(len(problems), min(turn.runs, 2))]
+        again = [n for n in waiting if control.retries.take(first_work(problems[n % len(problems)]) / unit)]
+        candidates += _run(pool, [partial(begin, number) for number in again])
     return sorted(candidates, key=_standing)
 
 
@@ -142,12 +145,14 @@ def _standing(attempt: Attempt) -> tuple[int, int, int]:
 def _rounds(problem: PlacementProblem) -> list[_Round]:
     """Rounds suit an even number of cores."""
     effort, blocks = problem.spec.search.effort, len(problem.scheme.blocks)
+    rows = len(problem.rows.rows) if problem.rows else 0
     if effort == "quick":
-        return [_Round(1, 1, 12_000 * (blocks + 10))]
+        return [_Round(1, 1, 12_000 * (blocks + 10 * rows + 10))]
     beacons = sum(block.beacons.count for block in problem.scheme.blocks if block.beacons) / 3
-    rows = 2 * len(problem.rows.rows) if problem.rows else 0
-    total = int((6 if effort == "thorough" else 1) * 330_000 * (blocks + beacons + rows + 15) * (1 + blocks / 600))
-    starts = (8 if blocks < 30 else 6 if blocks < 80 else 4 if blocks < 200 else 2) * (3 if effort == "thorough" else 1)
+    size = blocks + beacons + 2 * rows + 15
+    total = int((6 if effort == "thorough" else 1) * 330_000 * size * (1 + blocks / 600))
+    weight = blocks + 3 * rows
+    starts = (8 if weight < 30 else 6 if weight < 80 else 4 if weight < 200 else 2) * (3 if effort == "thorough" else 1)
     second = max(2, starts // 4 * 2)
     return [
         _Round(starts, starts, total * 3 // 10 // starts),

@@ -15,17 +15,21 @@ from layoutkit.place.portfolio import best_layouts, portfolio_cost
 from layoutkit.place.problem import PlacementProblem
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.plan.rivals import rivals
+from layoutkit.plan.tileable import prove_tile
 from layoutkit.spec import FactorySpec, Frame
 
 _CAUTIONS = 3
-_SHARE_FOR_ROWS = 0.4  # of the retries
+_SHARE_FOR_ROWS, _SHARE_FOR_FRAMED_ROWS = 0.4, 0.05  # of the retries; rigid rows fit a frame soon or never
 _ROOM_FOR_PINS = 6  # tiles, for the lines from a layout's edge to its pins
 _TILES_PER_MACHINE_TILE = 4  # in a frame
 _STOPPED = "Stopped before the first working layout. Allow more time, or lower the rate."
 
 
-def design_whole(spec: FactorySpec, control: Control) -> Proven:
-    """The smallest layout found that passes the proof. If none does, lines are planned again with wider margins."""
+def design_whole(spec: FactorySpec, control: Control, *, free: bool = True) -> Proven:
+    """The smallest layout found that passes the proof. If none does, lines are planned again with wider margins.
+
+    Where rows give none, every machine is placed freely, unless `free` forbids it.
+    """
     if not spec.ratios.machines:
         raise InputError(
             f"Nothing is left to craft: {', '.join(spec.production.targets)} is a raw resource or among the inputs. "
@@ -33,10 +37,15 @@ def design_whole(spec: FactorySpec, control: Control) -> Proven:
         )
     control.report(f"Machines to place: {spec.ratios.machine_count:,}")
     setbacks, rows, caution = _Setbacks(), True, 0
-    while caution < _CAUTIONS and control.retries.left >= 0 and (groups := rivals(spec, caution, rows=rows)):
+    share = _SHARE_FOR_FRAMED_ROWS if spec.frame.area else _SHARE_FOR_ROWS
+    while (
+        caution < _CAUTIONS
+        and control.retries.left >= 0
+        and (groups := rivals(spec, caution, control, rows=rows, free=free))
+    ):
         first, setbacks = groups[0][0], _Setbacks(setbacks.failure)
         _require_room(spec.frame, first.rows.source if first.rows else first.scheme)
-        with control.retries.at_most(_SHARE_FOR_ROWS if first.rows else 1):
+        with control.retries.at_most(share if first.rows else 1):
             if affordable := not caution or control.retries.take(portfolio_cost(first)):
                 if caution or not rows:
                     control.report("Placing again, " + ("with wider margins" if caution else "without rows"))
@@ -72,7 +81,9 @@ def _first_proven(
             setbacks.misfit = setbacks.misfit or attempt
             continue
         try:
-            return prove(spec, assemble(attempt), control, attempt.problem.scheme.couplings)
+            return (prove_tile if spec.frame.tileable else prove)(
+                spec, assemble(attempt), control, attempt.problem.scheme.couplings
+            )
         except UnprovenError as error:
             setbacks.failure, setbacks.was_proven = f"the last one failed its proof ({error})", True
             control.report(f"A layout failed its proof: {error}")

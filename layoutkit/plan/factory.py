@@ -16,6 +16,7 @@ from layoutkit.plan.in_parts import design_any_size
 from layoutkit.plan.pins import with_pins
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
+from layoutkit.plan.tileable import require_tileable
 from layoutkit.plan.warm import warm_up
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.scale.book import book_of
@@ -52,6 +53,8 @@ def plan_request(asked: Request, control: Control, executor: Executor | None = N
     spec = with_pins(FactorySpec.of(game, request), request.port_tiles)
     spec = replace(spec, search=replace(spec.search, cp_sat=cp_sat))
     refuse_unheated(spec)
+    if request.tileable:
+        require_tileable(spec)
     if warm_up(control):
         began = time.monotonic()  # compiling, on the first run, is no part of the time limit
     control = replace(control, retries=RetryBudget(_RETRIES[request.effort]))

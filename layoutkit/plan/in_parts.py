@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from layoutkit.lines.schemes import schemes
@@ -12,7 +14,7 @@ from layoutkit.plan.dependence import needs_in, with_needs
 from layoutkit.plan.design import design_draft, design_whole
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.scale.jobs import best_of_seeds
-from layoutkit.scale.split import Part, is_large, split
+from layoutkit.scale.split import Part, fits_in_rows, is_large, split
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.limits import MAX_ENTITIES, MAX_SIMULATED_INSERTERS, MAX_SIMULATED_MACHINES
 
@@ -20,13 +22,18 @@ if TYPE_CHECKING:
     from layoutkit.scale.compose import Composer
 
 _COMPOSING_COST = 1  # of composing and proving again, out of the retry budget
+_SHARE_FOR_ONE_PIECE = 0.5  # of the retries
 _ENTITIES_PER_MACHINE, _ENTITIES_PER_INSERTER = 8, 6  # with pipes, belts and poles; a generous guess
 
 
 def design_any_size(spec: FactorySpec, control: Control, executor: Executor | None = None) -> Proven:
-    """A large factory is composed of proven parts, and then proven again as a whole."""
+    """One that is too large for a single piece is composed of proven parts, and then proven again as a whole."""
     if not is_large(spec):
         return best_of_seeds(design_whole, [spec], lambda proven: _area(proven.draft), control, executor)[0]
+    if fits_in_rows(spec):
+        with suppress(NoSolutionError), control.retries.at_most(_SHARE_FOR_ONE_PIECE):
+            in_rows = partial(design_whole, free=False)
+            return best_of_seeds(in_rows, [spec], lambda proven: _area(proven.draft), control, executor)[0]
     composer, drafts = _design_parts(spec, control, executor)
     for caution in composer.cautions:
         control.report("Composing the parts" + (", with fewer on a belt" if caution else ""))

@@ -83,6 +83,7 @@ def _exported(spec: FactorySpec, draft: Draft) -> tuple[Draft, Factory]:
         mining_productivity=spec.mining_productivity,
         starter=draft.starter,
         site=spec.site,
+        tiling=spec.tiling,
         pinned=bool(spec.frame.pins),
         research=spec.research,
         made_in_place={item: rate for item, rate in production.targets.items() if game.items[item].stays},

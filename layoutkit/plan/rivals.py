@@ -1,11 +1,14 @@
 """Which schemes the placer tries: with rows, with every machine free, or both."""
 
 import math
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from layoutkit.cells.choose import schemes_with_rows
 from layoutkit.lines.schemes import schemes
-from layoutkit.model.errors import InputError
+from layoutkit.model.control import Control
+from layoutkit.model.errors import InputError, TimedOutError
 from layoutkit.model.scheme import Scheme
 from layoutkit.place.pinned import pin_mismatch, port_rates
 from layoutkit.place.problem import PlacementProblem
@@ -15,19 +18,25 @@ _BEND_TILES = {"tidy": 4.0, "dense": 0.25}  # the area that a tunnel or a curve 
 _ROW_SCHEMES = {"quick": 2, "normal": 3, "thorough": 6}
 _MOSTLY_ROWS = 0.75  # of the machines
 _MOST_ROWS_WITHOUT_TUNNELS = 3  # the belts between more would have to cross
-_MOST_BLOCKS = 150  # that a floor plan arranges well, where most are free machines
+_MOST_BLOCKS = 220  # with more, the lines between them are too long to negotiate
+_TIME_FOR_CELLS = 0.4  # of what a time limit leaves
 _LONGEST_ROW = 100
 _BESIDE_A_ROW = 4  # tiles within the frame's limit, for lines that pass its ends
 
 
-def rivals(spec: FactorySpec, caution: int, *, rows: bool) -> list[list[PlacementProblem]]:
+def rivals(
+    spec: FactorySpec, caution: int, control: Control, *, rows: bool, free: bool
+) -> list[list[PlacementProblem]]:
     """Groups that each get a portfolio of their own, since rows come near their least area much sooner.
 
     Tidy has rows wherever something repeats. Dense races them against free machines, where most would stand in them.
     """
-    in_rows = _with_rows(spec, caution) if rows and spec.search.cp_sat else []
-    if in_rows and spec.search.style == "tidy":
-        return [in_rows]
+    in_rows: list[PlacementProblem] = []
+    with suppress(TimedOutError):  # free machines need no cells, and may still get a layout in time
+        if rows and spec.search.cp_sat:
+            in_rows = _with_rows(spec, caution, control.within(_TIME_FOR_CELLS * (control.deadline - time.monotonic())))
+    if not free or (in_rows and spec.search.style == "tidy"):
+        return [in_rows] if in_rows else []
     in_rows = [each for each in in_rows if each.rows and each.rows.share >= _MOSTLY_ROWS]
     return [group for group in (_with_free_machines(spec, caution), in_rows) if group]
 
@@ -41,16 +50,21 @@ def _with_free_machines(spec: FactorySpec, caution: int) -> list[PlacementProble
     return [PlacementProblem(spec, scheme) for scheme in suitable]
 
 
-def _with_rows(spec: FactorySpec, caution: int) -> list[PlacementProblem]:
+def _with_rows(spec: FactorySpec, caution: int, control: Control) -> list[PlacementProblem]:
     search, options = spec.search, _for_pins(spec.frame, schemes(spec, caution, for_rows=True))
     found = schemes_with_rows(
-        spec.catalogue, options, _BEND_TILES[search.style], _longest_row(spec.frame), _ROW_SCHEMES[search.effort]
+        spec.catalogue,
+        options,
+        _BEND_TILES[search.style],
+        _longest_row(spec.frame),
+        _ROW_SCHEMES[search.effort],
+        control,
     )
     most = math.inf if spec.catalogue.belt_reach else _MOST_ROWS_WITHOUT_TUNNELS
     return [
         PlacementProblem(spec, each.scheme, each)
         for each in found
-        if len(each.rows) <= most and (len(each.scheme.blocks) <= _MOST_BLOCKS or each.share >= _MOSTLY_ROWS)
+        if len(each.rows) <= most and len(each.scheme.blocks) <= _MOST_BLOCKS
     ]
 
 

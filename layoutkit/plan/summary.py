@@ -22,6 +22,7 @@ from layoutkit.plan.wording import (
     port_lines,
     rates,
     research_lines,
+    tiling_lines,
 )
 
 _COLUMNS, _INDENT = 80, 14
@@ -60,6 +61,7 @@ def plan_summary(
         "Start with": charge_lines(factory.starter),
         "Take": port_lines(factory.outputs),
         "Outputs": dependence_lines(factory.outputs),
+        "Tiling": tiling_lines(factory.tiling),
         "To craft": [counted(to_craft)] if to_craft else [],
         "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {duration(simulation.warmup_seconds)}"],
         "Warm-up": _warmup_lines(factory, game, targets, ratios, simulation),

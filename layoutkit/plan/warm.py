@@ -1,5 +1,8 @@
 """Gets the compiled kernels ready, and says so on the first run, when that takes a while."""
 
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
 from functools import cache
 
 from layoutkit.game.load import load_game
@@ -10,16 +13,36 @@ from layoutkit.model.layout import Entity, Layout
 from layoutkit.place.local_search import load_kernels
 from layoutkit.verify.simulate import simulate_layout
 
-_FIRST_RUN = "First run: compiling the search and the simulator. This takes about a minute, once."
+_FIRST_RUN = "First run: compiling the search and the simulator. This takes under a minute, once."
+_NOWHERE = subprocess.DEVNULL
 
 
 def warm_up(control: Control | None = None) -> bool:
     """Load the kernels that planning needs. True if they had to be compiled."""
-    return compiles(_load_all, lambda: (control or Control()).report(_FIRST_RUN))
+    report = (control or Control()).report
+    with ExitStack() as helpers:
+
+        def begin() -> None:
+            report(_FIRST_RUN)
+            # numba compiles on one core, so another process puts the simulator into the cache meanwhile.
+            with suppress(OSError):
+                command = [sys.executable, "-m", __name__]
+                helpers.enter_context(subprocess.Popen(command, stdin=_NOWHERE, stdout=_NOWHERE, stderr=_NOWHERE))
+
+        compiled = compiles(_load_search, begin)
+    return compiles(_load_simulator, lambda: None if compiled else report(_FIRST_RUN)) or compiled
 
 
 @cache
-def _load_all() -> None:
+def _load_search() -> None:
     load_kernels()
+
+
+@cache
+def _load_simulator() -> None:
     game = load_game("base-2.0")
     simulate_layout(Factory(blueprint=""), Layout((Entity(next(iter(game.chests)), 0, 0),)), game)
+
+
+if __name__ == "__main__":
+    _load_simulator()

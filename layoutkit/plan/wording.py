@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
-from layoutkit.model.factory import Charge, Draft, Port
+from layoutkit.model.factory import Charge, Draft, Port, Tiling
 from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure
 from layoutkit.spec import FactorySpec
@@ -24,6 +24,7 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
         *(f"Needs {line}." for line in needs),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
         *dependence_lines(draft.outputs),
+        *tiling_lines(spec.tiling),
         *([HOW_TO_PASTE] if spec.on_map else []),
         *spec.ratios.notes,
         "Tiles are map coordinates." if spec.on_map else _corner(draft.layout),
@@ -82,6 +83,15 @@ def dependence_lines(outputs: Iterable[Port]) -> list[str]:
         for needed, items in needy.items()
         if needed
     ]
+
+
+def tiling_lines(tiling: Tiling | None) -> list[str]:
+    if tiling is None:
+        return []
+    if tiling.copies == 1:
+        return ["One copy takes all that these belts carry. Allow a faster belt, or lower the rate, to chain more."]
+    offset = f"({tiling.dx}, {tiling.dy})"
+    return [f"Up to {tiling.copies} copies chain, each {offset} from the last. Feed the first, and take from the last."]
 
 
 def charge_lines(charges: Iterable[Charge]) -> list[str]:

@@ -12,6 +12,7 @@ from layoutkit.spec import FactorySpec
 
 # Sizes are in machines, and a machine counts for more with its beacons.
 LARGEST_WHOLE = 450
+_LARGEST_IN_ROWS = 1400
 LARGEST_PART = 220
 _SMALL_PART = 110
 _BEACONS_PER_MACHINE = 8
@@ -28,6 +29,11 @@ def is_large(spec: FactorySpec) -> bool:
     size = _size(spec.ratios)
     # Belts and inserters can call for several times the machines of the ratios.
     return size > LARGEST_WHOLE or (size > LARGEST_WHOLE / 8 and size * _swelling(spec) > LARGEST_WHOLE)
+
+
+def fits_in_rows(spec: FactorySpec) -> bool:
+    """Whether a large factory is worth trying in one piece, since each row is only one block."""
+    return spec.search.style == "tidy" and _size(spec.ratios) <= _LARGEST_IN_ROWS
 
 
 def split(spec: FactorySpec, largest: float = LARGEST_PART) -> list[Part]:

@@ -7,14 +7,14 @@ import pytest
 
 from layoutkit.cells import cache, model
 from layoutkit.cells.model import solve_cell
-from layoutkit.cells.problem import CellLink, CellMachine, CellProblem, MachinePose, Track
+from layoutkit.cells.problem import CellLink, CellMachine, CellProblem, CellTrack, MachinePose
 
 
 def problem(side=3, belts=2, *, far=True, reach=0, beacons=0, **changes):
     """One machine that drops on its last belt and takes from the others, with poles that cover seven tiles."""
     machine = CellMachine((MachinePose(0, side, side, ()),), True, beacons)
     links = tuple(CellLink(0, belt, True, far, drops=belt == belts - 1) for belt in range(belts))
-    base = CellProblem((machine,), (Track(False, reach),) * belts, links, "none", 1, 3, 3 * bool(beacons), 3, 0.5)
+    base = CellProblem((machine,), (CellTrack(False, reach),) * belts, links, "none", 1, 3, 3 * bool(beacons), 3, 0.5)
     return replace(base, **changes)
 
 
@@ -43,7 +43,7 @@ def test_a_tunnel_is_used_only_where_it_saves_its_price():
 
 
 def test_mirrored_halves_share_their_belts():
-    cell = solve_cell(problem(doubling="mirrored", tracks=(Track(False, 0, "may"),) * 2), math.inf)
+    cell = solve_cell(problem(doubling="mirrored", tracks=(CellTrack(False, 0, "may"),) * 2), math.inf)
 
     assert size(cell) == (3, 6)
     assert [track.shared for track in cell.tracks] == [True, True]
@@ -64,7 +64,7 @@ def test_a_solved_cell_is_read_from_the_cache_and_a_damaged_one_is_solved_again(
     monkeypatch.setattr(model, "solve_cell", lambda *asked: solved.append(asked) or solve_cell(*asked))
 
     def from_disk():
-        cache.cached_cell.cache_clear()
+        cache.stored_cell.cache_clear()
         return cache.cached_cell(problem(), math.inf)
 
     first = from_disk()

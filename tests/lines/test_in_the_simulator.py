@@ -22,5 +22,5 @@ LIQUEFACTION = ["coal-liquefaction", "heavy-oil-cracking", "light-oil-cracking",
     ],
 )
 def test_the_first_scheme_works_after_blocked_outputs_and_at_any_research(targets, options):
-    trial = run_trial(make_request(targets, effort="quick", **options), replay=True)
+    trial = run_trial(make_request(targets, effort="quick", **options), replay="all")
     assert (trial.outcome, trial.reason, trial.setbacks) == ("passed", "", ())

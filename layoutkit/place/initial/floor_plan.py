@@ -22,7 +22,7 @@ from layoutkit.place.problem import PlacementProblem
 from layoutkit.rules.geometry import MIRRORED, oriented_direction, oriented_tile
 
 _HEAT = 1 / 6  # at first, a move may waste about this share of the largest block
-_FEW_BLOCKS = 30
+_CROWDS = (30, 110)  # blocks
 _STEPS = 500  # times the number of blocks to the power 1.5
 _STAGES = 8  # with a look at the clock between them
 _TILE_COST = 0.45  # against a tile of belt
@@ -50,7 +50,8 @@ def floor_plans(
     """
     blocks, frame, plan = problem.scheme.blocks, problem.spec.frame, blank(FloorPlan)
     plan.box_count, plan.tile_cost = len(blocks), _TILE_COST * options.aspect
-    plan.max_width, plan.max_height = (int((limit or _UNLIMITED) / _SHRINKS_TO) for limit in frame.limits)
+    longest = problem.spec.game.pipeline_extent if problem.scheme.nets else _UNLIMITED
+    plan.max_width, plan.max_height = (min(int((side or longest) / _SHRINKS_TO), longest) for side in frame.limits)
     plan.together, plan.rng.state = frame.together and frame.sides is not None, options.seed * 7919 % 2**62 + 1
     for index, place in enumerate(random.Random(options.seed).sample(range(len(blocks)), len(blocks))):
         plan.first_order[index], plan.boxes[index].second_place = index, place
@@ -89,7 +90,7 @@ def _plot(problem: PlacementProblem, block: Block, links: int, looseness: int) -
     if problem.is_row(block):
         across = int(problem.spec.frame.rows_run_down)
         ways = [turn + across + flip for flip in ((0, MIRRORED) if block.can_mirror else (0,)) for turn in (0, 2)]
-        passing = len(problem.scheme.blocks) > _FEW_BLOCKS  # other lines must find a way past
+        passing = sum(len(problem.scheme.blocks) > count for count in _CROWDS)  # for other lines to find a way past
         room = (1 + min(links, 6) + passing + looseness, 1 + passing + looseness)[:: -1 if across else 1]
         width, height = block.parts.size[:: -1 if across else 1]
         return _Plot((width + room[0], height + room[1]), [(way, (room[0] // 2, room[1] // 2)) for way in ways], [])
