@@ -7,7 +7,7 @@ from layoutkit.game.pack import Game
 from layoutkit.model.factory import Research, Tiling
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.ratios import Ratios
-from layoutkit.model.request import Request
+from layoutkit.model.request import POWER, Request
 from layoutkit.model.site import Site
 from layoutkit.ratio.api import solve_as_asked
 from layoutkit.ratio.problem import RatioProblem
@@ -120,6 +120,15 @@ class FactorySpec:
     @property
     def game(self) -> Game:
         return self.catalogue.game
+
+    @property
+    def load_watts(self) -> float:
+        """What a power plant is to generate; 0 for any other factory."""
+        return self.production.targets.get(POWER, 0)
+
+    @property
+    def item_targets(self) -> dict[str, float]:
+        return {item: rate for item, rate in self.production.targets.items() if item != POWER}
 
     @property
     def on_map(self) -> bool:

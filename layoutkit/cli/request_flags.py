@@ -19,6 +19,7 @@ _Several = list[str] | None
 
 # Request field: type, flag, the word for its value, help.
 _RATIO_FLAGS: dict[str, tuple[Any, str, str, str]] = {
+    "generator": (_Text, "--generator", "KIND", "For the target power: steam (default), solar or nuclear."),
     "inputs": (_Several, "--from --inputs", "ITEM,...", "What is supplied, on top of the raw resources."),
     "supply": (_Several, "--supply", "ITEM=AMOUNT", 'A limited input: "iron-plate=2 red belts". No RATE: the most.'),
     "game": (_Text, "--game", "NAME", "base-2.0 (default), base-2.1, space-age-2.0, space-age-2.1 or a pack file."),
@@ -60,7 +61,8 @@ _LAYOUT_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "seeds": (int | None, "--seeds", "N", "Design with this many seeds and keep the smallest."),
 }
 _Words = Annotated[
-    _Several, typer.Argument(metavar="TARGET RATE", help='Such as "green circuit" 90, or gears 1.5/s cable 5400/h.')
+    _Several,
+    typer.Argument(metavar="TARGET RATE", help='Such as "green circuit" 90, gears 1.5/s cable 5400/h, or power 40MW.'),
 ]
 _File = Annotated[_Text, typer.Option("--request", metavar="FILE", help="A request as JSON. Flags override it.")]
 
@@ -157,6 +159,7 @@ def _pairs(values: list[str]) -> dict[str, str]:
 
 def _targets(words: list[str], *, open_ended: bool) -> dict[str, str | None]:
     """Names need no quotes: a rate is the last of a run of numbers, as in `assembling machine 2 60`."""
+    words = re.sub(r"(?i)(?<=\d)\0(?=[kmg]?w(\0|$))", "", "\0".join(words)).split("\0")  # 40 MW is one word
     numeric = [bool(re.match(r"\s*[-+]?[\d.]|max$", word)) for word in words]
     if len(words) == 2 and not numeric[1] and not open_ended:
         numeric[1] = True

@@ -61,6 +61,7 @@ def game_from_raw(name: str, version: str, data: Raw) -> Game:
             "planets": {raw["name"]: _planet(raw, data, resources) for raw in of_types(data, "planet")},
             "hand_bonuses": tuple(_hand_bonuses(data)),
             "pipeline_extent": data["utility-constants"]["default"]["default_pipeline_extent"],
+            "freezing_temperature": data["utility-constants"]["default"].get("freezing_temperature", 30),
             "qualities": {raw["name"]: _quality(raw) for raw in of_types(data, "quality")},
             "platform": next((_surface_properties(raw, data) for raw in of_types(data, "surface")), None),
             "parameters": sorted(name for name, raw in data["recipe"].items() if raw.get("parameter")),

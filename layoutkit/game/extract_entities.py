@@ -60,6 +60,7 @@ def _common(raw: Raw) -> Raw:
         "surface_conditions": conditions(raw),
         "circuit_reach": raw.get("circuit_wire_max_distance", 0),
         "heat": _heat(raw),
+        "heating_watts": energy(raw.get("heating_energy")),
         "build_grid": raw.get("build_grid_size", 1),
     }
 
@@ -74,6 +75,11 @@ def _heat(raw: Raw) -> kinds.Heat | None:
         connections=tuple(map(_connection, listed(buffer.get("connections")))),
         watts=energy(raw["consumption"]) if reactor else 0,
         neighbour_bonus=raw.get("neighbour_bonus", 1) if reactor else 0,
+        joules_per_degree=energy(buffer["specific_heat"]),
+        max_temperature=buffer["max_temperature"],
+        working_temperature=buffer.get("min_working_temperature", 0),
+        gradient=buffer.get("min_temperature_gradient", 1),
+        radius=raw.get("heating_radius", 1) if reactor or raw["type"] == "heat-pipe" else 0,
     )
 
 
@@ -126,11 +132,14 @@ def _connection(raw: Raw) -> kinds.Connection:
 def _other(raw: Raw) -> kinds.Other:
     limit = raw["energy_source"].get("output_flow_limit") if raw["type"] == "fusion-generator" else None
     burner = raw.get("burner")
+    store = raw["energy_source"] if raw["type"] == "accumulator" else {}
     return kinds.Other(
         **_common(raw),
         slots=raw.get("inventory_size", 0),
         per_tick=tidy(raw.get("max_fluid_usage", 0)),
         max_watts=energy(raw["production"] if raw["type"] == "solar-panel" else limit),
+        stored_joules=energy(store.get("buffer_capacity")),
+        flow_watts=min(energy(store.get(key)) for key in ("input_flow_limit", "output_flow_limit")),
         fuel_categories=tuple(listed(burner.get("fuel_categories", "chemical"))) if burner else (),
     )
 

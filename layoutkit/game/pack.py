@@ -43,6 +43,7 @@ class Game(Value):
     planets: dict[str, Planet]
     hand_bonuses: tuple[tuple[int, int], ...]  # for plain and bulk inserters, by capacity level
     pipeline_extent: int = 320  # the side of the square that pipes joined without a pump must fit in
+    freezing_temperature: float = 30  # from which a heat pipe thaws what stands beside it
     machines: dict[str, Machine]
     belts: dict[str, Belt]  # with underground belts and splitters
     inserters: dict[str, Inserter]
@@ -71,6 +72,11 @@ class Game(Value):
             **self.others, **self.machines, **self.belts, **self.inserters, **self.pipes, **self.pumps, **self.poles,
             **self.beacons, **self.drills, **self.boilers, **self.generators, **self.chests, **self.labs,
         }  # fmt: skip
+
+    @cached_property
+    def reactors(self) -> dict[str, Other]:
+        """What burns fuel for heat: nuclear reactors and heating towers."""
+        return {name: kind for name, kind in self.others.items() if kind.heat and kind.heat.watts}
 
     def changed(self, **tables: Any) -> "Game":
         """A copy with other tables. `model_copy` would keep the cached `entities`."""

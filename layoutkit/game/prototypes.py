@@ -91,6 +91,15 @@ class Planet(Value):
     resources: tuple[str, ...]  # the items and fluids that are mined, pumped or harvested there
     freezes: bool = False
 
+    @property
+    def day_ticks(self) -> int:
+        return round(self.properties.get("day-night-cycle", 0))
+
+    @property
+    def sunlight(self) -> float:
+        """The share of its rating that a solar panel gives at noon."""
+        return self.properties.get("solar-power", 100) / 100
+
 
 class Connection(Value):
     """Where a fluid box opens: a tile inside the entity, and the side of it, in quarter turns from north."""
@@ -123,6 +132,11 @@ class Heat(Value):
     connections: tuple[Connection, ...]
     watts: float = 0  # what a reactor gives off, without neighbours
     neighbour_bonus: float = 0
+    joules_per_degree: float = 1e6
+    max_temperature: float = 1000
+    working_temperature: float = 0  # below which a machine takes no heat
+    gradient: float = 1  # the degrees between two neighbours below which no heat flows
+    radius: float = 0  # past its edge, within which it keeps things from freezing
 
 
 class Prototype(Value):
@@ -139,6 +153,7 @@ class Prototype(Value):
     surface_conditions: tuple[SurfaceCondition, ...] = ()
     circuit_reach: float = 0
     heat: Heat | None = None
+    heating_watts: float = 0  # what keeps it from freezing, where things do; 0 if it never freezes
     build_grid: int = 1  # it stands only at every so many tiles of the map
 
 
@@ -148,6 +163,8 @@ class Other(Prototype):
     slots: int = 0  # of a platform hub, a landing pad or a collector
     per_tick: float = 0  # the fluid that a fusion reactor or generator turns over at full power
     max_watts: float = 0  # what a fusion generator or a solar panel gives
+    stored_joules: float = 0  # of a full accumulator
+    flow_watts: float = 0  # the most that an accumulator takes or gives
     fuel_categories: tuple[str, ...] = ()  # of a burner beside its energy source, as in a fusion reactor
 
 

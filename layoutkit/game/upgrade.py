@@ -8,14 +8,15 @@ from layoutkit.model.value import Value
 
 _LAUNCH = ("launch_seconds", "launch_joules", "launches_to_platforms")
 _CONNECTIONS = {"fluid_boxes": {"__all__": {"connections": {"__all__": {"categories"}}}}}
-_ENTITY = ("heat", "build_grid", "effectivity_per_level", "logistic_mode", *_LAUNCH)
+_ENTITY = ("heat", "heating_watts", "build_grid", "effectivity_per_level", "logistic_mode", *_LAUNCH)
 _NEW_FIELDS = {
     "items": ("launch_products", "spoils_into"),
     "machines": _ENTITY,
     "beacons": _ENTITY,
     "boilers": _ENTITY,
     "chests": _ENTITY,
-    "others": (*_ENTITY, "slots", "per_tick", "max_watts", "fuel_categories"),
+    "others": (*_ENTITY, "slots", "per_tick", "max_watts", "fuel_categories", "stored_joules", "flow_watts"),
+    **dict.fromkeys(("belts", "inserters", "pipes", "pumps", "drills", "generators", "labs"), ("heating_watts",)),
 }
 
 

@@ -1,13 +1,13 @@
 """A blueprint together with what it needs to run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from pydantic import ConfigDict, Field
 
 from layoutkit.model.geometry import Tile
-from layoutkit.model.layout import Layout, Side
+from layoutkit.model.layout import Layout, Side, merged
 from layoutkit.model.site import Site
 from layoutkit.model.value import Value
 
@@ -68,6 +68,8 @@ class Factory(Value):
     research: Research | None = None
     made_in_place: dict[str, float] = Field(default_factory=dict)  # targets with no port: rocket parts, research
     tiling: Tiling | None = None
+    load_watts: float = 0  # what a power plant must generate, day and night
+    planet: str | None = None  # its sun and the length of its day
     pinned: bool = False  # whether the user placed its ports
 
     @property
@@ -96,3 +98,13 @@ class Draft:
 
     def shifted(self, dx: int, dy: int) -> "Draft":
         return self.with_layout(self.layout.shifted(dx, dy), lambda tile: (tile[0] + dx, tile[1] + dy))
+
+
+def joined(drafts: Sequence[Draft]) -> Draft:
+    """All of several drafts, which share one coordinate system."""
+    return Draft(
+        merged(draft.layout for draft in drafts),
+        tuple(port for draft in drafts for port in draft.inputs),
+        tuple(port for draft in drafts for port in draft.outputs),
+        tuple(charge for draft in drafts for charge in draft.starter),
+    )

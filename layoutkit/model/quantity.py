@@ -21,6 +21,9 @@ _RATE = re.compile(
     r"(?: ?(?:items?|units?|i)? ?(?:/|per |an? ) ?(?P<unit>[a-z]+)| ?(?P<spm>spm))?"
 )
 _BELTS = re.compile(r"(?P<count>[\d.,/]+)?\s*(?:x\s+)?(?:full\s+)?(?P<tier>.*?)[\s_-]*(?P<unit>belt|lane)s?")
+_WATTS = re.compile(r"(?P<number>.+?) ?(?P<prefix>k|m|g|kilo|mega|giga)?(?:w|watts?)")
+_PREFIXES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+_LEAST_WATTS, _MOST_WATTS = 1e3, 1e12
 _EXAMPLES = "Write it like 90, 90/min, 1.5/s or 5400/h."
 
 
@@ -45,13 +48,35 @@ def parse_rate(rate: object) -> float:
     return float(number)
 
 
+def in_watts(amount: object) -> bool:
+    """Whether it is text such as "40MW"."""
+    return (
+        isinstance(amount, str)
+        and re.fullmatch(r"[^a-z]+(e\d+)? ?[a-z]{0,4}w(atts?)?", amount.strip().lower()) is not None
+    )
+
+
+def parse_watts(amount: object) -> float:
+    """A power needs its unit: a bare 40 could be watts or megawatts."""
+    match = _WATTS.fullmatch(amount.strip().lower()) if isinstance(amount, str) and len(amount) < 100 else None
+    number = _parse_rate_text(match["number"]) if match and in_watts(amount) else None
+    if match is None or number is None:
+        raise ValueError(
+            f"The power {shortened(repr(amount), 40)} has no number and unit. Write it like 40MW or 1.2GW."
+        )
+    watts = number * _PREFIXES[(match["prefix"] or "")[:1]]
+    if not _LEAST_WATTS <= watts <= _MOST_WATTS:
+        raise ValueError(f"The power {shortened(repr(amount), 40)} is out of range. Give one from 1kW to 1000GW.")
+    return float(watts)
+
+
 def belts_in(amount: object) -> re.Match[str] | None:
     """The `count`, `tier` and `unit` of an amount such as "2 red belts" or "yellow lane"."""
     return _BELTS.fullmatch(amount.strip().lower()[:100]) if isinstance(amount, str) else None
 
 
 def _rate_or_belts(amount: object) -> object:
-    return amount if belts_in(amount) else parse_rate(amount)
+    return amount if belts_in(amount) or in_watts(amount) else parse_rate(amount)
 
 
 def _parse_rate_text(text: str) -> Fraction | None:
@@ -100,4 +125,4 @@ Rate = Annotated[float, BeforeValidator(parse_rate)]
 Bonus = Annotated[float, BeforeValidator(_parse_bonus)]
 """0.3 and "30%" are the same."""
 RateOrBelts = Annotated[float | str, BeforeValidator(_rate_or_belts)]
-"""Belts stay text until the game is known."""
+"""Belts stay text until the game is known, and watts for good."""

@@ -1,4 +1,4 @@
-"""How many machines a request needs and what flows between them. Rates are exact, and per minute."""
+"""How many machines a request needs and what flows between them. Rates are exact, and per minute; power is in watts."""
 
 import math
 from collections.abc import Iterator
@@ -6,10 +6,14 @@ from fractions import Fraction
 
 from pydantic import ConfigDict, computed_field
 
-from layoutkit.model.quantity import figure
+from layoutkit.model.quantity import figure, wattage
+from layoutkit.model.request import POWER
 from layoutkit.model.scheme import Beacons
 from layoutkit.model.text import table
 from layoutkit.model.value import Value
+
+HEATING, BOILING, GENERATING, STORING = "heat", "steam", "power", "storage"
+"""What stands for the recipe in the steps of a power plant."""
 
 
 class RecipeStep(Value):
@@ -85,16 +89,21 @@ class Ratios(Value):
         ]
         flows = [row for item in self.flows for row in self._rows(item)]
         summary = [
-            f"{title}: {', '.join(f'{item} {figure(rate)}/min' for item, rate in rates.items())}"
+            f"{title}: {', '.join(rate_text(item, rate) for item, rate in rates.items())}"
             for title, rates in (("Makes", self.targets), ("Needs", self.inputs), ("Surplus", self.surplus))
             if rates
         ]
-        summary.append(f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {self.belt}.")
+        if POWER not in self.targets:
+            summary.append(
+                f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {self.belt}."
+            )
+        elif any(flow.belts for flow in self.flows.values()):
+            summary.append(f"Belts: {self.belt}.")
         return "\n\n".join(
             [
                 "\n".join([*summary, *self.notes]),
                 table(("Recipe", "Machine", "Exact", "Build", ""), machines, (2, 3)),
-                table(("Item", "", "Per minute", "Belts", "Lanes"), flows, (2, 3, 4)),
+                *([table(("Item", "", "Per minute", "Belts", "Lanes"), flows, (2, 3, 4))] if flows else []),
             ]
         )
 
@@ -108,6 +117,10 @@ class Ratios(Value):
         for label, rate in rates.items():
             belts = (flow.belts or 0) * rate / flow.per_minute
             yield item, label, figure(rate), figure(belts) if belts else "", str(math.ceil(2 * belts) or "")
+
+
+def rate_text(item: str, rate: float | Fraction) -> str:
+    return f"{item} {wattage(float(rate))}" if item == POWER else f"{item} {figure(rate)}/min"
 
 
 def _equipment(step: RecipeStep) -> str:

@@ -10,12 +10,13 @@ from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research
 from layoutkit.model.files import validated
 from layoutkit.model.geometry import Direction
-from layoutkit.model.quantity import Bonus, Rate, RateOrBelts
+from layoutkit.model.quantity import Bonus, Rate, RateOrBelts, parse_watts
 from layoutkit.model.routing import Heading
 from layoutkit.model.site import Site
 from layoutkit.model.value import Value
 
 MAX_MACHINES = 50_000
+POWER = "power"  # the target of a power plant
 _MOST_PINS = 1000
 _MOST = (None, "max", "most")
 _REFUSED_FIELDS = {
@@ -84,7 +85,11 @@ class Request(Value):
     """Rates are per minute. `resolve_request` fills in the fields that follow the tier and the game."""
 
     targets: dict[str, RateOrBelts] = Field(
-        min_length=1, description='The rate of each item or fluid to make, or belts such as "1 red belt".'
+        min_length=1,
+        description='The rate of each item or fluid to make, or belts such as "1 red belt"; or {"power": "40MW"}.',
+    )
+    generator: Annotated[Literal["steam", "solar", "nuclear"], Lower] = Field(
+        "steam", description="The kind of power plant, where the target is `power`."
     )
     game: str = Field("base-2.0", description="base-2.0, base-2.1, space-age-2.0, space-age-2.1 or a pack's path.")
     planet: str | None = Field(None, description="Its conditions and resources decide the recipes.")
@@ -153,6 +158,11 @@ class Request(Value):
         inputs, outputs = self.ports.upper().split("-")
         return Direction[inputs], Direction[outputs]
 
+    @property
+    def rates(self) -> dict[str, float]:
+        """The targets of a resolved request as numbers. Power is in watts."""
+        return {item: parse_watts(rate) if item == POWER else float(rate) for item, rate in self.targets.items()}
+
     def changed(self, **fields: Any) -> Self:
         """A copy with these fields, which are taken as they are."""
         return self.model_copy(update=fields)
@@ -168,6 +178,9 @@ class Request(Value):
         data = {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
         data.pop("without", None)  # stored with format 1; it chose solvers, and never what a plan must do
         targets = data.get("targets")
+        if isinstance(targets, dict) and (spelt := [name for name in targets if _lower(name) == POWER]):
+            parse_watts(targets[spelt[0]])
+            data["targets"] = targets = {POWER if name in spelt else name: rate for name, rate in targets.items()}
         if isinstance(targets, dict) and targets and all(_lower(rate) in _MOST for rate in targets.values()):
             if not data.get("supply"):
                 raise ValueError(

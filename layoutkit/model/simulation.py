@@ -7,7 +7,7 @@ from statistics import fmean
 from pydantic import Field
 
 from layoutkit.model.factory import Port
-from layoutkit.model.quantity import figure
+from layoutkit.model.quantity import figure, wattage
 from layoutkit.model.value import Value
 
 
@@ -21,7 +21,7 @@ class MachineShare(Value):
     working: float
     starved: float  # of an ingredient, fuel or power
     blocked: float  # by a product that nothing takes away
-    lacks: str | None = None  # what it was last found waiting for: an item, a fluid, "fuel" or "power"
+    lacks: str | None = None  # what it was last found waiting for: an item, a fluid, "fuel", "heat" or "power"
 
 
 class Sample(Value):
@@ -29,6 +29,26 @@ class Sample(Value):
 
     seconds: float
     per_minute: dict[str, float]
+
+
+class HeldLoad(Value):
+    """How a power plant carried its stated load, which is connected from the start."""
+
+    watts: float
+    from_seconds: float  # when it last fell short
+    held_seconds: float  # from then to the end of the run
+    day_seconds: float
+
+    @property
+    def holds(self) -> bool:
+        return self.held_seconds >= self.day_seconds
+
+    def __str__(self) -> str:
+        if not self.holds:
+            return f"{wattage(self.watts)} is not held through a day"
+        start = f"from {duration(self.from_seconds)} after the start" if self.from_seconds >= 1 else "from the start"
+        days = int(self.held_seconds / self.day_seconds)
+        return f"{wattage(self.watts)} held {start}, through {days:,} day{'s' * (days > 1)} of {self.day_seconds:g} s"
 
 
 class Simulation(Value):
@@ -43,7 +63,8 @@ class Simulation(Value):
     simulated_seconds: float = 0
     settled: bool = True  # False if time ran out while buffers were still changing
     power_satisfaction: float = 1  # the lowest among the networks with generators
-    generated_watts: float = 0  # by its own engines
+    generated_watts: float = 0  # by its own engines, panels and accumulators
+    load: HeldLoad | None = None
     short: tuple[str, ...] = ()  # the outputs that miss their stated rate by more than the reading's tolerance
     notes: tuple[str, ...] = ()  # what was assumed, and what is not modelled
 
@@ -52,6 +73,8 @@ class Simulation(Value):
         """Why the factory does not work, if it does not."""
         if self.short:
             return f"It falls short of its stated rate of {', '.join(self.short)} in the simulator."
+        if self.load and not self.load.holds:
+            return f"It does not hold its stated load of {wattage(self.load.watts)} through a simulated day."
         if self.delivered_per_minute and not any(self.delivered_per_minute.values()):
             return f"It delivers no {', '.join(self.delivered_per_minute)} in the simulator."
         return None
@@ -75,7 +98,8 @@ class Simulation(Value):
             lines.append(f"Short of its stated rate: {', '.join(self.short)}")
         if self.generated_watts or self.power_satisfaction < 1:
             megawatts = figure(self.generated_watts / 1e6)
-            lines.append(f"Power: {megawatts} MW from its engines, {self.power_satisfaction:.0%} of the demand")
+            lines.append(f"Power: {megawatts} MW generated, {self.power_satisfaction:.0%} of the demand")
+        lines += [f"Load: {self.load}"] if self.load else []
         return "\n".join([*lines, *self._machine_table(), *(f"Note: {note}" for note in self.notes)])
 
     def _machine_table(self) -> Iterator[str]:

@@ -46,7 +46,7 @@ class Verdict(Value):
     notes: tuple[Finding, ...] = ()
     max_per_minute: dict[str, float] = Field(default_factory=dict)
     made_per_minute: dict[str, float] = Field(default_factory=dict)  # every product, at those rates
-    megawatts: float = 0  # what its steam engines generate
+    megawatts: float = 0  # what its engines and solar panels generate
     bottleneck: Finding | None = None
     balancer: BalancerVerdict | None = None  # of a blueprint of belts and splitters alone
     label: str = ""

@@ -14,6 +14,7 @@ from layoutkit.model.layout import Layout
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.in_parts import design_any_size
 from layoutkit.plan.pins import with_pins
+from layoutkit.plan.plant import design_plant
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
 from layoutkit.plan.tileable import require_tileable
@@ -80,6 +81,8 @@ def _timed(control: Control, end: float, limit: float, spec: FactorySpec) -> Con
 
 
 def _design(spec: FactorySpec, asked: Request, control: Control, executor: Executor | None) -> Proven:
+    if spec.load_watts and not spec.site:
+        return design_plant(spec, control)
     # The placer fills a frame itself. Mines, and a factory in parts, are joined to their pins by long lines.
     needs_links = (
         bool(spec.site and spec.site.resources) or is_large(spec) if spec.frame.pins else spec.site is not None
@@ -92,7 +95,7 @@ def _design(spec: FactorySpec, asked: Request, control: Control, executor: Execu
     from layoutkit.site.stock import within_stock
 
     design = design_on_site if needs_links else design_any_size
-    *thrifty, last = within_stock(spec, asked)
+    *thrifty, last = [spec] if spec.load_watts else within_stock(spec, asked)
     for version in thrifty:
         with suppress(NoSolutionError), control.retries.at_most(_THRIFTY_SHARE):
             return design(version, control, executor)

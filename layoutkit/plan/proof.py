@@ -51,7 +51,7 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
         simulation = simulate_factory(factory, control.for_proof())
         if not simulation.settled:
             control.for_proof().check()  # one that was cut short disproves nothing
-        if reason := shortfall(simulation, spec.production.targets):
+        if reason := shortfall(simulation, spec.item_targets):
             raise (UnprovenError if simulation.settled else UnsettledError)(reason)
         if needs := needs_of(factory, couplings, control):
             draft, factory = _exported(spec, with_needs(draft, needs))  # only its words change
@@ -66,6 +66,8 @@ def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | Non
         delivered = simulation.delivered_per_minute.get(item, 0)
         if delivered < rate * (1 - _READING_TOLERANCE):
             return f"it delivers {figure(delivered)} of {figure(rate)} {item} a minute in the simulator"
+    if simulation.load and not simulation.load.holds:
+        return f"{simulation.load} in the simulator"
     return None if simulation.settled else "it reached no steady state in the simulator"
 
 
@@ -86,5 +88,7 @@ def _exported(spec: FactorySpec, draft: Draft) -> tuple[Draft, Factory]:
         tiling=spec.tiling,
         pinned=bool(spec.frame.pins),
         research=spec.research,
-        made_in_place={item: rate for item, rate in production.targets.items() if game.items[item].stays},
+        made_in_place={item: rate for item, rate in spec.item_targets.items() if game.items[item].stays},
+        load_watts=spec.load_watts,
+        planet=spec.ratios.planet if spec.load_watts else None,
     )

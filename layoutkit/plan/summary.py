@@ -11,7 +11,7 @@ from layoutkit.game.pack import Game
 from layoutkit.model.activity import Activity
 from layoutkit.model.factory import Factory
 from layoutkit.model.quantity import wattage
-from layoutkit.model.ratios import Ratios
+from layoutkit.model.ratios import HEATING, Ratios
 from layoutkit.model.simulation import Simulation, duration
 from layoutkit.model.text import escaped
 from layoutkit.plan.wording import (
@@ -47,8 +47,9 @@ def plan_summary(
     activity: Activity,
 ) -> str:
     width, height = size
-    machines = {name: count for name, count in bill.items() if name in game.machines}
-    delivered = {item: simulation.delivered_per_minute[item] for item in targets}
+    plant = {step.machine for step in ratios.machines.values()} if simulation.load else ()
+    machines = {name: count for name, count in bill.items() if name in game.machines or name in plant}
+    delivered = {item: simulation.delivered_per_minute[item] for item in targets if not simulation.load}
     fed = " with the inputs kept full" if factory.inputs else ""
     mining = factory.mining_productivity if factory.site else 0
     sections = {
@@ -63,7 +64,11 @@ def plan_summary(
         "Outputs": dependence_lines(factory.outputs),
         "Tiling": tiling_lines(factory.tiling),
         "To craft": [counted(to_craft)] if to_craft else [],
-        "Simulated": [f"{rates(delivered)}{fed}, after a warm-up of {duration(simulation.warmup_seconds)}"],
+        "Simulated": [
+            f"{simulation.load}{',' * bool(fed)}{fed}"
+            if simulation.load
+            else f"{rates(delivered)}{fed}, after a warm-up of {duration(simulation.warmup_seconds)}"
+        ],
         "Warm-up": _warmup_lines(factory, game, targets, ratios, simulation),
         "Note": [*ratios.notes, *([HOW_TO_PASTE] if factory.on_map else [])],
     }
@@ -91,6 +96,8 @@ def _power_lines(activity: Activity, simulation: Simulation) -> list[str]:
     draws = activity.draws
     if not draws.most:
         return []
+    if simulation.load:
+        return [f"it draws {wattage(draws.mean)} of what it generates"]
     mean = simulation.generated_watts or draws.mean
     own = [f"from its own engines, which can give {wattage(activity.generates.most)}"] * bool(activity.generates.most)
     return [f"{wattage(mean)} at the simulated rate, {wattage(draws.most)} with everything busy", *own]
@@ -112,6 +119,9 @@ def _warmup_lines(
     """What a player sees during a long warm-up, and why it is long."""
     if simulation.warmup_seconds < _LONG_WARMUP:
         return []
+    if simulation.load:
+        heats = HEATING in ratios.machines
+        return ["The heat exchangers boil only once the reactors and all heat pipes have warmed up."] * heats
     if any(game.recipes[name].set_as for name in ratios.machines) and factory.outputs:
         return [
             "Nothing lands until a whole rocket has been built and launched, and its parts must fill their belts first."

@@ -7,6 +7,7 @@ from dataclasses import replace
 from layoutkit.model.factory import Charge, Draft, Port, Tiling
 from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure
+from layoutkit.model.ratios import GENERATING, rate_text
 from layoutkit.spec import FactorySpec
 
 HOW_TO_PASTE = "The whole blueprint snaps into place with the cursor just south-east of map position (0, 0)."
@@ -35,7 +36,7 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
         draft.layout,
         label=rates(spec.production.targets),
         description="\n".join(lines),
-        icons=tuple(spec.production.targets),
+        icons=(spec.ratios.machines[GENERATING].machine,) if spec.load_watts else tuple(spec.production.targets),
         on_map=spec.on_map,
     )
 
@@ -59,7 +60,7 @@ def _corner(layout: Layout) -> str:
 
 
 def rates(per_minute: Mapping[str, float]) -> str:
-    return ", ".join(f"{item} {figure(rate)}/min" for item, rate in per_minute.items())
+    return ", ".join(rate_text(item, rate) for item, rate in per_minute.items())
 
 
 def port_lines(ports: Iterable[Port]) -> list[str]:

@@ -57,6 +57,8 @@ def _refuse_unplayable(seen: Examination) -> None:
         raise InputError(
             f"A playtest never loads your mods, so it cannot run a data pack. Plan for {GAMES[0]} instead."
         )
+    if seen.stated.load_watts:
+        raise InputError("A playtest measures items and fluids, and puts no load on a power plant. Use `simulate`.")
     if unknown := sorted(names - game.entities.keys()):
         raise InputError(f"{game.name} has no {', '.join(unknown[:5])}. Remove that, or give the right --game.")
     if any(game.machines[name].launches_to_platforms for name in names & game.machines.keys()):

@@ -5,7 +5,8 @@ from typing import Any
 from layoutkit.game.pack import Game
 from layoutkit.model.errors import InputError
 from layoutkit.model.ratios import Ratios
-from layoutkit.model.request import Target, make_request
+from layoutkit.model.request import POWER, Target, make_request
+from layoutkit.ratio.power import power_ratios
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.ratio.solve import solve
@@ -23,6 +24,8 @@ def solve_ratios(target: Target | None = None, rate: float | str | None = None, 
 
 def solve_as_asked(game: Game, problem: RatioProblem) -> Ratios:
     """For a user's whole request. Unlike a part of it, that must be able to use the modules and beacons named."""
+    if POWER in problem.targets:
+        return power_ratios(game, problem)
     ratios = solve(game, problem)
     _check_shared_equipment(problem, ratios)
     return ratios

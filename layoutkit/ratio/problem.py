@@ -28,8 +28,9 @@ class RatioProblem:
     fuel: str | None
     belt: str
     circuits: bool
+    generator: str
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "RatioProblem":
         shared = {field.name: getattr(request, field.name) for field in fields(cls) if field.name != "named_machines"}
-        return cls(named_machines=tuple(named_machines(game, request)), **shared)
+        return cls(named_machines=tuple(named_machines(game, request)), **shared | {"targets": request.rates})

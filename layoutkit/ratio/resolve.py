@@ -13,9 +13,10 @@ from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research
 from layoutkit.model.files import shortened
 from layoutkit.model.quantity import belts_in, exact, parse_rate
-from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
+from layoutkit.model.request import POWER, BeaconChoice, RecipeChoice, Request
 from layoutkit.model.site import Site
 from layoutkit.ratio.equip import beacons_for, can_craft, fitted_modules, machines_for, modules_for
+from layoutkit.ratio.power_request import require_plain_plant
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import most_from_supply
 from layoutkit.ratio.tiers import with_presets
@@ -30,6 +31,10 @@ _IN_SPACE = {"space", "platform", "orbit"}
 def resolve_request(request: Request) -> tuple[Game, Request]:
     """The game, and the request with its names, presets, labs and supply settled. Doing it twice changes nothing."""
     game = load_game(request.game)
+    require_plain_plant(request)
+    if POWER in request.targets:  # which is no item
+        resolved = _with_names(game, with_presets(game, request.changed(targets={})))
+        return game, resolved.changed(targets=request.targets)
     if request.research:
         packs = _each(game, request.research.packs, names.resolve_item)
         request = request.changed(research=request.research.model_copy(update={"packs": packs}))

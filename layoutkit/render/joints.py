@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Prototype
+from layoutkit.game.prototypes import Connection, Prototype
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
 from layoutkit.render.shapes import turn
@@ -16,6 +16,7 @@ class Joints:
         self._feeders: dict[Tile, Direction] = {}  # belt pieces that give to the tile ahead
         self._ends: dict[Tile, Entity] = {}  # of tunnels, for belts and for pipes
         self._openings: set[tuple[Tile, int]] = set()
+        self._heat_openings: set[tuple[Tile, int]] = set()
         for entity in entities:
             kind = game.entities.get(entity.name)
             if kind is None:
@@ -25,6 +26,9 @@ class Joints:
             if kind.type in ("underground-belt", "pipe-to-ground"):
                 self._ends[entity.x, entity.y] = entity
             self._openings.update(self._fluid_openings(entity, kind))
+            self._heat_openings.update(
+                _opening(entity, joint) for joint in (kind.heat.connections if kind.heat else ())
+            )
 
     def bend(self, belt: Entity) -> int:
         """1 for a belt that curves in from its right, -1 from its left, 0 for a straight one."""
@@ -32,7 +36,9 @@ class Joints:
         return 0 if behind else right - left
 
     def pipe_sides(self, pipe: Entity) -> tuple[int, ...]:
-        return tuple(side for side in Direction if (side.ahead((pipe.x, pipe.y)), side.opposite) in self._openings)
+        """Of a pipe or a heat pipe."""
+        openings = self._heat_openings if self._game.entities[pipe.name].heat else self._openings
+        return tuple(side for side in Direction if (side.ahead((pipe.x, pipe.y)), side.opposite) in openings)
 
     def tunnel_length(self, end: Entity, heading: Direction, longest: int) -> int:
         """The distance to the other end of the tunnel that leaves `end` along `heading`, or 0 without one."""
@@ -50,15 +56,9 @@ class Joints:
             sides = list(Direction) if kind.type == "pipe" else [entity.direction]
             yield from (((entity.x, entity.y), side) for side in sides)
             return
-        x, y = entity.centre
         for fluid_box in kind.fluid_boxes:
-            if not self._in_use(entity, fluid_box.role):
-                continue
-            for joint in fluid_box.connections:
-                facing = entity.direction
-                dx, dy = joint.offsets[facing] if joint.offsets else turn(joint.offset, facing, entity.mirror)
-                side = -joint.direction if entity.mirror else joint.direction
-                yield (math.floor(x + dx), math.floor(y + dy)), (side + facing) % 4
+            if self._in_use(entity, fluid_box.role):
+                yield from (_opening(entity, joint) for joint in fluid_box.connections)
 
     def _in_use(self, entity: Entity, role: str) -> bool:
         if entity.name not in self._game.machines:
@@ -66,3 +66,10 @@ class Joints:
         recipe = self._game.recipes.get(entity.recipe or "")
         amounts = () if recipe is None else recipe.ingredients if role == "input" else recipe.products
         return any(self._game.items[amount.item].fluid for amount in amounts)
+
+
+def _opening(entity: Entity, joint: Connection) -> tuple[Tile, int]:
+    (x, y), facing = entity.centre, entity.direction
+    dx, dy = joint.offsets[facing] if joint.offsets else turn(joint.offset, facing, entity.mirror)
+    side = -joint.direction if entity.mirror else joint.direction
+    return (math.floor(x + dx), math.floor(y + dy)), (side + facing) % 4

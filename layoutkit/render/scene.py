@@ -20,6 +20,7 @@ from layoutkit.render.shapes import Colour, Polygon, Polyline, Sprite, box, turn
 
 NUMBERED_FAULTS = 12
 _BARE_PIPE = ItemLook(colours.STEEL)
+_PLANTS = {"reactor": colours.HEAT, "solar-panel": "#4f7fd9"}
 _MODULES = {"speed": "#58b8f5", "productivity": "#f2884b", "efficiency": "#86d94e"}
 
 
@@ -141,6 +142,9 @@ class _Painter:
             yield from self._belt(entity, kind, load)
         elif isinstance(kind, Pipe) and kind.type != "storage-tank":
             yield from self._pipe(entity, kind, load[0] if load else _BARE_PIPE)
+        elif kind and kind.type == "heat-pipe":
+            self.symbols[entity.name] = sprites.heat_pipe((1, 3))
+            yield Layer.FLOOR, sprites.heat_pipe(self._joints.pipe_sides(entity)), 0, 0
         elif isinstance(kind, Inserter):
             reach, colour = round(math.hypot(*kind.pickup)), colours.inserter_colour(kind)
             self.symbols[entity.name] = sprites.inserter(Direction.WEST, colour)
@@ -184,7 +188,7 @@ class _Painter:
             yield Layer.THREADS, sprites.buried_run(heading, distance, load), dx * distance / 2, dy * distance / 2
 
     def _building(self, entity: Entity, kind: Prototype | None, load: sprites.Lanes) -> Iterator[_Part]:
-        colour = load[0].colour if load else colours.STEEL
+        colour = load[0].colour if load else _PLANTS.get(kind.type if kind else "", colours.STEEL)
         if entity.recipe:
             colour = item_colour(main_product(entity.recipe, self._game))
         elif entity.marker:

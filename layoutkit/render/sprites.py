@@ -3,7 +3,7 @@
 import textwrap
 from functools import lru_cache
 
-from layoutkit.render.colours import DARK, EMPTY, FAULT, INK, POLE, STEEL, mix
+from layoutkit.render.colours import DARK, EMPTY, FAULT, HEAT, INK, POLE, STEEL, mix
 from layoutkit.render.looks import Band, ItemLook
 from layoutkit.render.shapes import (
     LETTER_WIDTH,
@@ -106,6 +106,16 @@ def _pipe_arms(sides: tuple[int, ...], look: ItemLook) -> list[Polygon | Polylin
 @_shared
 def pipe(sides: tuple[int, ...], look: ItemLook) -> Sprite:
     return Sprite(tuple(_pipe_arms(sides, look)))
+
+
+@_shared
+def heat_pipe(sides: tuple[int, ...]) -> Sprite:
+    """Square and broad, so that no pipe is taken for one."""
+    shapes: list[Polygon | Polyline] = []
+    for half, paint in ((0.3, mix(HEAT, DARK, 0.72)), (0.07, HEAT)):
+        shapes.append(box(-half, -half, half, half, paint))
+        shapes += [arm for side in sides for arm in turned([box(-half, -0.5, half, 0, paint)], side)]
+    return Sprite(tuple(shapes))
 
 
 @_shared

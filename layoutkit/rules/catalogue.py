@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Belt, Pipe, Pole, Prototype, Pump
+from layoutkit.game.prototypes import Belt, Other, Pipe, Pole, Prototype, Pump
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
@@ -102,6 +102,10 @@ class Catalogue:
     @cached_property
     def pipe_tunnel(self) -> Pipe:
         return self._of_type(self.game.pipes, "pipe-to-ground")
+
+    @cached_property
+    def heat_pipe(self) -> Other:
+        return self._of_type(self.game.others, "heat-pipe")
 
     @cached_property
     def tank(self) -> Pipe:

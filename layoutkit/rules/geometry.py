@@ -13,6 +13,10 @@ from layoutkit.model.layout import Entity, Layout, Side
 
 MIRRORED = 4  # orientations 0 to 3 are quarter turns clockwise; those from this one on mirror first
 UPSIDE_DOWN = MIRRORED + 2  # north and south change places, and east and west do not
+_FACELESS = (
+    "pipe", "electric-pole", "container", "logistic-container", "beacon", "heat-pipe", "reactor", "solar-panel",
+    "accumulator",
+)  # fmt: skip
 
 
 class FluidOpening(NamedTuple):
@@ -58,6 +62,13 @@ def fluid_openings(entity: Entity, kind: Prototype, role: str | None = None) -> 
         for connection in box.connections if role in (None, box.role) else ():
             side = entity.direction.turned(-connection.direction if entity.mirror else connection.direction)
             yield FluidOpening(entity, number, _connection_tile(entity, connection), side, connection.flow)
+
+
+def heat_openings(entity: Entity, kind: Prototype) -> Iterator[tuple[Tile, Direction]]:
+    """The tiles of an entity on which it would join a heat pipe, each with the side."""
+    for connection in kind.heat.connections if kind.heat else ():
+        side = entity.direction.turned(-connection.direction if entity.mirror else connection.direction)
+        yield _connection_tile(entity, connection), side
 
 
 def _connection_tile(entity: Entity, connection: Connection) -> Tile:
@@ -151,5 +162,5 @@ def as_stored(entity: Entity, game: Game) -> Entity:
     if kind.type in ("storage-tank", "generator"):
         return replace(entity, direction=Direction(entity.direction % 2), mirror=False)
     is_square = isinstance(kind, Machine) and kind.width == kind.height and not any(kind.drop or ())
-    faceless = kind.type == "pipe" or any(kind.name in table for table in (game.poles, game.chests, game.beacons))
+    faceless = kind.type in _FACELESS
     return replace(entity, direction=Direction.NORTH if is_square or faceless else entity.direction, mirror=False)

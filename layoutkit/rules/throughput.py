@@ -117,14 +117,19 @@ class TransportRates:
         return self._ratings[key]
 
 
+def inserter_rate(catalogue: Catalogue, name: str) -> InserterRate | None:
+    """None for one whose reach no plan can use."""
+    kind = catalogue.game.inserters[name]
+    reach = inserter_reach(kind)
+    if not reach or reach > 2:
+        return None
+    hand, ticks = catalogue.game.hand_size(name, catalogue.capacity_level), 0.5 / kind.rotation_speed
+    return InserterRate(name, reach, hand, 2 * math.floor(ticks), kind.waits_for_full_hand)
+
+
 def _inserter_rates(catalogue: Catalogue) -> list[InserterRate]:
-    rates = []
-    for name in catalogue.inserters:
-        kind = catalogue.game.inserters[name]
-        reach = inserter_reach(kind)
-        if kind.energy.source != "burner" and reach and reach <= 2:
-            hand, ticks = catalogue.game.hand_size(name, catalogue.capacity_level), 0.5 / kind.rotation_speed
-            rates.append(InserterRate(name, reach, hand, 2 * math.floor(ticks), kind.waits_for_full_hand))
+    electric = (name for name in catalogue.inserters if catalogue.game.inserters[name].energy.source != "burner")
+    rates = [rate for name in electric if (rate := inserter_rate(catalogue, name))]
     if not rates:
         raise InputError(
             f"A factory cannot run on {', '.join(catalogue.inserters)} alone: a burner inserter stops unless it "

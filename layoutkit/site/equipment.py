@@ -7,6 +7,7 @@ from functools import cached_property
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt, Boiler, Chest, Drill, Generator, Inserter, Prototype, Resource
+from layoutkit.power.rows import water_of
 from layoutkit.rules.catalogue import Catalogue
 from layoutkit.rules.geometry import inserter_reach
 from layoutkit.spec import FactorySpec
@@ -81,7 +82,7 @@ class SiteEquipment:
 
     @cached_property
     def water(self) -> str:
-        return next(box.filter for box in self.boiler.fluid_boxes if box.role == "input" and box.filter)
+        return water_of(self.boiler)
 
     @cached_property
     def fuel(self) -> str:

@@ -40,7 +40,7 @@ class SiteRequirements:
 
 def site_requirements(survey: Survey, equipment: SiteEquipment, design: Designer) -> Iterator[SiteRequirements]:
     """First with the core as it comes. If that is too large for the largest clearing, then with one made for it."""
-    targets, ratios = equipment.spec.production.targets, equipment.spec.ratios
+    targets, ratios = equipment.spec.item_targets, equipment.spec.ratios
     crafted = {item: rate for item, rate in targets.items() if any(s.net(item) > 0 for s in ratios.machines.values())}
     fluids = {
         fluid: _core_spec(equipment, {fluid: rate}) for fluid, rate in _drill_fluids(survey, equipment, ratios).items()
@@ -124,7 +124,7 @@ def _made_to_fit(
 def power_plants(
     survey: Survey, equipment: SiteEquipment, required: SiteRequirements, spare: float, frugal: bool
 ) -> list[Draft]:
-    """Steam power for the cores, the stores, and mines that yield `spare` times the need."""
+    """Steam power for the load asked for, the cores, the stores, and mines that yield `spare` times the need."""
     if survey.site.power != "steam":
         return []
     raw = [Port(item=item, x=0, y=0, per_minute=rate) for item, rate in required.raw_targets.items()]
@@ -135,7 +135,9 @@ def power_plants(
     loads = [steam.building_load(equipment.game, core.draft.layout, core.ratios.machines) for core in required.cores]
     loads += [steam.building_load(equipment.game, store.layout, {}) for store in stores]
     loads += [steam.mining_load(equipment, port.item, port.per_minute or 0, spare) for port in needs]
-    load = steam.with_own_needs(equipment, sum(loads, steam.Load()), spare)
+    load = steam.with_own_needs(
+        equipment, sum(loads, steam.Load(equipment.spec.load_watts, equipment.spec.load_watts)), spare
+    )
     if not load.peak:
         return []
     _demand_steam(survey, equipment)

@@ -1,19 +1,17 @@
 """The fuel that must be put in by hand before the mines can supply it."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from layoutkit.game.prototypes import Prototype
 from layoutkit.model.factory import Charge
 from layoutkit.model.layout import Entity
+from layoutkit.power.rows import starting_fuel
 from layoutkit.site.equipment import SiteEquipment
 from layoutkit.site.mines import Mine
 from layoutkit.site.transport import BeltLine, steps_between
 
 _DETOUR = 1.3  # a routed belt against the straight way
-_SETTLING_SECONDS = 30  # for the first fuel to be mined, and for the burners nearer the mine to take their fill
-_LEAST = 5  # what an inserter would keep in a burner anyway
 
 
 def with_safe_fuel_inserters(
@@ -64,11 +62,11 @@ def _amount(
     seconds = to_boilers if entity.name in equipment.game.boilers else own_loops.get(entity)
     if seconds is None:
         return int(entity.name in equipment.game.inserters)
-    return min(equipment.game.items[equipment.fuel].stack_size, max(_LEAST, _burnt(equipment, kind, seconds)))
+    return min(equipment.game.items[equipment.fuel].stack_size, _burnt(equipment, kind, seconds))
 
 
 def _burnt(equipment: SiteEquipment, kind: Prototype, seconds: float) -> int:
-    return math.ceil(equipment.burnt(kind.energy.watts, kind) * (seconds + _SETTLING_SECONDS) / 60)
+    return starting_fuel(equipment.game, kind, kind.energy.watts, equipment.fuel, seconds)
 
 
 def _to_boilers(equipment: SiteEquipment, lines: Sequence[BeltLine]) -> float:

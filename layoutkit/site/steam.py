@@ -8,9 +8,10 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Inserter, Prototype
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
-from layoutkit.model.layout import Entity, Layout
+from layoutkit.model.layout import Layout
 from layoutkit.model.ratios import RecipeStep
-from layoutkit.rules.geometry import fluid_openings, part
+from layoutkit.power.rows import SteamParts, boiler_row
+from layoutkit.rules.geometry import part
 from layoutkit.site.equipment import LANE_LOAD, SiteEquipment
 
 HEADROOM = 1.2  # over the mean load, where the stock is too short for the peak
@@ -125,18 +126,10 @@ def boiler_rows(equipment: SiteEquipment, engines: int, peak: float) -> Iterator
 
 def _row(equipment: SiteEquipment, engines: list[int], fuel: float) -> Draft:
     """Fuel comes from the west and water from the east. The gap beside each column of engines is for poles."""
-    boiler, engine, pipe = equipment.boiler, equipment.engine, equipment.catalogue.pipe
-    entities: list[Entity] = []
-    for number, count in enumerate(engines):
-        placed = part(boiler, (number * (boiler.width + 1), 0))
-        steam_x, _ = next(fluid_openings(placed, boiler, "output")).outside
-        water = max(opening.outside for opening in fluid_openings(placed, boiler, "input"))
-        entities += [placed, part(pipe, water, carries=equipment.water)]
-        entities += [part(engine, (steam_x - engine.width // 2, -engine.height * (n + 1))) for n in range(count)]
-        entities.append(part(equipment.fuel_inserter, (steam_x, boiler.height), Direction.SOUTH))
-    belt, y = equipment.belt_for(fuel), boiler.height + 1
-    entities += [part(belt, (x, y), Direction.EAST, equipment.fuel) for x in range(steam_x + 1)]
-    boiled = 3600 * boiler.input_per_tick * len(engines)
+    parts = SteamParts(equipment.boiler, equipment.engine, equipment.catalogue.pipe, equipment.fuel_inserter)
+    entities, water, (last, y) = boiler_row(parts, engines, between_gaps=1)
+    entities += [part(equipment.belt_for(fuel), (x, y), Direction.EAST, equipment.fuel) for x in range(last + 1)]
+    boiled = 3600 * equipment.boiler.input_per_tick * len(engines)
     inputs = (
         Port(item=equipment.fuel, x=0, y=y, per_minute=fuel),
         Port(item=equipment.water, x=water[0], y=water[1], per_minute=boiled),

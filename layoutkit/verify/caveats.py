@@ -34,7 +34,7 @@ def with_caveats(result: Simulation, seen: Examination) -> Simulation:
     def without_rate(port: Port, withheld: bool) -> Port:
         return port.model_copy(update={"per_minute": None}) if withheld else port
 
-    notes = [*seen.completed.assumed, *result.notes, *map(str, unmodelled_notes(seen.topology))]
+    notes = [*seen.completed.assumed, *result.notes, *map(str, unmodelled_notes(seen.topology, seen.factory))]
     notes += filter(None, [unrated_sentence(unrated)])
     if jammed:
         notes.append(f"No rate is given for {listed(jammed)}: it jams here for want of what is not modelled.")

@@ -10,6 +10,7 @@ from layoutkit.verify.causes import find_causes
 from layoutkit.verify.examination import Examination
 from layoutkit.verify.faults.balance import BalanceFindings, judge_balance
 from layoutkit.verify.faults.doubts import doubt_notes, unrated_sentence
+from layoutkit.verify.faults.heat import heat_faults
 from layoutkit.verify.faults.notes import oddities, unmodelled_notes
 from layoutkit.verify.faults.power import power_faults
 from layoutkit.verify.faults.rates import bottleneck, rate_faults
@@ -117,7 +118,7 @@ def _faults(seen: Examination) -> tuple[list[Finding], Examination]:
     faults = standing_faults(seen.topology, seen.stated) + port_faults(seen.spread, seen.factory)
     if any(fault.kind in ("overlap", "port") for fault in faults):
         return faults, seen  # whatever else is amiss may follow from these
-    faults += power_faults(seen.topology, seen.factory)
+    faults += [*power_faults(seen.topology, seen.factory), *heat_faults(seen.topology)]
     slips, mended = find_causes(seen)
     entities = mended.layout.entities
     faults += [
@@ -154,7 +155,7 @@ def _notes(seen: Examination, *, faulty: bool) -> list[Finding]:
     # An oddity may be an effect of a fault, so it is told only once there are none.
     return [
         *(finding("assumed", (left, top), sentence) for sentence in assumed),
-        *unmodelled_notes(seen.topology),
+        *unmodelled_notes(seen.topology, seen.factory),
         *doubt_notes(seen.doubts),
         *_prospects(seen),
         *(rate_faults(seen.flow, seen.rated, seen.topology) if seen.piled and not faulty else ()),

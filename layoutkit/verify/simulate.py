@@ -18,6 +18,7 @@ from layoutkit.verify.sim.state import TICKS_PER_SECOND
 from layoutkit.verify.sim.steady import Settler
 from layoutkit.verify.source import Source, examine, pick_page, read_layout, stated_factories
 from layoutkit.verify.stand_in import game_of
+from layoutkit.verify.topology.sun import planet_of
 
 _LONGEST_BLOCK = 7 * 24 * 3600  # seconds
 
@@ -117,4 +118,6 @@ def _settle(run: Running, control: Control, phases: Sequence[Phase], *, patient:
         outcome = settler.settle()
         if not (outcome.settled or outcome.reading.rates[run.delivers].any() or run.rows["grids"]["generated"].any()):
             control.check()  # a factory that has delivered nothing yet may well work
+    if run.tables.factory.load_watts:
+        settler.run_for(planet_of(run.topology.game, run.tables.factory).day_ticks)  # a steady day, to hold it through
     return summarise(run, outcome, since=began)

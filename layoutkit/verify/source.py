@@ -7,7 +7,7 @@ from layoutkit.blueprint.schema import names_in, version_of
 from layoutkit.blueprint.schema import validated as validated_blueprint
 from layoutkit.blueprint.strings import Json, blueprints_in, encode_page, trimmed
 from layoutkit.game.load import GAMES, load_game
-from layoutkit.game.names import resolve_inserter, resolve_item
+from layoutkit.game.names import resolve_inserter, resolve_item, resolve_planet
 from layoutkit.game.pack import Game
 from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.errors import InputError
@@ -115,7 +115,10 @@ def _in_game_names(factory: Factory, game: Game) -> dict[str, object]:
         raise InputError(f"A hand size is {bad[0]}. Give the items that an inserter holds, from 1 to 255.")
     if bad_ports := [p for p in (*factory.inputs, *factory.outputs) if not 0 <= (p.per_minute or 0) < 1e12]:
         raise InputError(f"The rate of {bad_ports[0].item} is {bad_ports[0].per_minute}. Give a positive number.")
+    if not 0 <= factory.load_watts < 1e15:
+        raise InputError(f"The load is {factory.load_watts}. Give a positive number of watts.")
     return {
+        "planet": factory.planet and resolve_planet(game, factory.planet),
         "inputs": named(factory.inputs),
         "outputs": named(factory.outputs),
         "hand_sizes": {resolve_inserter(game, name): size for name, size in factory.hand_sizes.items()},

@@ -1,7 +1,7 @@
 """The activity of a whole factory, entity by entity."""
 
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from statistics import fmean
 
@@ -14,6 +14,7 @@ from layoutkit.verify.activity.traffic import Traffic
 from layoutkit.verify.activity.workload import Workload, evened, exchange, simulated_shares, workload
 from layoutkit.verify.check import port_rates
 from layoutkit.verify.examination import Examination
+from layoutkit.verify.topology.sun import MEAN_LIGHT, modelled_panels, solar_field
 
 _NO_WORK = Workload({}, Traffic({}, [], []), unmet=False)
 
@@ -21,16 +22,17 @@ _NO_WORK = Workload({}, Traffic({}, [], []), unmet=False)
 def simulated_activity(seen: Examination, simulation: Simulation) -> Activity:
     """Machines and ports are as simulated. What belts and inserters move between them is worked out from that."""
     inputs, outputs = simulation.inputs, simulation.outputs
-    if not (simulation.machines or inputs or outputs):
+    if not (simulation.machines or inputs or outputs or simulation.generated_watts):
         return unrated_activity(seen)
-    work = workload(seen.spread, simulated_shares(seen.spread, simulation), inputs, outputs)
-    return _activity(seen, work, "simulated", inputs, outputs)
+    solar = _solar_watts(seen, simulation.generated_watts)
+    shares = simulated_shares(seen.spread, simulation, sum(own.mean for own in solar.values()))
+    return _activity(seen, workload(seen.spread, shares, inputs, outputs), "simulated", inputs, outputs, solar)
 
 
 def checked_activity(seen: Examination, basis: Basis = "best case") -> Activity:
     """At the most that the flow check allows, with power where poles are missing. If nothing flows, no rates."""
     flow = seen.flow_if_running
-    if not (any(flow.supplied) or flow.made) or (seen.piled and not seen.stated.inputs):
+    if not (any(flow.supplied) or flow.made or flow.watts) or (seen.piled and not seen.stated.inputs):
         return unrated_activity(seen)
     inputs, outputs = port_rates(seen, flow)
     even = evened(seen.spread, flow.busy)
@@ -38,7 +40,15 @@ def checked_activity(seen: Examination, basis: Basis = "best case") -> Activity:
     for shares, fed in ((even, inputs), (even, _pooled(inputs)), (flow.busy, inputs)):
         if not (work := workload(seen.spread, shares, fed, outputs)).unmet:
             break
-    return _activity(seen, work, basis, fed, outputs)
+    return _activity(seen, work, basis, fed, outputs, _solar_watts(seen, flow.watts))
+
+
+def _solar_watts(seen: Examination, generated: float) -> dict[int, Watts]:
+    """By panel. They go before engines, and give less than the light allows only where less is generated in all."""
+    lit = modelled_panels(seen.topology, seen.factory) & seen.topology.power.networks_of.keys()
+    peaks = {index: solar_field(seen.topology, seen.factory, [index]).peak_watts for index in lit}
+    share = min(MEAN_LIGHT, generated / (sum(peaks.values()) or 1))
+    return {index: Watts(0, share * peak, peak) for index, peak in peaks.items()}
 
 
 def _pooled(inputs: Sequence[Port]) -> tuple[Port, ...]:
@@ -57,22 +67,29 @@ def unrated_activity(seen: Examination) -> Activity:
         tuple(port.model_copy(update={"per_minute": None}) for port in ports)
         for ports in (seen.factory.inputs, seen.factory.outputs)
     )
-    return _activity(seen, _NO_WORK, None, inputs, outputs)
+    return _activity(seen, _NO_WORK, None, inputs, outputs, {})
 
 
 def _activity(
-    seen: Examination, work: Workload, basis: Basis | None, inputs: Sequence[Port], outputs: Sequence[Port]
+    seen: Examination,
+    work: Workload,
+    basis: Basis | None,
+    inputs: Sequence[Port],
+    outputs: Sequence[Port],
+    solar: Mapping[int, Watts],
 ) -> Activity:
     unknown = seen.unrated.feeding if basis else set(range(len(seen.spread.network.tiles)))
-    reader = _ActivityReader(seen, work, Passing(seen.spread, work.traffic, inputs), unknown)
+    reader = _ActivityReader(seen, work, Passing(seen.spread, work.traffic, inputs), unknown, solar)
     entities = {(e.name, e.x, e.y): reader.read(i) for i, e in enumerate(seen.control.watching(seen.layout.entities))}
     return Activity(basis, entities, tuple(inputs), tuple(outputs))
 
 
 class _ActivityReader:
-    def __init__(self, seen: Examination, work: Workload, passing: Passing, unknown: Set[int]) -> None:
+    def __init__(
+        self, seen: Examination, work: Workload, passing: Passing, unknown: Set[int], solar: Mapping[int, Watts]
+    ) -> None:
         self._spread, self._network, self._topology = seen.spread, seen.spread.network, seen.topology
-        self._work, self._passing = work, passing
+        self._work, self._passing, self._solar = work, passing, solar
         self._unknown = unknown  # the nodes that have no rate
 
     def read(self, index: int) -> EntityActivity:
@@ -124,6 +141,8 @@ class _ActivityReader:
         if self._topology.layout.entities[index].name not in game.entities:
             return activity
         kind = self._topology.kind(index, game.entities)
+        if index in self._solar:
+            return replace(activity, generates=self._solar[index])
         if isinstance(kind, Other) and kind.max_watts:
             return replace(activity, rated=False, generates=Watts(most=kind.max_watts))
         if kind.energy.source != "electric":

@@ -27,8 +27,8 @@ class Workload:
     unmet: bool  # some machine or output cannot get what it takes, or an inserter would have too much to do
 
 
-def simulated_shares(spread: Spread, simulation: Simulation) -> Shares:
-    """A simulation has no share for engines, which divide the load, nor for offshore pumps and burner inserters."""
+def simulated_shares(spread: Spread, simulation: Simulation, solar_watts: float = 0) -> Shares:
+    """A simulation has no share for engines, which divide what panels leave, nor for pumps and burner inserters."""
     network = spread.network
     machines = {(machine.x, machine.y): machine for machine in simulation.machines}
     capacity = sum(max(0, -worker.duties.watts) for worker in network.workers.values())
@@ -38,7 +38,7 @@ def simulated_shares(spread: Spread, simulation: Simulation) -> Shares:
             jobs = spread.jobs(worker)
             shares[index] = [machine.working * (len(jobs) == 1 or job.name == machine.recipe) for job in jobs]
         elif worker.duties.watts < 0:
-            shares[index] = [min(1, simulation.generated_watts / capacity)]
+            shares[index] = [min(1, max(simulation.generated_watts - solar_watts, 0) / capacity)]
     return _calibrated(spread, shares, simulation)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from layoutkit.blueprint.unmodelled import CIRCUIT_CONDITION, EMPTY_FILTER, OPEN_RECIPES, QUALITY_MODULES, SWITCHES
+from layoutkit.model.factory import Factory
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.standing import Complaint, grouped
 from layoutkit.verify.faults.words import finding, listed
@@ -11,24 +12,27 @@ from layoutkit.verify.flow.unknowns import Unknowns
 from layoutkit.verify.topology.grid import ahead
 from layoutkit.verify.topology.power import has_unknown_poles, is_platform
 from layoutkit.verify.topology.read import Topology
+from layoutkit.verify.topology.sun import PANEL, modelled_panels
 
 _SCENERY = ("lamp", "wall", "gate", "display-panel", "constant-combinator")  # they move nothing
 _FAMILIES = {
     "Trains": ("rail", "wagon", "locomotive", "train"),
     "Robots": ("robo", "logistic"),
     "Circuits": ("combinator", "speaker", "switch"),
-    "Heat and solar power": ("heat", "reactor", "solar", "accumulator", "fusion"),
+    "Sources of power and heat": ("heat", "solar", "accumulator", "fusion"),
 }
 
 
-def unmodelled_notes(topology: Topology) -> list[Finding]:
+def unmodelled_notes(topology: Topology, factory: Factory) -> list[Finding]:
     game, entities = topology.game, topology.layout.entities
     families: dict[str, list[int]] = {}
+    solar = (PANEL, "accumulator") if modelled_panels(topology, factory) else ()
+    known = {*_SCENERY, *solar, "reactor", "heat-pipe"}
     for index, entity in enumerate(entities):
         kind = game.entities.get(entity.name)
         if kind is None:
             families.setdefault(f"Entities that {game.name} lacks", []).append(index)
-        elif (entity.name in game.others and kind.type not in _SCENERY) or kind.type == "logistic-container":
+        elif (entity.name in game.others and kind.type not in known) or kind.type == "logistic-container":
             family = next((f for f, words in _FAMILIES.items() if any(word in kind.type for word in words)), None)
             families.setdefault(family or "Some entities", []).append(index)
     notes = []
@@ -52,8 +56,9 @@ def _unmodelled_settings(topology: Topology) -> Iterator[Complaint]:
         settings = [setting for setting in entity.unmodelled if setting != EMPTY_FILTER]
         if entity.condition and not topology.reads_only_tanks(index):
             settings.append(CIRCUIT_CONDITION)
-        if game.entities[entity.name].energy.source == "other" and entity.name not in game.others:
-            yield "not-modelled", entity, "This needs heat, which is not modelled. It is taken to get enough."
+        unfed = game.entities[entity.name].energy.source == "other" and not topology.heat.is_modelled(index)
+        if unfed and entity.name not in game.others:
+            yield "not-modelled", entity, "This needs heat, which no reactor here gives. It is taken to get enough."
         for setting in settings:
             stance = " It is taken to run freely." * (setting in SWITCHES)
             stance += " Items of all qualities are counted together." * (setting == QUALITY_MODULES)

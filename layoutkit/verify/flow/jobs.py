@@ -1,4 +1,4 @@
-"""What each machine, drill, boiler, engine and offshore pump does in a minute at full speed."""
+"""What each machine, drill, boiler, reactor, engine and offshore pump does in a minute at full speed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ from layoutkit.verify.flow.lanes import TICKS_A_MINUTE
 from layoutkit.verify.topology.ground import faces_water
 from layoutkit.verify.topology.read import Topology
 from layoutkit.verify.topology.recipes import furnace_recipes
-from layoutkit.verify.topology.work import craft_of, engine_watts
+from layoutkit.verify.topology.work import craft_of, engine_watts, firing_of
 
 WATER = "water"  # what a site's water gives
 
@@ -53,6 +53,10 @@ def duties_of(index: int, topology: Topology, factory: Factory) -> Duties | None
         cold, hot = (box.filter or WATER for box in (boiler.fluid_boxes[0], boiler.fluid_boxes[-1]))
         job = Job(hot, {cold: boiler.input_per_tick * TICKS_A_MINUTE}, {hot: boiler.output_per_tick * TICKS_A_MINUTE})
         return _powered(game, boiler, (job,))
+    if name in game.reactors:
+        firing = firing_of(topology, index)
+        job = Job("heat", {}, {item: 60 * rate for item, rate in firing.spent.items()})
+        return Duties((job,), firing.watts, fuels_of(game, game.reactors[name].energy))
     if name in game.generators and (steam := game.generators[name].fluid_boxes[0].filter):
         generator = topology.kind(index, game.generators)
         return Duties((Job("power", {steam: generator.per_tick * TICKS_A_MINUTE}, {}),), -engine_watts(topology, index))

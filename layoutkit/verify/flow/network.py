@@ -140,7 +140,7 @@ def _corner(entity: Entity) -> Tile:
 
 def _add_workers(network: Network, factory: Factory) -> None:
     topology, game = network.topology, network.topology.game
-    working = {*game.machines, *game.drills, *game.boilers, *game.generators, *game.pumps}
+    working = {*game.machines, *game.drills, *game.boilers, *game.reactors, *game.generators, *game.pumps}
     for index, entity in enumerate(topology.layout.entities):
         duties = duties_of(index, topology, factory) if entity.name in working else None
         if (inserter := game.inserters.get(entity.name)) and inserter.energy.source == "burner":

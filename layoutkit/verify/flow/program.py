@@ -15,6 +15,7 @@ from layoutkit.verify.flow.grids import Grid, steam_grids
 from layoutkit.verify.flow.network import Worker
 from layoutkit.verify.flow.solving import solve
 from layoutkit.verify.flow.spread import Spread
+from layoutkit.verify.topology.work import firing_of
 
 _NOISE = 1e-9
 _SLACK = 1e-8  # of a rate that a later solve must keep
@@ -25,7 +26,7 @@ Term = tuple[pywraplp.Variable, float]
 class Limit(NamedTuple):
     """Something that is used to the full, where more of it would raise the rate."""
 
-    kind: Literal["lane", "mover", "worker", "pipe", "power"]
+    kind: Literal["lane", "mover", "worker", "pipe", "power", "heat", "sun"]
     tile: Tile
     subject: str  # the item that it moves, or the job that it does
     per_minute: float
@@ -79,7 +80,7 @@ def solve_flow(spread: Spread, factory: Factory, exceptions: Exceptions, control
             share.SetLb(0)
             program.maximise([(share, 1)])
         limits = limits if least > _NOISE else program.limits()
-    if goals and goals[0].terms is program.exported:
+    if any(goal.terms is program.exported or goal.terms is program.generated for goal in goals):
         limits = [limit for limit in limits if limit.kind != "power"]
     program.spare_the_inputs(goals)
     return program.flow(least, limits)
@@ -97,6 +98,7 @@ class _Program:
         self.made: defaultdict[str, list[Term]] = defaultdict(list)
         self.bounds: list[tuple[pywraplp.Constraint, Limit]] = []
         self.exported: list[Term] = []  # megawatts
+        self.generated: list[Term] = []  # megawatts too, with what the factory draws itself
         self.discarded: list[Term] = []
 
         self.supplies = [self._attach(self.network.port_nodes(p), p.item, 1) for p in factory.inputs]
@@ -107,6 +109,7 @@ class _Program:
             self._work(index, worker)
         self._limit_movers()
         self._limit_lanes()
+        self._balance_heat()
         for grid in steam_grids(self.network.topology, factory):
             self._balance_power(grid)
         for terms in self.balances.values():
@@ -127,6 +130,7 @@ class _Program:
     def goals(self) -> list[_Goal]:
         """Each output with its stated rate; or, where none states one, each item with the most that could be made."""
         goals = [_Goal(self.made[item], rate) for item, rate in self.factory.made_in_place.items() if rate > 0]
+        goals += [_Goal(self.generated, self.factory.load_watts / 1e6)] if self.factory.load_watts else []
         pooled: dict[str, list[Term]] = {}
         for port, terms in zip(self.factory.outputs, self.deliveries, strict=True):
             if port.per_minute:
@@ -144,7 +148,10 @@ class _Program:
             if not any(item in job.needs and job.gains(item) for job in worker.duties.jobs[:1])
         }
         goals = [_Goal(terms, sum(r for _, r in self.made[item]) or 1, item in used) for item, terms in pooled.items()]
-        return goals or ([_Goal(self.exported, 1)] if self.exported else [])
+        spent = {item.burnt_result for item in self.network.topology.game.items.values()}
+        if self.exported and pooled.keys() <= spent:  # a power station, which has at most its spent fuel to give
+            goals.append(_Goal(self.exported, 1))
+        return goals
 
     def maximise(self, terms: Iterable[Term]) -> bool:
         objective = self.solver.Objective()
@@ -169,8 +176,7 @@ class _Program:
         return [limit for _, limit in self.bounds if limit.kind == "power"]
 
     def flow(self, share: float, limits: list[Limit]) -> Flow:
-        workers = self.network.workers
-        generated = sum(_value(terms) * max(0, -workers[index].duties.watts) for index, terms in self.busy.items())
+        generated = 1e6 * _value(self.generated)
         made = {item: rate for item, terms in self.made.items() if (rate := _value(terms)) > _NOISE}
         supplied, delivered = list(map(_value, self.supplies)), list(map(_value, self.deliveries))
         busy = {index: [_value([term]) for term in terms] for index, terms in self.busy.items() if terms}
@@ -241,6 +247,20 @@ class _Program:
             if entering := [term for item in items for term in self.balances[node, item] if term[1] > 0]:
                 self.row(entering, 0, capacity, Limit("lane", runs.starts[node], items[0], capacity, 0))
 
+    def _balance_heat(self) -> None:
+        """What reactors give with all their neighbours burning. How far heat gets is left to the simulator."""
+        topology, workers = self.network.topology, self.network.workers
+        for number, members in enumerate(topology.heat.members):
+            drawn: list[Term] = []
+            for index in (index for index in members if index in workers):
+                watts = workers[index].duties.watts
+                if index in topology.heat.neighbours:
+                    watts *= -1 - firing_of(topology, index).bonus * len(topology.heat.neighbours[index])
+                drawn += [(variable, watts / 1e6) for variable, _ in self.busy[index]]
+            if drawn and number not in topology.heat.granted:
+                first = topology.layout.entities[members[0]]
+                self.row(drawn, -math.inf, 0, Limit("heat", (first.x, first.y), first.name, 0, 0))
+
     def _balance_power(self, grid: Grid) -> None:
         network = self.network
         spare = self.variable()
@@ -251,8 +271,14 @@ class _Program:
                 drawn += [(variable, network.workers[index].duties.watts / 1e6) for variable, _ in self.busy[index]]
             elif mover := network.movers.get(index):
                 drawn += [(variable, mover.watts / mover.per_minute / 1e6) for variable, _ in self.moved.get(index, ())]
+        self.generated += [(variable, -weight) for variable, weight in drawn if weight < 0]
         entities, generators = network.topology.layout.entities, network.topology.game.generators
         first = next((entities[i] for i in grid.members if entities[i].name in generators), entities[grid.members[0]])
+        if grid.solar_watts:
+            sun = self.variable()
+            self.row([(sun, 1)], 0, grid.solar_watts / 1e6, Limit("sun", (first.x, first.y), first.name, 0, 0))
+            self.generated.append((sun, 1))
+            drawn.append((sun, -1))
         idle = grid.idle_watts / 1e6
         self.row(drawn, -idle, -idle, Limit("power", (first.x, first.y), first.name, 0, 0))
 

@@ -13,6 +13,9 @@ def carry_over(old: Running, new: Running) -> None:
         before = places.get((entity.name, entity.x, entity.y), -1)
         if before in old.tables.holder_of and index in new.tables.holder_of:
             _carry_holder(old, old.tables.holder_of[before], new, new.tables.holder_of[index])
+        if before in old.tables.cell_of and index in new.tables.cell_of:
+            temperature = old.rows["cells"]["temperature"][old.tables.cell_of[before]]
+            new.rows["cells"]["temperature"][new.tables.cell_of[index]] = temperature
         if before in old.tables.inserter_of and index in new.tables.inserter_of:
             for column in ("item", "held", "dropping"):
                 new.rows["inserters"][column][new.tables.inserter_of[index]] = old.rows["inserters"][column][

@@ -21,6 +21,7 @@ class Snapshot:
     spent: Floats  # ticks working and ticks blocked, by holder
     energy: Floats  # asked and generated, by grid
     levels: Floats  # by buffer
+    temperatures: Floats  # by heat cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +45,8 @@ def snapshot_of(run: Running, levels: Sequence[Floats] = ()) -> Snapshot:
     slots, grids = run.rows["slots"], run.rows["grids"]
     integrals = slots["total"] * run.tick - slots["moment"]
     energy = np.stack([grids["asked"], grids["generated"]])
-    return Snapshot(
-        run.tick, slots["total"].copy(), integrals, run.time_spent(), energy, np.mean([*levels, levels_of(run)], axis=0)
-    )
+    level, temperatures = np.mean([*levels, levels_of(run)], axis=0), run.rows["cells"]["temperature"].copy()
+    return Snapshot(run.tick, slots["total"].copy(), integrals, run.time_spent(), energy, level, temperatures)
 
 
 def read(five: Sequence[Snapshot]) -> Reading:

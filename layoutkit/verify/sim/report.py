@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layoutkit.model.factory import Port
-from layoutkit.model.simulation import MachineShare, Sample, Simulation
+from layoutkit.model.simulation import HeldLoad, MachineShare, Sample, Simulation
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND, UNPOWERED
 from layoutkit.verify.sim.steady import SteadyRun, stated_rates
+from layoutkit.verify.topology.sun import planet_of
 
 _MINUTE = 60 * TICKS_PER_SECOND
 _NEARLY = 0.005  # a shortfall of this share does not count as warming up
@@ -29,6 +30,9 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
     notes = [*tables.notes, *([] if outcome.settled else ["Buffers were still changing when the run ended."])]
     if (outcome.lasting < 1 - _NEARLY).any():
         notes.append("Some surplus was still backing up. The figures of its machines are those for full belts.")
+    load = _held_load(run)
+    if load and load.holds:
+        warmup = load.from_seconds * TICKS_PER_SECOND
     return Simulation(
         produced_per_minute=_rounded(run.by_item(rates, run.produces & _in_use(run))),
         delivered_per_minute=_rounded({port.item: 0.0 for port in tables.factory.outputs} | delivered),
@@ -45,7 +49,21 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
         ),
         power_satisfaction=round(float((generated[asked > 0] / asked[asked > 0]).min(initial=1)), 4),
         generated_watts=round(generated.sum() * TICKS_PER_SECOND / reading.ticks),
+        load=load,
         notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _held_load(run: Running) -> HeldLoad | None:
+    factory, grids = run.tables.factory, run.rows["grids"]
+    if not factory.load_watts:
+        return None
+    short_at = int(min(grids["short_at"][grids["load"] > 0], default=run.tick))
+    return HeldLoad(
+        watts=factory.load_watts,
+        from_seconds=round(short_at / TICKS_PER_SECOND, 1),
+        held_seconds=round((run.tick - short_at) / TICKS_PER_SECOND, 1),
+        day_seconds=max(planet_of(run.topology.game, factory).day_ticks, 1) / TICKS_PER_SECOND,
     )
 
 
@@ -86,8 +104,9 @@ def _outputs(run: Running, rates: Floats) -> Iterator[Port]:
 def _machines(run: Running, outcome: SteadyRun) -> Iterator[MachineShare]:
     game, tables, reading = run.topology.game, run.tables, outcome.reading
     shares = ((reading.last.spent - reading.first.spent) / reading.ticks).clip(0, 1)
+    working_kinds = {*game.machines, *game.drills, *game.boilers, *game.reactors}
     for index, entity in enumerate(run.topology.layout.entities):
-        if entity.name not in game.machines and entity.name not in game.drills and entity.name not in game.boilers:
+        if entity.name not in working_kinds:
             continue
         number = tables.holder_of.get(index)
         recipe, working, blocked, lacks = None, 0.0, 0.0, None
@@ -96,7 +115,7 @@ def _machines(run: Running, outcome: SteadyRun) -> Iterator[MachineShare]:
             lasting = outcome.lasting[tables.holders[number].first_slot]
             working = round(float(shares[0, number] * lasting), 4)
             blocked = round(min(float(shares[:, number].sum()), 1) - working, 4) + 0.0
-            lacks = _lacks(run, number) if 1 - working - blocked > _NEARLY else None
+            lacks = _lacks(run, index, number) if 1 - working - blocked > _NEARLY else None
         starved = round(1 - working - blocked, 4) + 0.0
         yield MachineShare(
             name=entity.name, x=entity.x, y=entity.y, recipe=recipe,
@@ -104,14 +123,16 @@ def _machines(run: Running, outcome: SteadyRun) -> Iterator[MachineShare]:
         )  # fmt: skip
 
 
-def _lacks(run: Running, number: int) -> str | None:
+def _lacks(run: Running, index: int, number: int) -> str | None:
     holder = run.rows["holders"][number]
     grid = run.rows["actors"]["grid"][holder["actor"]]
     if grid == UNPOWERED or run.rows["grids"]["satisfaction"][grid] < 1:
         return "power"
     if holder["lacks"] >= 0:
         return str(run.names[run.rows["slots"]["item"][holder["lacks"]]])
-    return "fuel" if holder["burns"] else None
+    if not holder["burns"]:
+        return None
+    return "fuel" if run.topology.kind(index, run.topology.game.entities).energy.source == "burner" else "heat"
 
 
 def _totals_by_item(run: Running, outcome: SteadyRun) -> dict[str, Floats]:

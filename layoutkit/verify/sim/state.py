@@ -16,7 +16,7 @@ WHEEL = 512  # ticks in one turn of the timing wheel
 _MAX_ACTORS, _MAX_CELLS = 900_000, 30_000_000
 MIXED = -2  # in Track.only
 
-PASS, SPLIT, DRAIN, FEED, MACHINE, INSERTER, SEGMENT, GRID = range(8)  # kinds of actor
+PASS, SPLIT, DRAIN, FEED, MACHINE, INSERTER, SEGMENT, GRID, HEAT = range(9)  # kinds of actor
 CRAFTER, CHEST, GROUND, SOURCE, SINK = range(5)  # kinds of holder
 INGREDIENT, FUEL, PRODUCT, STOCK = range(4)  # roles of a slot
 STARVED, WORKING, BLOCKED = range(3)  # states of a crafter
@@ -211,6 +211,51 @@ class GridRow:
     end_member: int = 0
     asked: float = 0  # joules so far
     generated: float = 0
+    load: float = 0  # joules a tick that it must give, with what its own members draw
+    behind: float = 0  # joules of it that are owed
+    short_at: int = 0  # the last tick on which it fell short
+    solar: float = 0  # joules a tick at noon
+    day: int = 1  # ticks
+    first_noon: float = 0  # in days, as are the next two
+    dark_from: float = 0  # after noon
+    twilight: float = 0
+    capacity: float = 0  # joules, of its accumulators
+    flow: float = 0  # and joules a tick
+    stored: float = 0
+
+
+@dataclass(slots=True)
+class HeatCell:
+    """A heat pipe, or the heat side of a reactor or a heat exchanger."""
+
+    temperature: float
+    capacity: float  # joules a degree
+    least: float  # the temperature below which its holder draws nothing
+    most: float
+    holder: int = -1
+    joules: float = 0  # a tick, that its holder gives while it works; negative where it draws
+    bonus: float = 0  # the share more for each neighbour that works
+    first_neighbour: int = 0  # a span of `links`, which name holders
+    end_neighbour: int = 0
+    gain: float = 0  # joules on each tick of this step
+    inflow: float = 0  # joules on this tick
+
+
+@dataclass(slots=True)
+class HeatLink:
+    a: int
+    b: int
+    conductance: float  # joules a tick, for each degree past the gradient
+    gradient: float
+
+
+@dataclass(slots=True)
+class HeatNetwork:
+    first_cell: int
+    end_cell: int = 0
+    first_link: int = 0  # a span of `heat_links`
+    end_link: int = 0
+    wanting_at: int = -1  # the last tick on which something got less heat than it wanted
 
 
 @record
@@ -237,6 +282,9 @@ class World:
     segments: Array[SegmentRow] = sized(80_000)
     valves: Array[Valve] = sized(200_000)
     grids: Array[GridRow] = sized(10_000)
+    cells: Array[HeatCell] = sized(300_000)
+    heat_links: Array[HeatLink] = sized(600_000)
+    heat_networks: Array[HeatNetwork] = sized(50_000)
 
 
 TABLES = (
@@ -251,4 +299,7 @@ TABLES = (
     "segments",
     "valves",
     "grids",
+    "cells",
+    "heat_links",
+    "heat_networks",
 )

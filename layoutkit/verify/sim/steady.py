@@ -14,6 +14,7 @@ from layoutkit.verify.sim.ledger import Ledger, lasting_shares, ledger_of
 from layoutkit.verify.sim.reading import Reading, Snapshot, read, read_roughly, snapshot_of
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
+from layoutkit.verify.sim.warmth import heat_is_steady
 
 _AGREEMENT = 5e-3  # of deliveries, between readings of half the length, whose errors are four times as large
 _FIRST_STRIDE = 15 * TICKS_PER_SECOND
@@ -79,9 +80,12 @@ class Settler:
         work = (base + each * len(run.rows["actors"]) for base, each in (_EXACT_WORK, _HARD_WORK, _MOST_WORK))
         exact, hard, most = (run.events + events for events in work)
         stride = max(_FIRST_STRIDE, run.rows["jobs"]["ticks"].max(initial=0))
+        grids = run.rows["grids"]
+        day = int(grids["day"][grids["solar"] > 0].max(initial=1))  # sunlight is read over whole days
         start, snapshots = run.tick, [snapshot_of(run)]
         while True:
-            snapshots = [*snapshots[-16:], self.run_for(int(max(stride, _GROWTH * (run.tick - start))))]
+            ticks = int(max(stride, _GROWTH * (run.tick - start)))
+            snapshots = [*snapshots[-16:], self.run_for(ticks + -ticks % day)]
             is_hard = run.events > hard
             readings = [read(snapshots[-1 - 4 * step :: step]) for step in (4, 2, 1) if len(snapshots) > 4 * step]
             if self._control.stopped:
@@ -93,7 +97,8 @@ class Settler:
                     return self._outcome(reading, shares)
             if readings and (run.events > most or run.tick > _LONGEST):
                 return self._outcome(readings[len(readings) // 2], None)
-            filling = run.events > exact and all(shares is None for _, shares in lasting)
+            # A load is held only through time that was really run.
+            filling = run.events > exact and all(shares is None for _, shares in lasting) and not grids["load"].any()
             if filling and any(self._jump(ledger, is_hard) for ledger in reversed(ledgers)):
                 stride = max(stride, _GROWTH * run.tick / 3)
                 start, snapshots = run.tick, [snapshot_of(run)]
@@ -115,6 +120,8 @@ class Settler:
 
     def _lasting(self, ledger: Ledger, is_hard: bool) -> Floats | None:
         """The share of each slot's rate that will last, or None while the deliveries may still change."""
+        if not heat_is_steady(self._run, ledger.reading):
+            return None
         if ledger.balanced:
             return np.ones(len(ledger.flows))
         delivered = self._run.by_item(ledger.reading.rates, self._run.delivers)

@@ -19,7 +19,7 @@ _DEPOT_TYPES = (
     "legacy-curved-rail", "infinity-container", "linked-container", "proxy-container", "temporary-container",
     "agricultural-tower",
 )  # fmt: skip
-_CONSUMER_TYPES = ("reactor", "fusion-reactor", "burner-generator", "roboport", "ammo-turret", "artillery-turret")
+_CONSUMER_TYPES = ("fusion-reactor", "burner-generator", "roboport", "ammo-turret", "artillery-turret")
 _MOVER_TYPES = ("loader", "loader-1x1", "linked-belt", "lane-splitter", "thruster")
 _FILLED_BY_ROBOTS = ("requester", "buffer", "storage")
 _WIDEST = 6  # tiles that an unknown entity is taken to reach past its middle

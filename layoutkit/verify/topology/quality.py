@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Beacon, Boiler, Effect, Generator, Inserter, Machine, Pole, Prototype
+from layoutkit.game.prototypes import Beacon, Boiler, Effect, Generator, Inserter, Machine, Other, Pole, Prototype
 
 _Kind = TypeVar("_Kind", bound=Prototype)
 
@@ -59,6 +59,12 @@ def _improved(kind: Prototype, level: int, beacon_power: float) -> Prototype:
             changes = scaled("input_per_tick", "output_per_tick") | drawing(factor)
         case Generator():
             changes = scaled("per_tick", "max_watts")
+        case Other(type="reactor") if kind.heat:
+            changes = {"heat": kind.heat.model_copy(update={"watts": kind.heat.watts * factor})}
+        case Other(type="solar-panel"):
+            changes = scaled("max_watts")
+        case Other(type="accumulator"):
+            changes = {"stored_joules": kind.stored_joules * (1 + level)}
         case _:
             changes = scaled("per_tick") if kind.type == "offshore-pump" else {}
     return kind.model_copy(update=changes)

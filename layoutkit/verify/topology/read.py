@@ -16,6 +16,7 @@ from layoutkit.verify.topology.ends import InserterEnds, ReachedTile, drop_end, 
 from layoutkit.verify.topology.fluids import Fluids, read_fluids
 from layoutkit.verify.topology.grid import occupants
 from layoutkit.verify.topology.ground import Deposit, read_deposits
+from layoutkit.verify.topology.heat import HeatNetworks, read_heat
 from layoutkit.verify.topology.outside import Outside, read_outside
 from layoutkit.verify.topology.power import Power, read_circuits, read_power
 from layoutkit.verify.topology.quality import at_quality
@@ -39,6 +40,7 @@ class Topology:
     circuits: Mapping[int, list[list[int]]]
     beacons: Mapping[int, list[int]]  # by the machine, drill or lab that they reach
     outside: Outside
+    heat: HeatNetworks
 
     def kind(self, entity: int, table: Mapping[str, _Kind]) -> _Kind:
         """An entity's prototype, from one of the game's tables, with the figures of its quality."""
@@ -92,5 +94,6 @@ def read_topology(layout: Layout, game: Game, factory: Factory | None = None, co
     control.check()
     power, circuits, beacons = read_power(layout, game, at), read_circuits(layout), read_beacons(layout, game, at)
     return Topology(
-        layout, game, at, belts, inserters, drill_outputs, deposits, recipes, fluids, power, circuits, beacons, outside
-    )
+        layout, game, at, belts, inserters, drill_outputs, deposits, recipes, fluids, power, circuits, beacons, outside,
+        read_heat(layout, game, at),
+    )  # fmt: skip

@@ -1,4 +1,4 @@
-"""How fast a machine crafts and an engine generates where it stands."""
+"""How fast a machine crafts, a reactor burns and an engine generates where it stands."""
 
 from typing import NamedTuple
 
@@ -28,6 +28,22 @@ def craft_of(topology: Topology, index: int, recipe: Recipe, research: float) ->
         for used in recipe.ingredients
     )
     return Craft(seconds, ingredients, boost.productivity, watts)
+
+
+class Firing(NamedTuple):
+    watts: float  # of heat, without neighbours
+    bonus: float  # the share of that which each burning neighbour adds
+    spent: dict[str, float]  # what its fuel leaves, a second
+
+
+def firing_of(topology: Topology, index: int) -> Firing:
+    """What is left of the fuel is known where the reactor has only one to burn."""
+    reactor = topology.kind(index, topology.game.reactors)
+    assert reactor.heat
+    watts, energy = reactor.heat.watts, reactor.energy
+    fuels = [item for item in topology.game.items.values() if item.fuel_category in energy.fuel_categories]
+    spent = {f.burnt_result: watts / energy.effectivity / f.fuel_joules for f in fuels if f.burnt_result}
+    return Firing(watts, reactor.heat.neighbour_bonus, spent if len(fuels) == 1 else {})
 
 
 def engine_watts(topology: Topology, index: int) -> float:

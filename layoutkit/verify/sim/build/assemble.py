@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.verify.sim.build.grids import assign_grids, connect_grids
+from layoutkit.verify.sim.build.heat import build_heat
 from layoutkit.verify.sim.build.holders import build_holders, items_present
 from layoutkit.verify.sim.build.inserters import build_inserters
 from layoutkit.verify.sim.build.plumbing import build_plumbing
@@ -23,6 +24,7 @@ def assemble(topology: Topology, factory: Factory, control: Control, *, by_hand:
     build_holders(tables, present)
     build_inserters(tables, present)
     build_plumbing(tables)
+    build_heat(tables)
     connect_grids(tables)
     _list_taps(tables)
     _list_inserters(tables)
@@ -71,5 +73,5 @@ def _moves_things(tables: Tables, index: int) -> bool:
     """Whether it is one of the entities outside the model that would change the flows in the game."""
     entity = tables.topology.layout.entities[index]
     kind = tables.topology.game.others.get(entity.name)
-    words = ("loader", "wagon", "train-stop", "roboport", "linked", "infinity", "valve", "lane-splitter", "reactor")
+    words = ("loader", "wagon", "train-stop", "roboport", "linked", "infinity", "valve", "lane-splitter", "fusion")
     return kind is not None and any(word in kind.type for word in words)

@@ -1,29 +1,52 @@
 """Electric networks as grids."""
 
+from collections import Counter, defaultdict
+
 from layoutkit.verify.sim.build.tables import Tables, add
 from layoutkit.verify.sim.state import GRID, TICKS_PER_SECOND, UNLIMITED, UNPOWERED, GridRow
+from layoutkit.verify.topology import sun
 
 
 def assign_grids(tables: Tables) -> None:
-    """Power is unlimited, unless the factory has engines of its own or stands on a site that needs them."""
+    """Power is unlimited, unless the factory has engines or panels of its own, or stands on a site that needs them."""
     topology, game, site = tables.topology, tables.topology.game, tables.factory.site
     power, entities = topology.power, topology.layout.entities
     tables.grids += [GridRow(satisfaction=1), GridRow(satisfaction=0)]
-    engines = [index for index in power.generators if entities[index].name in game.generators]
+    panels, load = sun.modelled_panels(topology, tables.factory), tables.factory.load_watts
+    engines = [index for index in power.generators if entities[index].name in game.generators or index in panels]
     if len(engines) < len(power.generators):
-        tables.notes.append("Only steam engines and turbines are modelled as sources of power, so power is unlimited.")
+        tables.notes.append("Not all its sources of power are modelled, so power is unlimited.")
     elif site.power == "steam" if site else engines:
         # Engines with no machines to drive are a power station, which feeds a network outside.
-        exports = site is None and not any(e.name in game.machines or e.name in game.drills for e in entities)
+        exports = not (site or load or any(e.name in game.machines or e.name in game.drills for e in entities))
         if exports:
-            tables.notes.append("The engines run flat out, as if wired to a network that takes all their power.")
+            tables.notes.append("It runs flat out, as if wired to a network that takes all its power.")
         driven = sorted({network for index in engines for network in power.networks_of.get(index, ())[:1]})
         grids = {network: add(tables.grids, GridRow(float(exports), exports=int(exports))) for network in driven}
         for index, networks in power.networks_of.items():
             own = [grids[network] for network in networks if network in grids]
             tables.grid_of[index] = own[0] if own else UNLIMITED if exports else UNPOWERED
+        _add_sun_and_load(tables, engines)
         return
     tables.grid_of = dict.fromkeys(power.networks_of, UNLIMITED)
+
+
+def _add_sun_and_load(tables: Tables, sources: list[int]) -> None:
+    """A run starts in the morning, when the light has risen to its mean. The load is on the largest network."""
+    topology, factory = tables.topology, tables.factory
+    members: dict[int, list[int]] = defaultdict(list)
+    for index, number in tables.grid_of.items():
+        members[number].append(index)
+    sizes = Counter(tables.grid_of[index] for index in sources if index in tables.grid_of)
+    for number in sizes:
+        grid, field = tables.grids[number], sun.solar_field(topology, factory, members[number])
+        grid.solar, grid.day = field.peak_watts / TICKS_PER_SECOND, round(field.day_seconds * TICKS_PER_SECOND)
+        grid.twilight, grid.dark_from = sun.TWILIGHT, sun.FULL_LIGHT / 2 + sun.TWILIGHT
+        grid.first_noon = grid.dark_from - sun.MEAN_LIGHT * sun.TWILIGHT
+        if factory.load_watts:
+            grid.capacity, grid.flow = field.stored_joules, field.flow_watts / TICKS_PER_SECOND
+    for number, _ in sizes.most_common(1):
+        tables.grids[number].load = factory.load_watts / TICKS_PER_SECOND
 
 
 def connect_grids(tables: Tables) -> None:

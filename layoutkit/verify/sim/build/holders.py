@@ -1,4 +1,4 @@
-"""Machines, drills, boilers, engines and chests as holders with slots."""
+"""Machines, drills, boilers, reactors and chests as holders with slots."""
 
 import math
 from collections.abc import Collection, Iterable, Sequence
@@ -29,12 +29,12 @@ from layoutkit.verify.sim.state import (
     Slot,
 )
 from layoutkit.verify.topology.recipes import furnace_recipes
-from layoutkit.verify.topology.work import Craft, craft_of
+from layoutkit.verify.topology.work import Craft, craft_of, firing_of
 
 _USUAL_STACKS = 40  # of a store whose size the pack does not give, such as a wagon that is yet to come
 _FUEL_LIMIT = 5  # items that inserters keep in a burner
 _SWING_SECONDS = 1.166  # inserters stock a machine for this long, and one craft more
-_BOIL_SECONDS = 0.5  # a boiler is run as a machine with a craft this long
+_BOIL_SECONDS = 0.5  # a boiler or a reactor is run as a machine with a craft this long
 _LANDING_SHARE = 0.01  # a pad unpacks a rocket in parts of this size, so launch products come at their mean rate
 _FEW_RECIPES = 8  # a furnace with more has only those whose ingredient exists in the factory
 
@@ -55,6 +55,7 @@ def items_present(tables: Tables, by_hand: bool) -> set[str]:
     present = {port.item for port in factory.inputs} | {charge.item for charge in factory.starter}
     present |= {product.item for recipe in recipes.values() for product in recipe.products}
     present |= {p.item for under in topology.deposits.values() for deposit in under for p in deposit.resource.products}
+    present |= {item for reactor in topology.heat.neighbours for item in firing_of(topology, reactor).spent}
     names = {entity.name for entity in topology.layout.entities}
     menus = [furnace_recipes(game, name) for name in names if _is_furnace(game, name)]
     if by_hand:
@@ -91,6 +92,10 @@ def build_holders(tables: Tables, present: Collection[str]) -> None:
         elif name in game.boilers:
             boiler = topology.kind(index, game.boilers)
             _add_crafter(tables, index, _boiler_tasks(tables, boiler), boiler.energy.watts, present)
+        elif name in game.reactors:
+            firing = firing_of(topology, index)
+            spent = _amounts({item: rate * _BOIL_SECONDS for item, rate in firing.spent.items()})
+            _add_crafter(tables, index, [_task(tables, "heat", _BOIL_SECONDS, (), spent, 0)], firing.watts, present)
         elif name in game.chests or (index in topology.outside.givers and index in served):
             _add_chest(tables, index, present)
 
@@ -153,7 +158,6 @@ def fuel_slots(tables: Tables, kind: Prototype, present: Collection[str]) -> lis
 
 
 def grid_for(tables: Tables, index: int, kind: Prototype) -> int:
-    """Heat is not modelled, so whatever runs on it gets enough."""
     return tables.grid_of.get(index, UNPOWERED) if kind.energy.source == "electric" else UNLIMITED
 
 
@@ -163,7 +167,10 @@ def _add_crafter(
     if not tasks:
         return
     kind = tables.topology.game.entities[tables.topology.layout.entities[index].name]
-    burns = kind.energy.source == "burner"
+    # What runs on heat is a burner with no slot for fuel, whose joules come from its heat cell.
+    burns = kind.energy.source == "burner" or (
+        kind.energy.source == "other" and tables.topology.heat.is_modelled(index)
+    )
     joules = watts / TICKS_PER_SECOND
     number = tables.holder_of[index] = tables.add_holder(CRAFTER, fuel_slots(tables, kind, present) if burns else ())
     holder = tables.holders[number]

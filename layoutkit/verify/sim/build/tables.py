@@ -50,6 +50,9 @@ class Tables:
     segments: list[state.SegmentRow] = field(default_factory=list)
     valves: list[state.Valve] = field(default_factory=list)
     grids: list[state.GridRow] = field(default_factory=list)
+    cells: list[state.HeatCell] = field(default_factory=list)
+    heat_links: list[state.HeatLink] = field(default_factory=list)
+    heat_networks: list[state.HeatNetwork] = field(default_factory=list)
     links: list[int] = field(default_factory=list)
 
     # How the layout maps to the rows. Segments keep the numbers that the topology gave them.
@@ -57,6 +60,7 @@ class Tables:
     holder_of: dict[int, int] = field(default_factory=dict)  # by entity
     inserter_of: dict[int, int] = field(default_factory=dict)  # by inserter or drill
     grid_of: dict[int, int] = field(default_factory=dict)  # by entity that a pole covers
+    cell_of: dict[int, int] = field(default_factory=dict)  # by entity whose heat is modelled
     job_names: list[str | None] = field(default_factory=list)
     fluid_of: dict[int, int] = field(default_factory=dict)  # by segment
     feeds: dict[int, list[int]] = field(default_factory=dict)  # the slots of each input port

@@ -5,10 +5,11 @@ from layoutkit.jit.decorators import entry, kernel
 from layoutkit.verify.sim.kernels.clock import book
 from layoutkit.verify.sim.kernels.fluids import run_segment
 from layoutkit.verify.sim.kernels.grids import run_grid
+from layoutkit.verify.sim.kernels.heat import run_heat
 from layoutkit.verify.sim.kernels.inserters import run_inserter
 from layoutkit.verify.sim.kernels.junctions import run_drain, run_feed, run_pass, run_splitter
 from layoutkit.verify.sim.kernels.machines import run_machine
-from layoutkit.verify.sim.state import DRAIN, FEED, INSERTER, MACHINE, NEVER, PASS, SEGMENT, SPLIT, WHEEL, World
+from layoutkit.verify.sim.state import DRAIN, FEED, HEAT, INSERTER, MACHINE, NEVER, PASS, SEGMENT, SPLIT, WHEEL, World
 
 
 @entry
@@ -52,5 +53,7 @@ def _run(w: World, number: int) -> None:
         run_splitter(w, w.junctions[row])
     elif kind == SEGMENT:
         run_segment(w, w.segments[row])
+    elif kind == HEAT:
+        run_heat(w, number, w.heat_networks[row])
     else:
         run_grid(w, number, w.grids[row])

@@ -1,4 +1,4 @@
-"""Electric networks that run on their own steam engines."""
+"""Electric networks that run on their own engines, solar panels and accumulators."""
 
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
@@ -7,6 +7,8 @@ from layoutkit.verify.sim.kernels.stores import tally
 from layoutkit.verify.sim.state import TINY, GridRow, World
 
 STEP = 13  # ticks between two balances; a prime, so that it samples every phase of an inserter's cycle
+_HELD = 0.995  # of its load, which a grid must give
+_MOST_BEHIND = 2  # ticks of that load; steam comes in batches here, and an empty pipe waits for the next
 
 
 @kernel
@@ -18,28 +20,48 @@ def run_grid(w: World, actor: int, grid: GridRow) -> None:
 
 @kernel
 def _balance(w: World, grid: GridRow) -> None:
-    """Engines share the load, and in a shortage everything slows in proportion."""
-    demand, supply = grid.drain * STEP, 0.0
+    """Panels go first, engines share the rest, and accumulators come last. In a shortage all slows in proportion."""
+    demand, steam = grid.drain * STEP, 0.0
     for link in range(grid.first_member, grid.end_member):
         member = w.actors[w.links[link]]
         demand += member.joules * STEP if member.left > TINY else 0.0
     for link in range(grid.first_engine, grid.first_member):
-        steam = w.slots[w.links[link]]
-        supply += min(steam.count, steam.amount * STEP) * steam.limit
-    if grid.exports:
-        demand = supply
-    elif demand > 0:
+        engine = w.slots[w.links[link]]
+        steam += min(engine.count, engine.amount * STEP) * engine.limit
+    sun = grid.solar * STEP * _light(w, grid)
+    supply = sun + steam + min(grid.stored, grid.flow * STEP)
+    demand = supply if grid.exports else max(demand, grid.load * STEP)
+    if demand > 0 and not grid.exports:
         _set_satisfaction(w, grid, min(1.0, supply / demand))
     generated = min(demand, supply)
     grid.asked += demand
     grid.generated += generated
-    if generated > 0:
-        for link in range(grid.first_engine, grid.first_member):
-            steam = w.slots[w.links[link]]
-            used = min(steam.count, steam.amount * STEP) * generated / supply
-            steam.count -= used
-            tally(w, steam, used)
-            stir(w, steam)
+    grid.behind = max(grid.behind + _HELD * demand - generated, 0.0)
+    if grid.behind > _MOST_BEHIND * grid.load:
+        grid.behind, grid.short_at = _MOST_BEHIND * grid.load, w.tick
+    charged = min(sun + steam - generated, grid.flow * STEP, grid.capacity - grid.stored)  # negative when they give
+    grid.stored = max(grid.stored + charged, 0.0)
+    if steam > 0 and generated + charged > sun:
+        _use_steam(w, grid, min(1.0, (generated + charged - sun) / steam))
+
+
+@kernel
+def _light(w: World, grid: GridRow) -> float:
+    """Full about noon, nil about midnight, and linear between."""
+    if grid.solar == 0:
+        return 0.0
+    from_noon = abs(((w.tick - STEP / 2) / grid.day - grid.first_noon + 0.5) % 1 - 0.5)
+    return min(1.0, max(0.0, (grid.dark_from - from_noon) / grid.twilight))
+
+
+@kernel
+def _use_steam(w: World, grid: GridRow, share: float) -> None:
+    for link in range(grid.first_engine, grid.first_member):
+        steam = w.slots[w.links[link]]
+        used = min(steam.count, steam.amount * STEP) * share
+        steam.count -= used
+        tally(w, steam, used)
+        stir(w, steam)
 
 
 @kernel

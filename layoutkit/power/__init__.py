@@ -1,0 +1,1 @@
+"""Power plants: rows of boilers and engines, solar fields and nuclear reactors."""
