@@ -23,11 +23,11 @@ MAX_NETS = 1000
 MAX_ENDS = 64  # of one belt net
 TAP_REACH = 6  # tiles from the one that a tap names to its splitter
 DEFAULT_BELT = "transport-belt"
-POWER = "power"
+POWER, HEAT = "power", "heat"
 FREE, WALL, CLEARABLE = ".", "#", "T"
 
 Join = Literal["extend", "side-load", "curve"]
-Port = Literal["tile", "pickup", "drop", "belt", "tap", "fluid"]
+Port = Literal["tile", "pickup", "drop", "belt", "tap", "fluid", "heat"]
 Method = Annotated[Literal["auto", "astar", "sat"], BeforeValidator(lambda word: str(word).strip().lower())]
 
 _HEADINGS = {
@@ -73,6 +73,7 @@ class End(Value):
     - `belt`: as a start, this belt is continued; as a stop, it is joined, in the way of `join` if that is given.
     - `tap`: a splitter goes into this belt, at or near this tile, and the belt keeps running.
     - `fluid`: a connection of this pipe, tank, pump or machine that suits the net's fluid.
+    - `heat`: a connection of this heat pipe, reactor or heat exchanger.
     """
 
     x: int
@@ -121,7 +122,7 @@ BeltEnds = Annotated[
 
 
 class Net(Value):
-    """Belts from each end in `from` to each in `to`, a tree of pipes that joins its `tiles`, or poles that do."""
+    """Belts from each end in `from` to each in `to`, or pipes, heat pipes or poles that join its `tiles`."""
 
     model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
 
@@ -141,6 +142,8 @@ class Net(Value):
         name, given = self.name or self.item, (bool(self.sources), bool(self.targets), bool(self.tiles))
         if self.is_power and given != (False, False, True):
             raise ValueError(f'net {name} needs "tiles", the ones to power or the poles to join, and no "from" or "to"')
+        if self.is_heat and (given != (False, False, True) or self.rate):
+            raise ValueError(f'net {name} needs "tiles", the ends to join, and no rate, "from" or "to"')
         if given not in ((True, True, False), (False, False, True)):
             raise ValueError(f'net {name} needs "from" and "to" for a belt, or "tiles" for pipes')
         if self.tiles and self.lane:
@@ -156,8 +159,12 @@ class Net(Value):
         return self.item.strip().lower() == POWER
 
     @property
+    def is_heat(self) -> bool:
+        return self.item.strip().lower() == HEAT
+
+    @property
     def is_fluid(self) -> bool:
-        return bool(self.tiles) and not self.is_power
+        return bool(self.tiles) and not (self.is_power or self.is_heat)
 
     @property
     def ends(self) -> tuple[End, ...]:

@@ -109,14 +109,14 @@ class _Plant:
             yield from self._pipes(((self._spine_x, y) for y in range(self._inserter_y, 0)), self._steam)
 
     def _turbine_rows(self) -> list[int]:
-        """The middle line of each, from the header inwards, as far as the last lane's steam pipe runs beside them."""
+        """The middle line of each, from the header inwards, as far as the last lane's steam pipe runs."""
         width, rows = self._turbine.width, list[int]()
         while (y := self._lane_end - 1 + len(rows) * width + (len(rows) + 1) // _BETWEEN_GAPS) < self._spent_y - 1:
             rows.append(y)
         return rows
 
     def _fuelled_reactor(self, left: int, *, first: bool, last: bool) -> Iterator[Entity]:
-        """Fuel goes in at its west corner, and comes out at its east one."""
+        """Fuel goes in at its west corner, and out at its east one."""
         size, heat_x = self._reactor.width, left + self._heat_x
         yield part(self._reactor, (left, -size))
         inserter = fuel_inserter(self._catalogue, self._reactor, self._fuel, float(self._burnt), self._belt)
@@ -127,9 +127,7 @@ class _Plant:
             kinds = (self._spec.game.inserters[name] for name in self._catalogue.inserters)
             long = next((k for k in kinds if inserter_reach(k) == 2 and k.energy.source == "electric"), None)
             if long is None:
-                raise InfeasibleError(
-                    "Spent fuel is lifted over the belt of fuel. Add a long-handed inserter to `inserters`."
-                )
+                raise InfeasibleError("Spent fuel is lifted over a belt. Add a long-handed one to `inserters`.")
             yield part(long, (passing[-1], self._inserter_y), SOUTH)
             yield from self._belt_under(passing[-1:] if first else passing, heat_x, self._spent_y, self._spent)
 
@@ -139,7 +137,7 @@ class _Plant:
         yield from self._belts(((x, y) for x in columns if abs(x - heat_x) > 1), EAST, item)
 
     def _lane(self, heat_x: int, count: int) -> Iterator[Entity]:
-        """A heat pipe, the exchangers to its east, and their steam beyond. Water passes through them from the header."""
+        """A heat pipe, the exchangers to its east, and their steam beyond. Water passes through them."""
         kind, end = self._exchanger, self._lane_end
         row = [part(kind, (heat_x + 1, self._spent_y - kind.width * n), EAST) for n in range(1, count + 1)]
         water_x, water_y = min(

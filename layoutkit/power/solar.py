@@ -89,7 +89,7 @@ def _pole_row(kind: Prototype, pole: Pole, lattice: _Lattice, width: int) -> tup
 def _rows(kind: Prototype, count: int, pole: Pole, lattice: _Lattice, width: int) -> list[tuple[list[int], list[int]]]:
     """A last band that would end before its poles has them in its last row."""
     with_poles, plain = _pole_row(kind, pole, lattice, width), list(range(0, width - kind.width + 1, kind.width))
-    rows = []
+    rows: list[tuple[list[int], list[int]]] = []
     while count > 0:
         place = len(rows) % lattice.rows
         needs_poles = place == lattice.pole_row or (place < lattice.pole_row and count <= len(plain))

@@ -33,4 +33,5 @@ class RatioProblem:
     @classmethod
     def of(cls, game: Game, request: Request) -> "RatioProblem":
         shared = {field.name: getattr(request, field.name) for field in fields(cls) if field.name != "named_machines"}
-        return cls(named_machines=tuple(named_machines(game, request)), **shared | {"targets": request.rates})
+        shared["targets"] = request.rates
+        return cls(named_machines=tuple(named_machines(game, request)), **shared)

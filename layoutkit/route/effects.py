@@ -30,6 +30,9 @@ def side_effects(
         found = list(_wire_effects(entities, standing, wires) if wires else ())
         if problem.nets[number].is_fluid:
             found += _pipe_effects(entities, standing, powered=bool(wires))
+        elif problem.nets[number].is_heat:
+            joined = dict.fromkeys(e for pipe in entities for e in standing.heat_openings.get((pipe.x, pipe.y), ()))
+            found += [("connect", (other.x, other.y), f"connects to {named(other)}") for other in joined]
         elif standing.belts and not problem.nets[number].is_power:
             found += _belt_effects(entities, standing, lasts)
         tiles = [tile for entity in entities for tile in entity.tiles()] if problem.clear else ()

@@ -101,7 +101,7 @@ class Ends:
         """The places for one end of a pipe net. The net may join all that its ends name."""
         meant = {self._standing.at.get(other.tile) for other in all_ends if other.port == "fluid"}
         if end.port not in ("tile", "fluid"):
-            raise InputError(f'is a {end.port} port, which takes a belt. Write [x, y] or {{"fluid": [x, y]}}')
+            raise InputError(f'is a {end.port} port, which takes no pipe. Write [x, y] or {{"fluid": [x, y]}}')
         if end.port == "tile":
             if other := self._stranger(self._free(end.tile), fluid, meant, any_machine=True):
                 content = self._standing.fluids[other.entity, other.box]
@@ -117,6 +117,19 @@ class Ends:
         tiles = [o.outside for o in chosen if self._is_open(o.outside) and not self._stranger(o.outside, fluid, meant)]
         if not tiles:
             raise InputError(f"names {named(entity)}, where no pipe for {fluid} can stand. Free a connection")
+        return tuple(self._terrain.places(tiles))
+
+    def heat_terminal(self, end: End) -> tuple[int, ...]:
+        if end.port == "tile":
+            return (self._terrain.place(self._free(end.tile)),)
+        if end.port != "heat":
+            raise InputError(f'is a {end.port} port, which takes no heat. Write [x, y] or {{"heat": [x, y]}}')
+        entity = self._entity(end)
+        own = [tile for tile, onto in self._standing.heat_openings.items() if entity in onto]
+        if not own:
+            raise InputError(f"names {named(entity)}, which has no connection for heat. Give a tile beside it instead")
+        if not (tiles := list(filter(self._is_open, own))):
+            raise InputError(f"names {named(entity)}, where no heat pipe can stand. Free a connection")
         return tuple(self._terrain.places(tiles))
 
     def _stranger(

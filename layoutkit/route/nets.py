@@ -68,7 +68,7 @@ def _solve(prepared: Prepared, control: Control) -> SolverOutcome:
     else:
         outcome = solve_by_search(task, control, problem.weight, problem.seed, with_sat=problem.method == "auto")
     # What holds with ground set aside need not hold without.
-    return replace(outcome, lower_bound=0, proven=False) if prepared.kept_for_poles else outcome
+    return replace(outcome, lower_bound=0, proven=False) if prepared.is_narrowed else outcome
 
 
 def _with_room_for(prepared: Prepared, poles: Poles) -> Prepared:

@@ -10,14 +10,14 @@ from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.load import load_game
 from layoutkit.game.names import match_name
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Belt, Pipe
+from layoutkit.game.prototypes import Belt, Pipe, Prototype
 from layoutkit.grid.board import NO_BELT
 from layoutkit.grid.limits import MARGIN, MAX_TILES, padded_tiles, search_fits
 from layoutkit.model.errors import InfeasibleError, InputError
 from layoutkit.model.files import shortened, suggestion
 from layoutkit.model.geometry import bounding
 from layoutkit.model.layout import Layout
-from layoutkit.model.routing import End, Net, RoutingProblem
+from layoutkit.model.routing import HEAT, End, Net, RoutingProblem
 from layoutkit.route.ends import LANE_TURNS, Ends
 from layoutkit.route.standing import Standing
 from layoutkit.route.task import Demand, Goal, Task
@@ -34,7 +34,7 @@ class Materials(NamedTuple):
     """What a net carries, and the entities that it is built of."""
 
     item: str
-    plain: Belt | Pipe
+    plain: Prototype
     tunnel: Belt | Pipe | None
     reach: int
 
@@ -49,6 +49,13 @@ class Prepared:
     numbers: tuple[int, ...]  # of the task's nets, in the problem
     materials: tuple[Materials, ...]
     kept_for_poles: tuple[int, ...] = ()  # places that are barred to the task for their sake
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether the task forbids what the game allows, as heat pipes that touch pipes, or ground kept for poles."""
+        nets = self.problem.nets
+        wet = bool(self.standing.openings) or any(net.is_fluid for net in nets)
+        return bool(self.kept_for_poles) or (wet and any(net.is_heat for net in nets))
 
 
 def prepare(problem: RoutingProblem) -> Prepared:
@@ -123,6 +130,9 @@ def _naming(net: str, role: str, end: End) -> Iterator[None]:
 def _demand(
     problem: RoutingProblem, net: Net, name: str, tiers: list[Belt], ends: Ends, standing: Standing
 ) -> tuple[Demand, Materials]:
+    if net.is_heat:
+        heat_pipe = Catalogue(standing.game, tiers[0].name).heat_pipe
+        return _heat_demand(net, name, ends), Materials(HEAT, heat_pipe, None, 0)
     if net.is_fluid:
         material = _materials(problem, net, tiers[0], standing.game)
         return _pipe_demand(problem, net, name, material, ends, standing), material
@@ -164,6 +174,15 @@ def _pipe_demand(
         max_tunnels=net.max_undergrounds,
         needs_straights=problem.pumps and length > _NEARLY_TOO_LONG * standing.game.pipeline_extent,
     )
+
+
+def _heat_demand(net: Net, name: str, ends: Ends) -> Demand:
+    """Heat pipes are routed as pipes that have no tunnels."""
+    terminals = []
+    for end in net.tiles:
+        with _naming(name, "end", end):
+            terminals.append(ends.heat_terminal(end))
+    return Demand(name, 0, terminals=tuple(sorted(dict.fromkeys(terminals), key=len)))
 
 
 def reserve_ends(terrain: Terrain, demands: Sequence[Demand]) -> tuple[Demand, ...]:

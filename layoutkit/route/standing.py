@@ -11,7 +11,7 @@ from layoutkit.game.pack import Game
 from layoutkit.model.geometry import Direction, Rect, Tile, bounding
 from layoutkit.model.layout import Entity, Wire
 from layoutkit.rules.fluid_boxes import fluids_by_box
-from layoutkit.rules.geometry import FluidOpening, drop_tile, fluid_openings, footprint, pickup_tile
+from layoutkit.rules.geometry import FluidOpening, drop_tile, fluid_openings, footprint, heat_openings, pickup_tile
 
 _Box = tuple[Entity, int]
 
@@ -70,6 +70,15 @@ class Standing:
     @cached_property
     def dropped_on(self) -> set[Tile]:
         return {tile for entity in self.entities for tile in self._working_tiles(entity) if tile != self.pickup(entity)}
+
+    @cached_property
+    def heat_openings(self) -> dict[Tile, list[Entity]]:
+        """What a heat pipe on each tile would join."""
+        onto: dict[Tile, list[Entity]] = {}
+        for entity in (entity for entity in self.entities if entity.name in self.game.entities):
+            for tile, side in heat_openings(entity, self.game.entities[entity.name]):
+                onto.setdefault(side.ahead(tile), []).append(entity)
+        return onto
 
     def openings_near(self, tile: Tile) -> list[FluidOpening]:
         """Those of the entity on a tile, or else those that open onto it."""

@@ -138,9 +138,7 @@ class Catalogue:
         return run_of(self.tunnel_for(belt, span) if span else belt, tile, heading, carries, span)
 
 
-def run_of(
-    kind: Belt | Pipe, tile: Tile, heading: Direction, carries: tuple[str, ...], span: int
-) -> tuple[Entity, ...]:
+def run_of(kind: Prototype, tile: Tile, heading: Direction, carries: tuple[str, ...], span: int) -> tuple[Entity, ...]:
     """Both ends of a belt's tunnel face the way of travel; each end of a pipe's faces its opening."""
     name, is_belt = kind.name, isinstance(kind, Belt)
     if not span:

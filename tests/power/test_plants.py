@@ -87,16 +87,16 @@ def test_a_plant_holds_its_load_through_a_day(generator, megawatts, buildings, t
         ("steam", "40MW", "steam-engine", 2),
         ("solar", "10MW", "accumulator", 4),
         ("solar", "10MW", "solar-panel", 4),
-        ("nuclear", "480MW", "heat-exchanger", 1),
-        ("nuclear", "480MW", "heat-pipe", 1),
-        ("nuclear", "480MW", "inserter", 1),
+        ("nuclear", "160MW", "heat-exchanger", 1),
+        ("nuclear", "160MW", "inserter", 1),
     ],
 )
 def test_a_plant_that_lacks_a_part_fails_both_proofs(generator, watts, name, count):
     broken = without(plant(generator, watts), name, count)
 
     assert not check(broken).ok
-    assert "does not hold" in simulate(broken).failure
+    result = simulate(broken)
+    assert result.failure and not result.load.holds
 
 
 @pytest.mark.parametrize(

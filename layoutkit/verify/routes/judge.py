@@ -15,12 +15,15 @@ from layoutkit.model.routing_input import ProblemSource, read_problem
 from layoutkit.model.value import Value
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.routes.belts import belt_faults
+from layoutkit.verify.routes.heat import heat_faults
 from layoutkit.verify.routes.pipes import PipeJudge
 from layoutkit.verify.routes.power import power_faults
 from layoutkit.verify.routes.scene import RouteScene, fault
 from layoutkit.verify.topology.grid import ahead
 
-_PIECES = ("transport-belt", "underground-belt", "splitter", "pipe", "pipe-to-ground", "pump", "electric-pole")
+_PIECES = (
+    "transport-belt", "underground-belt", "splitter", "pipe", "pipe-to-ground", "pump", "heat-pipe", "electric-pole",
+)  # fmt: skip
 
 
 @runtime_checkable
@@ -76,7 +79,7 @@ class _Judge:
         for entity, tile in ((each, own) for each in self._new for own in each.tiles()):
             x, y = tile
             if self._scene.type_of(entity) not in _PIECES:
-                message = f"A route is made of belts, splitters, pipes, pumps and poles, not {entity.name}."
+                message = f"A route is made of belts, splitters, pipes, pumps, heat pipes and poles, not {entity.name}."
                 yield from [fault("piece", tile, message)] if tile == (entity.x, entity.y) else ()
             elif not (left <= x <= right and top <= y <= bottom):
                 yield fault("outside", tile, "This piece is outside the map.")
@@ -93,6 +96,7 @@ class _Judge:
         for number, net in enumerate(self._problem.nets):
             yield from belt_faults(scene, number) if net.sources else ()
         yield from PipeJudge(scene).faults()
+        yield from heat_faults(scene)
         yield from power_faults(scene, wired=wired)
         if len(claims.owned) == len(self._problem.nets):
             strays = {(e.x, e.y) for e in self._new}.difference(claims.poles, *claims.owned.values())

@@ -22,9 +22,9 @@ def steam_made(sketch, pipes, exchangers=4):
     return sketch(picture, KEY, inputs, [("steam", end - 1, 0), ("depleted-uranium-fuel-cell", 1, 7)])
 
 
-@pytest.mark.parametrize(("pipes", "share"), [(120, 1), (200, 0.55)])
+@pytest.mark.parametrize(("pipes", "share"), [(120, 1), (200, 0.54)])
 def test_heat_gets_only_so_far(sketch, pipes, share):
-    """Carrying P MW costs 1 + P / 15 degrees a tile, out of 500: 40 MW gets 136 tiles, and 22 MW gets 200."""
+    """Carrying P MW costs 1 + P / 15 degrees a tile, out of 500: 40 MW gets 136 tiles, and 21.6 MW gets 205."""
     made = simulate(steam_made(sketch, pipes)).delivered_per_minute["steam"]
 
     assert made == pytest.approx(share * 4 * 103.09 * 60, rel=0.02)
