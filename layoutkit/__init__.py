@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from layoutkit.model.errors import TimedOutError as TimedOutError
     from layoutkit.model.factory import Charge as Charge
     from layoutkit.model.factory import Factory as Factory
+    from layoutkit.model.factory import HeatPort as HeatPort
     from layoutkit.model.factory import Port as Port
     from layoutkit.model.files import read_text as read_text
     from layoutkit.model.files import suggestion as suggestion
@@ -66,6 +67,7 @@ _HOMES = {
     "Balancer": "layoutkit.balancer.result",
     "design_balancer": "layoutkit.balancer.design",
     "Charge": "layoutkit.model.factory",
+    "HeatPort": "layoutkit.model.factory",
     "Control": "layoutkit.model.control",
     "Direction": "layoutkit.model.geometry",
     "Entity": "layoutkit.model.layout",

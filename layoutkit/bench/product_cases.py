@@ -9,7 +9,6 @@ from layoutkit.game.load import load_game
 from layoutkit.game.names import resolve_item
 from layoutkit.game.pack import Game
 from layoutkit.model.request import Request, make_request
-from layoutkit.plan.factory import refuse_unheated
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.spec import FactorySpec
 
@@ -38,7 +37,6 @@ def request_for(items: Sequence[str], machines: tuple[int, int], seed: int, **op
     shares = {item: chance.uniform(0.2, 1) for item in items}
     game, unit = resolve_request(make_request(shares, seed=seed, **options))
     spec = FactorySpec.of(game, unit)
-    refuse_unheated(spec)
     loads = [float(step.count) for step in spec.ratios.machines.values()]
     fewest, most = max(machines[0], len(loads)), max(machines[1], len(loads))
     count = chance.randint(fewest, most)

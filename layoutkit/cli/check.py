@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from layoutkit.cli.output import JsonFlag, print_json, progress
-from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag
+from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag, PlanetFlag
 
 if TYPE_CHECKING:
     from layoutkit.model.verdict import Verdict
@@ -16,6 +16,7 @@ def check(
     game: GameFlag = None,
     capacity_level: CapacityFlag = None,
     page: PageFlag = None,
+    planet: PlanetFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find a blueprint's faults, and the most that it can deliver."""
@@ -27,7 +28,7 @@ def check(
         else:
             print(verdict.as_page(number), end="\n\n", flush=True)
 
-    verdict = check_source(file, game=game, capacity_level=capacity_level, page=page, on_page=show)
+    verdict = check_source(file, game=game, capacity_level=capacity_level, page=page, planet=planet, on_page=show)
     if as_json:
         print_json(verdict)
     else:

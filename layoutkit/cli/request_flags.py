@@ -30,6 +30,7 @@ _RATIO_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "inserters": (_Several, "--inserters", "NAME,...", "The kinds of inserter allowed."),
     "capacity_level": (int | None, "--capacity-level", "N", "Inserter capacity research (default 0)."),
     "fuel": (_Text, "--fuel", "ITEM", "What burner machines burn."),
+    "heating": (_Text, "--heating", "SOURCE", "On aquilo: tower (default), or port for heat that you bring."),
     "modules": (_Several, "--modules", "NAME,...", 'One name fills every slot; or "3x prod 3,speed 3".'),
     "beacons": (int | None, "--beacons", "N", "Beacons on each machine."),
     "beacon_modules": (_Several, "--beacon-modules", "NAME,...", "Their modules (default speed-module-3)."),

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from layoutkit.cli.output import JsonFlag, interruptible, print_json
-from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag
+from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag, PlanetFlag
 
 
 def simulate(
@@ -13,6 +13,7 @@ def simulate(
     game: GameFlag = None,
     capacity_level: CapacityFlag = None,
     page: PageFlag = None,
+    planet: PlanetFlag = None,
     block_seconds: Annotated[
         float, typer.Option(help="Once it is steady, block the outputs for so long, and report what follows.")
     ] = 0,
@@ -28,6 +29,7 @@ def simulate(
             game=game,
             capacity_level=capacity_level,
             page=page,
+            planet=planet,
             block_seconds=block_seconds,
             time_limit=time_limit,
             control=control,

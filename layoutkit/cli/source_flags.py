@@ -14,4 +14,7 @@ GameFlag = Annotated[
 CapacityFlag = Annotated[
     int | None, typer.Option(help="Inserter capacity research, from 0. By default the plan's, or none.")
 ]
+PlanetFlag = Annotated[
+    str | None, typer.Option(help="Where it stands: on aquilo things freeze. By default the plan's, or its recipes'.")
+]
 PageFlag = Annotated[int | None, typer.Option(help="The page of a book, counted from 1.")]

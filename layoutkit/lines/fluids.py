@@ -31,6 +31,18 @@ def vent_fluids(sheet: Flowsheet, allowed: Collection[str] | None) -> None:
                 sheet.surplus[channel] = TRICKLE * given([stage], channel)
 
 
+def vent_solids(sheet: Flowsheet, allowed: Collection[str] | None) -> None:
+    """Where a recipe runs for its solid, and its fluid has users too, gives that solid a port.
+
+    The solid's belt may otherwise fill before the fluid has filled its users' buffers, and then nothing starts.
+    """
+    for stage in sheet.stages:
+        if any(sheet.is_fluid(c) and sheet.leaving(c) and sheet.users(c) for c in stage.gives):
+            for channel in sheet.solids(stage.gives):
+                if not sheet.leaving(channel) and (allowed is None or channel.item in allowed):
+                    sheet.surplus[channel] = TRICKLE * given([stage], channel)
+
+
 def _made_fluids(sheet: Flowsheet) -> list[Channel]:
     return [channel for channel in sheet.channels() if sheet.is_fluid(channel) and not channel.supplied]
 

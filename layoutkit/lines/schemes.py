@@ -9,7 +9,7 @@ from layoutkit.lines.allocation import MachineAllocation
 from layoutkit.lines.belts import equip
 from layoutkit.lines.couplings import couplings_of
 from layoutkit.lines.flowsheet import Flowsheet, draw_flowsheet
-from layoutkit.lines.fluids import order_fluids, vent_fluids
+from layoutkit.lines.fluids import order_fluids, vent_fluids, vent_solids
 from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
@@ -39,6 +39,8 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
     if not catalogue.filters:
         _refuse_mixed_products(sheet)
     _require_one_pad(Sizing(sheet, transport, SchemeStyle()))
+    if caution or spec.ratios.heating:  # what starts first there depends on the order of thawing
+        vent_solids(sheet, production.surplus)
     if caution and catalogue.circuits:
         vent_fluids(sheet, production.surplus)
     order_fluids(sheet, circuits=catalogue.circuits)

@@ -32,7 +32,16 @@ class Charge(Value):
     y: int
 
 
-_Placed = TypeVar("_Placed", Port, Charge)
+class HeatPort(Value):
+    """A heat pipe that the user keeps at `degrees` or more. The factory draws `watts` from it."""
+
+    x: int
+    y: int
+    degrees: float = Field(default=500, ge=0, le=1e6)
+    watts: float | None = None
+
+
+_Placed = TypeVar("_Placed", Port, Charge, HeatPort)
 
 
 class Research(Value):
@@ -69,7 +78,8 @@ class Factory(Value):
     made_in_place: dict[str, float] = Field(default_factory=dict)  # targets with no port: rocket parts, research
     tiling: Tiling | None = None
     load_watts: float = 0  # what a power plant must generate, day and night
-    planet: str | None = None  # its sun and the length of its day
+    planet: str | None = None  # its sun, the length of its day, and whether things freeze
+    heat_ports: tuple[HeatPort, ...] = ()
     pinned: bool = False  # whether the user placed its ports
 
     @property
@@ -87,6 +97,7 @@ class Draft:
     outputs: tuple[Port, ...] = ()
     starter: tuple[Charge, ...] = ()
     peaks: tuple[float, ...] = ()  # what each input takes while the outputs drain freely, where that matters
+    heat_ports: tuple[HeatPort, ...] = ()
 
     def with_layout(self, layout: Layout, move: Callable[[Tile], Tile]) -> "Draft":
         """With a layout that was moved or turned, and with the ports and the starter where `move` takes their tiles."""
@@ -94,7 +105,9 @@ class Draft:
         def moved(things: tuple[_Placed, ...]) -> tuple[_Placed, ...]:
             return tuple(t.model_copy(update=dict(zip("xy", move((t.x, t.y)), strict=True))) for t in things)
 
-        return Draft(layout, moved(self.inputs), moved(self.outputs), moved(self.starter), self.peaks)
+        return Draft(
+            layout, moved(self.inputs), moved(self.outputs), moved(self.starter), self.peaks, moved(self.heat_ports)
+        )
 
     def shifted(self, dx: int, dy: int) -> "Draft":
         return self.with_layout(self.layout.shifted(dx, dy), lambda tile: (tile[0] + dx, tile[1] + dy))

@@ -58,6 +58,16 @@ class ItemFlow(Value):
     lanes: int | None = None
 
 
+class Heating(Value):
+    """What keeps a factory from freezing. Belts, pipes and inserters depend on the layout, and are left out."""
+
+    machine_watts: float
+    tower: str
+    tower_watts: float
+    fuel: str
+    fuel_per_minute: Fraction  # of one tower
+
+
 class Ratios(Value):
     model_config = ConfigDict(extra="ignore")
 
@@ -69,6 +79,7 @@ class Ratios(Value):
     surplus: dict[str, Fraction]
     belt: str
     flows: dict[str, ItemFlow]
+    heating: Heating | None = None
     notes: tuple[str, ...] = ()  # what the player must see to
 
     @computed_field  # type: ignore[prop-decorator]

@@ -107,6 +107,9 @@ class Request(Value):
     inserters: Names = Field((), description="The kinds of inserter allowed.")
     pole: str = Field("", description="The kind of electric pole.")
     fuel: str | None = Field(None, description="What burner machines burn.")
+    heating: Annotated[Literal["tower", "port"], Lower] = Field(
+        "tower", description="Where things freeze: heat from heating towers, or from a heat pipe that you join."
+    )
     capacity_level: int = Field(0, ge=0, description="Inserter capacity research.")
     only_recipes: Names | None = Field(None, description="The recipes that may run.")
     recipes: dict[str, RecipeChoice] = Field(

@@ -55,7 +55,7 @@ def in_frame(attempt: Attempt, seed: int, control: Control) -> Attempt | None:
             origin=(left, top),
         )
         with local_search(problem, attempt.tuning, start, seed + number, control) as search:
-            _transplant(search.state, layout, len(attempt.problem.scheme.blocks), (x - left, y - top), size)
+            transplant(search.state, layout, len(attempt.problem.scheme.blocks), (x - left, y - top), size)
             if search.route_broken() and search.legalise(share * first_work(problem)):
                 return Attempt(problem, attempt.tuning, start, search.keep())
     return None
@@ -128,7 +128,7 @@ def _stretching(layout: SavedSolution, corner: Tile, size: Tile) -> Callable[[in
     return moved
 
 
-def _transplant(state: Placer, layout: SavedSolution, blocks: int, corner: Tile, size: Tile) -> None:
+def transplant(state: Placer, layout: SavedSolution, blocks: int, corner: Tile, size: Tile) -> None:
     """Put a saved solution on a board that has the same lines, and more blocks after its first `blocks`."""
     solution, moved = state.solution, _stretching(layout, corner, size)
 

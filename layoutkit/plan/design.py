@@ -13,6 +13,7 @@ from layoutkit.place.assemble import assemble
 from layoutkit.place.compaction import Attempt
 from layoutkit.place.portfolio import best_layouts, portfolio_cost
 from layoutkit.place.problem import PlacementProblem
+from layoutkit.plan.heated import prove_heated, with_room_for_heat
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.plan.rivals import rivals
 from layoutkit.plan.tileable import prove_tile
@@ -36,18 +37,19 @@ def design_whole(spec: FactorySpec, control: Control, *, free: bool = True) -> P
             "Choose another target, or give a `site` to mine it on."
         )
     control.report(f"Machines to place: {spec.ratios.machine_count:,}")
-    setbacks, rows, caution = _Setbacks(), True, 0
+    # Heat pipes get between free machines, but not into a rigid row.
+    setbacks, rows, caution = _Setbacks(), not spec.ratios.heating, 0
     share = _SHARE_FOR_FRAMED_ROWS if spec.frame.area else _SHARE_FOR_ROWS
     while (
         caution < _CAUTIONS
         and control.retries.left >= 0
-        and (groups := rivals(spec, caution, control, rows=rows, free=free))
+        and (groups := rivals(with_room_for_heat(spec), caution, control, rows=rows, free=free))
     ):
         first, setbacks = groups[0][0], _Setbacks(setbacks.failure)
         _require_room(spec.frame, first.rows.source if first.rows else first.scheme)
         with control.retries.at_most(share if first.rows else 1):
             if affordable := not caution or control.retries.take(portfolio_cost(first)):
-                if caution or not rows:
+                if caution or not (rows or spec.ratios.heating):
                     control.report("Placing again, " + ("with wider margins" if caution else "without rows"))
                 if proven := _first_proven(spec, groups, setbacks, control):
                     return proven
@@ -81,6 +83,8 @@ def _first_proven(
             setbacks.misfit = setbacks.misfit or attempt
             continue
         try:
+            if spec.ratios.heating:
+                return prove_heated(spec, attempt, control)
             return (prove_tile if spec.frame.tileable else prove)(
                 spec, assemble(attempt), control, attempt.problem.scheme.couplings
             )

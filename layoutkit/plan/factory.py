@@ -9,9 +9,10 @@ from typing import Any
 
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control, RetryBudget
-from layoutkit.model.errors import InputError, NoSolutionError
+from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.layout import Layout
 from layoutkit.model.request import Request, Target, make_request
+from layoutkit.plan.heated import require_heatable
 from layoutkit.plan.in_parts import design_any_size
 from layoutkit.plan.pins import with_pins
 from layoutkit.plan.plant import design_plant
@@ -25,6 +26,7 @@ from layoutkit.scale.split import is_large
 from layoutkit.spec import FactorySpec
 
 _PROOF_SECONDS_PER_MACHINE = 0.01
+_HEATING_SHARE = 0.7  # of a time limit, where heat pipes must be laid before the proof
 _RETRIES = {"quick": 16, "normal": 80, "thorough": 400}  # see RetryBudget
 _THRIFTY_SHARE = 0.5  # of the retries, for a version that keeps closer to the inventory than the last
 
@@ -53,7 +55,7 @@ def plan_request(asked: Request, control: Control, executor: Executor | None = N
     game, request = resolve_request(asked)
     spec = with_pins(FactorySpec.of(game, request), request.port_tiles)
     spec = replace(spec, search=replace(spec.search, cp_sat=cp_sat))
-    refuse_unheated(spec)
+    require_heatable(spec)
     if request.tileable:
         require_tileable(spec)
     if warm_up(control):
@@ -64,19 +66,10 @@ def plan_request(asked: Request, control: Control, executor: Executor | None = N
     return _plan(spec, request, _design(spec, asked, control, executor))
 
 
-def refuse_unheated(spec: FactorySpec) -> None:
-    """No layout has heat pipes, so one for a freezing planet is given only to those who name that planet."""
-    planet = spec.game.planets.get(spec.ratios.planet)
-    if spec.production.planet is None and planet and planet.freezes:
-        raise InputError(
-            f"This factory must stand on {planet.name}, where machines freeze, and heating is not planned. Supply "
-            f"what comes from there as `inputs`, or set `planet` to {planet.name} for a layout without heat pipes."
-        )
-
-
 def _timed(control: Control, end: float, limit: float, spec: FactorySpec) -> Control:
     """The search stops early enough to leave time for the proof."""
     for_proof = min(limit / 3, _PROOF_SECONDS_PER_MACHINE * (spec.ratios.machine_count + 20))
+    for_proof = limit * _HEATING_SHARE if spec.ratios.heating else for_proof
     return replace(control, deadline=min(control.deadline, end - for_proof), proof_deadline=end)
 
 

@@ -12,6 +12,7 @@ from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.factory import Draft
 from layoutkit.plan.dependence import needs_in, with_needs
 from layoutkit.plan.design import design_draft, design_whole
+from layoutkit.plan.heated import heated_between_parts
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.scale.jobs import best_of_seeds
 from layoutkit.scale.split import Part, fits_in_rows, is_large, split
@@ -38,7 +39,8 @@ def design_any_size(spec: FactorySpec, control: Control, executor: Executor | No
     for caution in composer.cautions:
         control.report("Composing the parts" + (", with fewer on a belt" if caution else ""))
         try:
-            return prove(spec, with_needs(composer.compose(drafts, control, caution), needs_in(drafts)), control)
+            draft = heated_between_parts(spec, composer.compose(drafts, control, caution), control)
+            return prove(spec, with_needs(draft, needs_in(drafts)), control)
         except UnprovenError as error:
             setback = error
             control.report(f"The composed factory failed its proof: {error}")

@@ -90,5 +90,6 @@ def _exported(spec: FactorySpec, draft: Draft) -> tuple[Draft, Factory]:
         research=spec.research,
         made_in_place={item: rate for item, rate in spec.item_targets.items() if game.items[item].stays},
         load_watts=spec.load_watts,
-        planet=spec.ratios.planet if spec.load_watts else None,
+        planet=spec.ratios.planet,
+        heat_ports=draft.heat_ports,
     )

@@ -9,7 +9,7 @@ from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
 from layoutkit.game.research import with_research
 from layoutkit.model.activity import Activity
-from layoutkit.model.factory import Factory
+from layoutkit.model.factory import Factory, Port
 from layoutkit.model.files import read_model
 from layoutkit.model.layout import Layout
 from layoutkit.model.ratios import Ratios
@@ -83,7 +83,8 @@ class Plan(Factory):
 
     def _repr_png_(self) -> bytes:
         """The picture, under the name that notebooks look for."""
-        return draw_png(self.layout, self._game, self.inputs, self.outputs, site=self.site)
+        heat = (Port(item="heat", x=port.x, y=port.y) for port in self.heat_ports)
+        return draw_png(self.layout, self._game, (*self.inputs, *heat), self.outputs, site=self.site)
 
     def __repr__(self) -> str:
         return f"<Plan for {rates(self.targets)}, {self.width} x {self.height} tiles>"

@@ -19,6 +19,7 @@ from layoutkit.plan.wording import (
     charge_lines,
     counted,
     dependence_lines,
+    heat_lines,
     port_lines,
     rates,
     research_lines,
@@ -56,9 +57,10 @@ def plan_summary(
         "Size": [f"{width} x {height} = {width * height:,} tiles"],
         "Machines": [counted(machines)] if machines else [],
         "Power": _power_lines(activity, simulation),
+        "Heat": _heat_lines(bill, game) if ratios.heating else [],
         "Build cost": [_build_cost(bill, game)],
         "Needs": research_lines(capacity_level, factory.recipe_productivity, ratios.machines, mining),
-        "Feed": port_lines(factory.inputs),
+        "Feed": [*port_lines(factory.inputs), *heat_lines(factory.heat_ports)],
         "Start with": charge_lines(factory.starter),
         "Take": port_lines(factory.outputs),
         "Outputs": dependence_lines(factory.outputs),
@@ -103,6 +105,13 @@ def _power_lines(activity: Activity, simulation: Simulation) -> list[str]:
     return [f"{wattage(mean)} at the simulated rate, {wattage(draws.most)} with everything busy", *own]
 
 
+def _heat_lines(bill: Mapping[str, int], game: Game) -> list[str]:
+    kinds = {game.entities[built]: count for name, count in bill.items() if (built := game.items[name].places)}
+    sources = {kind.name: count for kind, count in kinds.items() if kind.name in game.reactors}
+    watts = sum(kind.heating_watts * count for kind, count in kinds.items())
+    return [f"{wattage(watts)} against freezing, from {counted(sources) or 'its port'}"]
+
+
 def _build_cost(bill: Mapping[str, int], game: Game) -> str:
     costs = build_costs(game)
     priced = {name: costs[name] * count for name, count in bill.items() if costs.get(name, math.inf) < math.inf}
@@ -130,7 +139,16 @@ def _warmup_lines(
         "Belts and machines start empty. Until they have filled, the first machines on a belt take more than their "
         "share, and the last ones wait."
     )
-    looped = sorted({c.item for c in factory.starter if any(c.item in s.products for s in ratios.machines.values())})
+    fuel = ratios.heating and ratios.heating.fuel
+    if ratios.heating:
+        cause = f"Everything starts frozen, and thaws as the heat pipes warm. {cause}"
+    looped = sorted(
+        {
+            c.item
+            for c in factory.starter
+            if c.item != fuel and any(c.item in s.products for s in ratios.machines.values())
+        }
+    )
     if looped:
         cause += f" The {' and '.join(looped)} that you start with must also multiply until it fills its loop."
     return [" ".join([*_milestones(targets, simulation), cause])]

@@ -26,6 +26,7 @@ def require_tileable(spec: FactorySpec) -> None:
         "Give `ports` two opposite sides, such as west-east.": sides is None or sides[0] != sides[1].opposite,
         "Leave out `site` and `port_tiles`, which fix its place.": spec.on_map,
         "Leave out `premixed`: its belts run on to the next copy.": spec.frame.premixed,
+        "Leave out `tileable`: heat pipes are not planned from one copy to the next.": bool(spec.ratios.heating),
         "Lower the rate, and chain more copies.": is_large(spec),
     }
     for remedy in (remedy for remedy, applies in reasons.items() if applies):

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
-from layoutkit.model.factory import Charge, Draft, Port, Tiling
+from layoutkit.model.factory import Charge, Draft, HeatPort, Port, Tiling
 from layoutkit.model.layout import Layout
-from layoutkit.model.quantity import figure
+from layoutkit.model.quantity import figure, wattage
 from layoutkit.model.ratios import GENERATING, rate_text
 from layoutkit.spec import FactorySpec
 
@@ -24,6 +24,7 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
     lines = [
         *(f"Needs {line}." for line in needs),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
+        *(f"Feed {line}" for line in heat_lines(draft.heat_ports)),
         *dependence_lines(draft.outputs),
         *tiling_lines(spec.tiling),
         *([HOW_TO_PASTE] if spec.on_map else []),
@@ -72,6 +73,10 @@ def port_lines(ports: Iterable[Port]) -> list[str]:
         + _some([f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in group])
         for item, group in by_item.items()
     ]
+
+
+def heat_lines(ports: Iterable[HeatPort]) -> list[str]:
+    return [f"heat {wattage(p.watts or 0)} at ({p.x}, {p.y}), at {p.degrees:g} degrees or more" for p in ports]
 
 
 def dependence_lines(outputs: Iterable[Port]) -> list[str]:

@@ -8,6 +8,7 @@ from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import RecipeStep
 from layoutkit.ratio.equip import can_craft, fuels_of, suits
+from layoutkit.ratio.heating import heating_for, heating_note
 from layoutkit.ratio.menu import HOME, Menu
 from layoutkit.ratio.problem import RatioProblem
 
@@ -18,8 +19,8 @@ def notes_for(
     planet = menu.planet
     if planet.name != HOME:
         yield f"For {planet.name}."
-    if planet.freezes:
-        yield f"Machines, belts and pipes freeze on {planet.name}. Heating is not planned: they stop until you add it."
+    if heating := heating_for(game, problem, planet, steps.values()):
+        yield heating_note(problem, planet, heating)
     lacking = [item for item in inputs if item not in planet.resources and item not in problem.inputs]
     if raw := [item for item in lacking if item not in menu.goods]:
         yield f"Not mined or pumped on {planet.name}, so you must bring: {', '.join(raw)}."

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import TypeVar
 
-from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Boiler, Generator, Planet, Prototype
-from layoutkit.model.errors import InfeasibleError, InputError
+from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.quantity import exact, figure, wattage
 from layoutkit.model.ratios import BOILING, GENERATING, HEATING, STORING, ItemFlow, Ratios, RecipeStep
 from layoutkit.model.request import POWER
-from layoutkit.ratio.equip import fuels_of, suits
+from layoutkit.ratio.burners import burnt, plainest
 from layoutkit.ratio.menu import HOME
 from layoutkit.ratio.problem import RatioProblem
 
@@ -61,7 +60,7 @@ def _flow(game: Game, problem: RatioProblem, item: str, per_minute: Fraction) ->
 
 def _steam(game: Game, problem: RatioProblem, planet: Planet, watts: Fraction) -> Iterator[RecipeStep]:
     boiler = _plainest(game, planet, (b for b in game.boilers.values() if b.energy.source == "burner"), "boiler")
-    fuel = _burnt(game, problem, boiler, boiler.energy.watts)
+    fuel = burnt(game, problem, boiler, boiler.energy.watts)
     return _boiling(game, planet, boiler, watts, fuel)
 
 
@@ -69,7 +68,7 @@ def _nuclear(game: Game, problem: RatioProblem, planet: Planet, watts: Fraction)
     reactors = (kind for kind in game.reactors.values() if kind.heat and kind.heat.neighbour_bonus)
     reactor = _plainest(game, planet, reactors, "nuclear reactor")
     assert reactor.heat
-    fuel = _burnt(game, problem, reactor, reactor.heat.watts)
+    fuel = burnt(game, problem, reactor, reactor.heat.watts)
     spent = {result: rate for item, rate in fuel.items() if (result := game.items[item].burnt_result)}
     count = _reactors_for(watts / exact(reactor.heat.watts), exact(reactor.heat.neighbour_bonus))
     yield _step(HEATING, reactor, Fraction(count), products=spent, fuel=fuel)
@@ -132,27 +131,9 @@ def _step(
 
 
 def _plainest(game: Game, planet: Planet, kinds: Iterable[_Kind], noun: str) -> _Kind:
-    costs = build_costs(game)
-    able = (kind for kind in kinds if suits(planet, kind.surface_conditions))
-    best = min(able, key=lambda kind: (costs.get(kind.name, math.inf), kind.name), default=None)
-    if best is None:
+    if (best := plainest(game, planet, kinds)) is None:
         raise InfeasibleError(f"{game.name} has no {noun} that works on {planet.name}. Choose another `generator`.")
     return best
-
-
-def _burnt(game: Game, problem: RatioProblem, burner: Prototype, watts: float) -> dict[str, Fraction]:
-    """What one burns a minute: the fuel asked for, else one that is supplied, else the cheapest for its energy."""
-    fuels, costs = fuels_of(game, burner), build_costs(game)
-    if not fuels or (problem.fuel and problem.fuel not in fuels):
-        choices = ", ".join(fuels) or "none"
-        raise InputError(f"A {burner.name} cannot burn {problem.fuel or 'anything'}. Its fuels are: {choices}.")
-    mined = {product.item for resource in game.resources.values() for product in resource.products}
-
-    def rank(item: str) -> tuple[bool, bool, float]:
-        return item not in problem.inputs, item not in mined, costs.get(item, math.inf) / game.items[item].fuel_joules
-
-    fuel = problem.fuel or min(fuels, key=rank)
-    return {fuel: 60 * exact(watts) / exact(game.items[fuel].fuel_joules) / exact(burner.energy.effectivity)}
 
 
 def _notes(game: Game, planet: Planet, steps: dict[str, RecipeStep], inputs: dict[str, Fraction]) -> Iterator[str]:

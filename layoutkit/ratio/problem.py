@@ -29,6 +29,7 @@ class RatioProblem:
     belt: str
     circuits: bool
     generator: str
+    heating: str
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "RatioProblem":

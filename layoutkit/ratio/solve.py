@@ -13,6 +13,7 @@ from layoutkit.model.ratios import ItemFlow, Ratios, RecipeStep
 from layoutkit.model.request import MAX_MACHINES
 from layoutkit.ratio.balance import Balance, best_balance, greatest_scale
 from layoutkit.ratio.explain import why_infeasible
+from layoutkit.ratio.heating import heating_for
 from layoutkit.ratio.menu import HOME, Menu, menu_for
 from layoutkit.ratio.notes import notes_for
 from layoutkit.ratio.problem import RatioProblem
@@ -35,6 +36,7 @@ def solve(game: Game, problem: RatioProblem) -> Ratios:
         surplus=dict(balance.surplus),
         belt=problem.belt,
         flows=_flows(game, problem, balance, steps.values()),
+        heating=heating_for(game, problem, menu.planet, steps.values()),
         notes=tuple(notes_for(game, problem, menu, balance.inputs, steps)),
     )
     _refuse_too_large(ratios)
@@ -64,7 +66,7 @@ def _balanced(game: Game, problem: RatioProblem) -> tuple[Menu, Balance]:
 
 
 def _trouble(menu: Menu, balance: Balance) -> tuple[bool, bool, int]:
-    """A planet on which machines freeze comes last, since heating is not planned. Before it comes one that
+    """A planet on which machines freeze comes last, since it needs heating. Before it comes one that
     needs a second factory elsewhere.
     """
     shipped = menu.foreign & balance.inputs.keys()

@@ -19,7 +19,7 @@ STEEL = "#79828f"
 WATER = "#17395c"
 BLOCKED = "#3d342d"
 FAULT = "#ff3b47"
-HEAT = "#ff6b35"
+HEAT = "#ff4f35"
 POLE = "#d9c7a3"
 WIRES = {"copper": "#d9a06638", "red": "#ff5a5ac0", "green": "#4be06ac0"}
 

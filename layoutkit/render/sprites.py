@@ -110,9 +110,9 @@ def pipe(sides: tuple[int, ...], look: ItemLook) -> Sprite:
 
 @_shared
 def heat_pipe(sides: tuple[int, ...]) -> Sprite:
-    """Square and broad, so that no pipe is taken for one."""
+    """Square, broad and dim, so that no pipe is taken for one."""
     shapes: list[Polygon | Polyline] = []
-    for half, paint in ((0.3, mix(HEAT, DARK, 0.72)), (0.07, HEAT)):
+    for half, paint in ((0.32, mix(HEAT, DARK, 0.76)), (0.04, mix(HEAT, DARK, 0.25))):
         shapes.append(box(-half, -half, half, half, paint))
         shapes += [arm for side in sides for arm in turned([box(-half, -0.5, half, 0, paint)], side)]
     return Sprite(tuple(shapes))

@@ -126,7 +126,8 @@ class Composer:
 
 
 def composer_for(spec: FactorySpec, parts: Sequence[Part]) -> Composer:
-    can_cross = spec.catalogue.belt_reach >= CROSSING
+    # Heat pipes would not get to the inner belts of a bus.
+    can_cross = spec.catalogue.belt_reach >= CROSSING and not spec.ratios.heating
     return Composer(
         spec, parts, can_cross and (_limits(spec.frame)[1] < math.inf or _worth_joining(spec.catalogue, parts))
     )

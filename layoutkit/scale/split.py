@@ -16,6 +16,7 @@ _LARGEST_IN_ROWS = 1400
 LARGEST_PART = 220
 _SMALL_PART = 110
 _BEACONS_PER_MACHINE = 8
+_HEATED_WEIGHT = 7  # a large piece takes hours to thaw, so each small one gets a heating tower of its own
 _COST_OF_A_COPY = 6  # its edges and its taps
 
 
@@ -33,7 +34,7 @@ def is_large(spec: FactorySpec) -> bool:
 
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
-    return spec.search.style == "tidy" and _size(spec.ratios) <= _LARGEST_IN_ROWS
+    return spec.search.style == "tidy" and not spec.ratios.heating and _size(spec.ratios) <= _LARGEST_IN_ROWS
 
 
 def split(spec: FactorySpec, largest: float = LARGEST_PART) -> list[Part]:
@@ -81,7 +82,7 @@ def _divided(spec: FactorySpec, largest: float) -> Part:
 
 def _fewest_copies(ratios: Ratios, largest: float) -> int:
     """A long chain may need more than `largest` machines at any rate; it then gets half of that on top."""
-    limit = max(largest, sum(map(_weight, ratios.machines.values())) + largest / 2)
+    limit = max(largest, sum(_weight(ratios, step) for step in ratios.machines.values()) + largest / 2)
     copies = max(1, math.floor(_size(ratios) / limit))
     while _size(ratios, copies) > limit:
         copies += 1
@@ -96,11 +97,12 @@ def _share(spec: FactorySpec, copies: int) -> FactorySpec:
 
 
 def _size(ratios: Ratios, copies: int = 1) -> float:
-    return sum(math.ceil(step.count / copies) * _weight(step) for step in ratios.machines.values())
+    return sum(math.ceil(step.count / copies) * _weight(ratios, step) for step in ratios.machines.values())
 
 
-def _weight(step: RecipeStep) -> float:
-    return 1 + (step.beacons.count / _BEACONS_PER_MACHINE if step.beacons else 0)
+def _weight(ratios: Ratios, step: RecipeStep) -> float:
+    weight = 1 + (step.beacons.count / _BEACONS_PER_MACHINE if step.beacons else 0)
+    return weight * (_HEATED_WEIGHT if ratios.heating else 1)
 
 
 def _swelling(spec: FactorySpec) -> float:

@@ -27,6 +27,7 @@ def check(
     game: str | None = None,
     capacity_level: int | None = None,
     page: int | None = None,
+    planet: str | None = None,
     control: Control | None = None,
     on_page: Callable[[int, Verdict], None] | None = None,
 ) -> Verdict:
@@ -35,9 +36,10 @@ def check(
     `source` is a blueprint string, a plan's JSON, the path of either, or a `Plan`. Inputs and outputs that it does
     not declare are inferred. `game` defaults to the plan's, or to the likeliest for the string. Every page of a book
     is checked, unless `page` picks one, counted from 1; `on_page` gets each page's number and verdict as it is done.
+    `planet` decides whether things freeze; by default it is the plan's, or the only one that its recipes allow.
     Raises `InputError` for what is not a blueprint, and `TimedOutError` if `control` stops it.
     """
-    factories = stated_factories(source, game=game, capacity_level=capacity_level, control=control)
+    factories = stated_factories(source, game=game, capacity_level=capacity_level, planet=planet, control=control)
     if page is not None or len(factories) == 1:
         return check_factory(pick_page(factories, 1 if page is None else page), control)
     pages = []

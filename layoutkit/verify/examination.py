@@ -1,5 +1,6 @@
 """One layout looked at once: where its items get to, its troubles and its flow."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Layout
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.doubts import Unrated, find_unrated, sift
+from layoutkit.verify.faults.heat import frozen
 from layoutkit.verify.faults.notes import piles_items
 from layoutkit.verify.faults.power import unpowered
 from layoutkit.verify.faults.troubles import CLOSING, Trouble, find_troubles
@@ -80,12 +82,13 @@ class Examination:
 
     @cached_property
     def flow(self) -> Flow:
-        return self._solve({*unpowered(self.topology), *self.valves, *self.loops.stalled})
+        return self._solve({*unpowered(self.topology), *self.valves, *self.loops.stalled}, frozen(self.topology))
 
     @cached_property
     def flow_if_running(self) -> Flow:
-        """The flow once the faults of power, valves and starters are mended."""
-        return self._solve(set()) if unpowered(self.topology) or self.valves or self.loops.stalled else self.flow
+        """The flow once the faults of power, heat, valves and starters are mended."""
+        stopped = unpowered(self.topology) or frozen(self.topology) or self.valves or self.loops.stalled
+        return self._solve(set()) if stopped else self.flow
 
     @cached_property
     def piled(self) -> bool:
@@ -99,7 +102,9 @@ class Examination:
         lanes = any(limit.kind == "lane" for limit in self.flow.limits)
         return lanes or any(end.lane is not None for inserter in inserters for end in inserter)
 
-    def _solve(self, halted: set[int]) -> Flow:
+    def _solve(self, halted: set[int], cold: Sequence[int] = ()) -> Flow:
         closed = {trouble.node for trouble in self.troubles if trouble.kind in CLOSING}
-        exceptions = Exceptions(closed, halted, self.unrated.nodes, self.unrated.items)
+        tiles = (tile for index in cold for tile in self.layout.entities[index].tiles())
+        closed.update(node for tile in tiles for node in self.spread.network.nodes_at(tile))
+        exceptions = Exceptions(closed, {*halted, *cold}, self.unrated.nodes, self.unrated.items)
         return solve_flow(self.spread, self.rated, exceptions, self.control)

@@ -38,14 +38,15 @@ def simulate(
     game: str | None = None,
     capacity_level: int | None = None,
     page: int | None = None,
+    planet: str | None = None,
     block_seconds: float = 0,
     time_limit: float | None = None,
     control: Control | None = None,
 ) -> Simulation:
     """Runs a blueprint or a plan, from empty, until it is steady.
 
-    `source`, `game`, `capacity_level` and `page` are as for `check`; a book opens at its first page. With
-    `block_seconds`, the outputs of the steady factory take nothing for so long, and the result is what follows.
+    `source`, `game`, `capacity_level`, `page` and `planet` are as for `check`; a book opens at its first page.
+    With `block_seconds`, the outputs of the steady factory take nothing for so long, and the result is what follows.
     After `time_limit` seconds the rates so far are given, and the result is not `settled`. Raises `TimedOutError`
     if there are none yet.
     """
@@ -56,7 +57,7 @@ def simulate(
     if time_limit is not None:
         load_kernels()  # compiling is no part of the limit
     control = (control or Control()).within(time_limit)
-    factories = stated_factories(source, game=game, capacity_level=capacity_level, control=control)
+    factories = stated_factories(source, game=game, capacity_level=capacity_level, planet=planet, control=control)
     seen = examine(pick_page(factories, 1 if page is None else page), control)
     refuse_oversize_run(seen.layout, seen.game)
     run = Running(seen.factory, seen.layout, seen.topology.game, control)

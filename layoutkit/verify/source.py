@@ -7,7 +7,7 @@ from layoutkit.blueprint.schema import names_in, version_of
 from layoutkit.blueprint.schema import validated as validated_blueprint
 from layoutkit.blueprint.strings import Json, blueprints_in, encode_page, trimmed
 from layoutkit.game.load import GAMES, load_game
-from layoutkit.game.names import resolve_inserter, resolve_item, resolve_planet
+from layoutkit.game.names import match_name, resolve_inserter, resolve_item, resolve_planet
 from layoutkit.game.pack import Game
 from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.errors import InputError
@@ -49,18 +49,31 @@ def pick_page(factories: list[Factory], page: int) -> Factory:
 
 
 def stated_factories(
-    source: Source, *, game: str | None = None, capacity_level: int | None = None, control: Control | None = None
+    source: Source,
+    *,
+    game: str | None = None,
+    capacity_level: int | None = None,
+    planet: str | None = None,
+    control: Control | None = None,
 ) -> list[Factory]:
-    """A factory for each page, with only what was declared. `game` and `capacity_level` override a plan's own."""
+    """A factory for each page, with only what was declared. The options override a plan's own."""
     if capacity_level is not None and capacity_level < 0:
         raise InputError(f"The capacity level is {capacity_level}. Give 0 for no inserter research, or more.")
     given = source if isinstance(source, Factory) else _parse(_text_of(source))
+    given = given.model_copy(update={"planet": planet}) if planet else given
     pages = blueprints_in(given.blueprint)
     if len(pages) > 1 and (given.inputs or given.outputs):
         raise InputError("Inputs and outputs belong to one blueprint, but this is a book. Give one of its pages.")
     pack = load_game(
-        game or (given.game if "game" in given.model_fields_set else _likeliest_game(pages, control or UNWATCHED))
+        game
+        or (
+            given.game
+            if "game" in given.model_fields_set
+            else _likeliest_game(pages, given.planet, control or UNWATCHED)
+        )
     )
+    if game and not planet and given.planet not in pack.planets:
+        given = given.model_copy(update={"planet": None})  # it is one of the plan's own game
     changes = {"game": pack.name, **_in_game_names(given, game_of(given, pack))}
     if capacity_level is not None:
         changes["hand_sizes"] = {name: pack.hand_size(name, capacity_level) for name in pack.inserters}
@@ -87,7 +100,7 @@ def _parse(text: str) -> Factory:
     return validated(Factory, data, "The plan")
 
 
-def _likeliest_game(pages: list[Json], control: Control) -> str:
+def _likeliest_game(pages: list[Json], planet: str | None, control: Control) -> str:
     """The base game of the string's version, unless it uses something that only the expansion has."""
     newest, used = (0, 0), set[str]()
     for page in pages:
@@ -96,6 +109,8 @@ def _likeliest_game(pages: list[Json], control: Control) -> str:
         newest = max(newest, version_of(blueprint))
         used.update(names_in(blueprint))
     base, expanded = (name for name in GAMES if name.endswith("2.1" if newest >= (2, 1) else "2.0"))
+    if planet and not match_name(planet, load_game(base).planets):
+        return expanded
     if newest < (2, 0):
         return base
 

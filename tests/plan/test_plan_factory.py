@@ -130,10 +130,3 @@ def test_a_target_that_is_raw_passes_through():
     plan = quick({"iron-gear-wheel": 30, "iron-ore": 60, "water": 100})
 
     assert {port.item for port in plan.outputs} == {"iron-gear-wheel", "iron-ore", "water"}
-
-
-def test_a_factory_that_would_freeze_is_planned_only_for_those_who_name_its_planet():
-    with pytest.raises(InputError, match="heating"):
-        quick("ammonia", 600, game="space-age-2.0")
-
-    assert "freeze" in quick("ammonia", 600, game="space-age-2.0", planet="aquilo").layout.description

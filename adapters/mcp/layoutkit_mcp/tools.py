@@ -53,6 +53,7 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
         raise NoSolutionError(" ".join([str(error), *limits, *doubts.values()])) from None
     drills = [layoutkit.load_game(plan.game).drills.get(name) for name in plan.bill]
     mined = {"well" if "basic-fluid" in drill.categories else "ore" for drill in drills if drill}
+    heat = [f"Keep the heat pipe on [{port.x}, {port.y}] at {port.degrees:g} degrees." for port in plan.heat_ports]
     return answers.PlanAnswer(
         id=call.store.put("plan", StoredResult(plan, asked=asked)),
         width=plan.width,
@@ -66,7 +67,7 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
         bill=plan.bill,
         to_craft=plan.to_craft or None,
         starter=list(plan.starter) or None,
-        notes=[*plan.ratios.notes, *(note for kind, note in doubts.items() if kind in mined)] or None,
+        notes=[*plan.ratios.notes, *heat, *(note for kind, note in doubts.items() if kind in mined)] or None,
     )
 
 

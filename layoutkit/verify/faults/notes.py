@@ -39,6 +39,13 @@ def unmodelled_notes(topology: Topology, factory: Factory) -> list[Finding]:
     for family, members in families.items():
         names = listed(entities[index].name for index in members)
         notes.append(finding("not-modelled", entities[members[0]], f"{family} are not modelled: {names}."))
+    if (heat := topology.heat).freezing:
+        if factory.planet is None:
+            notes.append(
+                finding("assumed", entities[0], f"Its recipes put it on {heat.freezing}, where things freeze.")
+            )
+        if heat.granted:
+            notes.append(finding("assumed", entities[0], "Its heat pipes are taken to be kept warm from outside."))
     if is_platform(topology.layout, game):
         notes.append(finding("assumed", entities[0], "It is taken to be on a space platform, which needs no poles."))
     elif has_unknown_poles(topology.layout, game):

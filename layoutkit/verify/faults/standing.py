@@ -118,4 +118,7 @@ def port_faults(spread: Spread, factory: Factory) -> list[Finding]:
             carrier = "pipe or tank" if network.topology.game.items[port.item].fluid else "belt or working chest"
             message = f"The {role} for {port.item} has no {carrier} on its tile. Build one there, or move the port."
             faults[port.x, port.y] = finding("port", (port.x, port.y), message)
+    for inlet in set(factory.heat_ports) - set(network.topology.heat.ports.values()):
+        message = "The input for heat has no heat pipe on its tile. Build one there, or move the port."
+        faults[inlet.x, inlet.y] = finding("port", (inlet.x, inlet.y), message)
     return list(faults.values())

@@ -15,7 +15,7 @@ from layoutkit.verify.flow.grids import Grid, steam_grids
 from layoutkit.verify.flow.network import Worker
 from layoutkit.verify.flow.solving import solve
 from layoutkit.verify.flow.spread import Spread
-from layoutkit.verify.topology.work import firing_of
+from layoutkit.verify.topology.work import most_heat
 
 _NOISE = 1e-9
 _SLACK = 1e-8  # of a rate that a later solve must keep
@@ -82,7 +82,7 @@ def solve_flow(spread: Spread, factory: Factory, exceptions: Exceptions, control
         limits = limits if least > _NOISE else program.limits()
     if any(goal.terms is program.exported or goal.terms is program.generated for goal in goals):
         limits = [limit for limit in limits if limit.kind != "power"]
-    program.spare_the_inputs(goals)
+    program.finish(goals)
     return program.flow(least, limits)
 
 
@@ -161,12 +161,13 @@ class _Program:
         objective.SetMaximization()
         return solve(self.solver, self.control)
 
-    def spare_the_inputs(self, goals: Iterable[_Goal]) -> None:
-        """Keeps what the goals get, and draws nothing from an input only to throw it away."""
-        if _value(self.discarded) > _NOISE:
+    def finish(self, goals: Iterable[_Goal]) -> None:
+        """Keeps what the goals get. Reactors burn whatever the load, and no input is drawn only to be thrown away."""
+        burning = [term for reactor in self.network.topology.heat.neighbours for term in self.busy[reactor]]
+        if _value(self.discarded) > _NOISE or _value(burning) < len(burning) * (1 - _SLACK):
             for terms, got in [(goal.shares, _value(goal.shares)) for goal in goals]:
                 self.row(terms, got * (1 - _SLACK), math.inf)
-            self.maximise((variable, -weight) for variable, weight in self.discarded)
+            self.maximise([*burning, *((variable, -weight) for variable, weight in self.discarded)])
 
     def limits(self) -> list[Limit]:
         worths = ((abs(row.dual_value()) * (abs(row.ub()) or 1), limit) for row, limit in self.bounds)
@@ -253,11 +254,11 @@ class _Program:
         for number, members in enumerate(topology.heat.members):
             drawn: list[Term] = []
             for index in (index for index in members if index in workers):
-                watts = workers[index].duties.watts
-                if index in topology.heat.neighbours:
-                    watts *= -1 - firing_of(topology, index).bonus * len(topology.heat.neighbours[index])
+                watts = (
+                    -most_heat(topology, index) if index in topology.heat.neighbours else workers[index].duties.watts
+                )
                 drawn += [(variable, watts / 1e6) for variable, _ in self.busy[index]]
-            if drawn and number not in topology.heat.granted:
+            if drawn and not topology.heat.has_endless_heat(number):
                 first = topology.layout.entities[members[0]]
                 self.row(drawn, -math.inf, 0, Limit("heat", (first.x, first.y), first.name, 0, 0))
 

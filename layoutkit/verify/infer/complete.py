@@ -164,7 +164,18 @@ def _starter(spread: Spread, factory: Factory) -> tuple[Charge, ...]:
         amount = max([1, *(a.amount for a in recipe.ingredients if a.item == item)]) if recipe else 1
         x, y = spread.network.tiles[worker.intake]
         charges.append(Charge(item=item, amount=2 * amount, x=x, y=y))
-    return tuple(charges)
+    return (*charges, *_tower_fuel(spread))
+
+
+def _tower_fuel(spread: Spread) -> Iterator[Charge]:
+    """Where things freeze, so do the belts that would bring a tower its first fuel."""
+    network = spread.network
+    for worker in (
+        network.workers[index] for index in network.topology.heat.neighbours if network.topology.heat.freezing
+    ):
+        for fuel in sorted(spread.present[worker.intake] & worker.duties.fuels.keys())[:1]:
+            x, y = network.tiles[worker.intake]
+            yield Charge(item=fuel, amount=network.topology.game.items[fuel].stack_size, x=x, y=y)
 
 
 def _assumptions(stated: Factory, factory: Factory) -> tuple[str, ...]:

@@ -30,6 +30,8 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
     notes = [*tables.notes, *([] if outcome.settled else ["Buffers were still changing when the run ended."])]
     if (outcome.lasting < 1 - _NEARLY).any():
         notes.append("Some surplus was still backing up. The figures of its machines are those for full belts.")
+    if count := _frozen_count(run):
+        notes.append(f"For want of heat, {count:,} entities are frozen. A belt or pipeline stops with any part of it.")
     load = _held_load(run)
     if load and load.holds:
         warmup = load.from_seconds * TICKS_PER_SECOND
@@ -52,6 +54,10 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
         load=load,
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _frozen_count(run: Running) -> int:
+    return int(run.rows["freezables"]["frozen"].sum()) + sum(not own for own in run.topology.heat.warmers.values())
 
 
 def _held_load(run: Running) -> HeldLoad | None:
@@ -126,6 +132,8 @@ def _machines(run: Running, outcome: SteadyRun) -> Iterator[MachineShare]:
 def _lacks(run: Running, index: int, number: int) -> str | None:
     holder = run.rows["holders"][number]
     grid = run.rows["actors"]["grid"][holder["actor"]]
+    if run.rows["actors"]["frozen"][holder["actor"]]:
+        return "heat"
     if grid == UNPOWERED or run.rows["grids"]["satisfaction"][grid] < 1:
         return "power"
     if holder["lacks"] >= 0:

@@ -16,7 +16,7 @@ from layoutkit.verify.sim.state import BLOCKED, FUEL, INGREDIENT, PRODUCT, STOCK
 from layoutkit.verify.stand_in import game_of
 
 Part = Literal["fuel", "input", "output", "stock"]
-Status = Literal["working", "no-power", "no-fuel", "no-ingredients", "output-full", "idle"]
+Status = Literal["working", "frozen", "no-power", "no-fuel", "no-ingredients", "output-full", "idle"]
 _ROLES = {"fuel": FUEL, "input": INGREDIENT, "output": PRODUCT, "stock": STOCK}
 
 
@@ -115,6 +115,8 @@ class Simulator:
         if number is None or run.tables.holders[number].end_job == 0:
             return "idle"
         holder = run.rows["holders"][number]
+        if run.rows["actors"]["frozen"][holder["actor"]]:
+            return "frozen"
         if run.rows["grids"]["satisfaction"][run.rows["actors"]["grid"][holder["actor"]]] == 0:
             return "no-power"
         if holder["state"] in (WORKING, BLOCKED):

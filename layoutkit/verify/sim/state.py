@@ -16,7 +16,7 @@ WHEEL = 512  # ticks in one turn of the timing wheel
 _MAX_ACTORS, _MAX_CELLS = 900_000, 30_000_000
 MIXED = -2  # in Track.only
 
-PASS, SPLIT, DRAIN, FEED, MACHINE, INSERTER, SEGMENT, GRID, HEAT = range(9)  # kinds of actor
+PASS, SPLIT, DRAIN, FEED, MACHINE, INSERTER, SEGMENT, GRID, HEAT, FROST = range(10)  # kinds of actor
 CRAFTER, CHEST, GROUND, SOURCE, SINK = range(5)  # kinds of holder
 INGREDIENT, FUEL, PRODUCT, STOCK = range(4)  # roles of a slot
 STARVED, WORKING, BLOCKED = range(3)  # states of a crafter
@@ -36,6 +36,7 @@ class Actor:
     left: float = 0  # ticks of work at full power, as of `since`
     since: int = 0
     pace: float = 0  # the share of full power that it has had since then
+    frozen: int = 0  # the frozen entities that hold it still
 
 
 @dataclass(slots=True)
@@ -232,6 +233,8 @@ class HeatCell:
     capacity: float  # joules a degree
     least: float  # the temperature below which its holder draws nothing
     most: float
+    network: int
+    kept_at: float = 0  # the temperature of a port
     holder: int = -1
     joules: float = 0  # a tick, that its holder gives while it works; negative where it draws
     bonus: float = 0  # the share more for each neighbour that works
@@ -256,6 +259,16 @@ class HeatNetwork:
     first_link: int = 0  # a span of `heat_links`
     end_link: int = 0
     wanting_at: int = -1  # the last tick on which something got less heat than it wanted
+
+
+@dataclass(slots=True)
+class Freezable:
+    joules: float  # a tick, that keep it warm
+    thaws_at: float
+    first_cell: int  # spans of `links`, which name the heat cells beside it and then the actors that freeze with it
+    first_actor: int
+    end_actor: int
+    frozen: int = 1
 
 
 @record
@@ -285,6 +298,7 @@ class World:
     cells: Array[HeatCell] = sized(300_000)
     heat_links: Array[HeatLink] = sized(600_000)
     heat_networks: Array[HeatNetwork] = sized(50_000)
+    freezables: Array[Freezable] = sized(300_000)
 
 
 TABLES = (
@@ -302,4 +316,5 @@ TABLES = (
     "cells",
     "heat_links",
     "heat_networks",
+    "freezables",
 )

@@ -6,7 +6,7 @@ from layoutkit.verify.sim.reading import Reading
 from layoutkit.verify.sim.running import Running
 
 _DRIFT = 1.5e-3  # the share of its reactors' rating that may still pile up in a network, or run out of it
-_LEAST = 1.0  # joules a tick
+_LEAST = 20.0  # joules a tick, for a network that has only a port
 
 
 def heat_is_steady(run: Running, reading: Reading) -> bool:

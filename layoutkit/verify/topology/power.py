@@ -1,14 +1,14 @@
 """Pole networks and what they power, and what circuit wires join."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from networkx.utils import UnionFind
 
 from layoutkit.blueprint.unmodelled import FOREIGN_QUALITY
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Prototype
+from layoutkit.game.prototypes import SurfaceCondition
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Wire
 from layoutkit.verify.topology.grid import entities_around
@@ -70,13 +70,16 @@ def is_platform(layout: Layout, game: Game) -> bool:
     kinds = [game.entities[name] for name in {entity.name for entity in layout.entities} & game.entities.keys()]
     return PLATFORM_FLOOR in layout.floor or any(
         kind.type == HUB
-        or (_suits(kind, game.platform) and not any(_suits(kind, p.properties) for p in game.planets.values()))
+        or (
+            suits(kind.surface_conditions, game.platform)
+            and not any(suits(kind.surface_conditions, p.properties) for p in game.planets.values())
+        )
         for kind in kinds
     )
 
 
-def _suits(kind: Prototype, surface: Mapping[str, float]) -> bool:
-    values = ((surface.get(test.property, 0), test) for test in kind.surface_conditions)
+def suits(conditions: Iterable[SurfaceCondition], surface: Mapping[str, float]) -> bool:
+    values = ((surface.get(test.property, 0), test) for test in conditions)
     return all((t.min is None or value >= t.min) and (t.max is None or value <= t.max) for value, t in values)
 
 

@@ -95,5 +95,5 @@ def read_topology(layout: Layout, game: Game, factory: Factory | None = None, co
     power, circuits, beacons = read_power(layout, game, at), read_circuits(layout), read_beacons(layout, game, at)
     return Topology(
         layout, game, at, belts, inserters, drill_outputs, deposits, recipes, fluids, power, circuits, beacons, outside,
-        read_heat(layout, game, at),
+        read_heat(layout, game, at, factory),
     )  # fmt: skip

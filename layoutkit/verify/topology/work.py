@@ -46,6 +46,12 @@ def firing_of(topology: Topology, index: int) -> Firing:
     return Firing(watts, reactor.heat.neighbour_bonus, spent if len(fuels) == 1 else {})
 
 
+def most_heat(topology: Topology, reactor: int) -> float:
+    """With all its neighbours burning."""
+    firing = firing_of(topology, reactor)
+    return firing.watts * (1 + firing.bonus * len(topology.heat.neighbours[reactor]))
+
+
 def engine_watts(topology: Topology, index: int) -> float:
     """At full flow. A turbine gets no more out of steam than the boilers on its pipeline put in."""
     game = topology.game

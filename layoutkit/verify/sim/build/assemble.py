@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
+from layoutkit.verify.sim.build.frost import build_frost
 from layoutkit.verify.sim.build.grids import assign_grids, connect_grids
 from layoutkit.verify.sim.build.heat import build_heat
 from layoutkit.verify.sim.build.holders import build_holders, items_present
@@ -26,6 +27,7 @@ def assemble(topology: Topology, factory: Factory, control: Control, *, by_hand:
     build_plumbing(tables)
     build_heat(tables)
     connect_grids(tables)
+    build_frost(tables)
     _list_taps(tables)
     _list_inserters(tables)
     _note_omissions(tables)

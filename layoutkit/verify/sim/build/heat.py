@@ -36,7 +36,11 @@ def _heat_of(tables: Tables, index: int) -> Heat:
 
 def _cell(tables: Tables, index: int) -> HeatCell:
     heat, neighbours = _heat_of(tables, index), tables.topology.heat.neighbours.get(index, ())
-    cell = HeatCell(_COLD, heat.joules_per_degree, heat.working_temperature, heat.max_temperature)
+    cell = HeatCell(
+        _COLD, heat.joules_per_degree, heat.working_temperature, heat.max_temperature, len(tables.heat_networks)
+    )
+    if port := tables.topology.heat.ports.get(index):
+        cell.kept_at = port.degrees
     holder = tables.holder_of.get(index)
     if holder is not None and tables.holders[holder].burns:
         job = tables.jobs[tables.holders[holder].job]

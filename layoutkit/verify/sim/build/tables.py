@@ -53,6 +53,7 @@ class Tables:
     cells: list[state.HeatCell] = field(default_factory=list)
     heat_links: list[state.HeatLink] = field(default_factory=list)
     heat_networks: list[state.HeatNetwork] = field(default_factory=list)
+    freezables: list[state.Freezable] = field(default_factory=list)
     links: list[int] = field(default_factory=list)
 
     # How the layout maps to the rows. Segments keep the numbers that the topology gave them.

@@ -4,12 +4,26 @@ from layoutkit.jit.bits import trailing_zeros, without_lowest
 from layoutkit.jit.decorators import entry, kernel
 from layoutkit.verify.sim.kernels.clock import book
 from layoutkit.verify.sim.kernels.fluids import run_segment
+from layoutkit.verify.sim.kernels.frost import run_frost
 from layoutkit.verify.sim.kernels.grids import run_grid
 from layoutkit.verify.sim.kernels.heat import run_heat
 from layoutkit.verify.sim.kernels.inserters import run_inserter
 from layoutkit.verify.sim.kernels.junctions import run_drain, run_feed, run_pass, run_splitter
 from layoutkit.verify.sim.kernels.machines import run_machine
-from layoutkit.verify.sim.state import DRAIN, FEED, HEAT, INSERTER, MACHINE, NEVER, PASS, SEGMENT, SPLIT, WHEEL, World
+from layoutkit.verify.sim.state import (
+    DRAIN,
+    FEED,
+    FROST,
+    HEAT,
+    INSERTER,
+    MACHINE,
+    NEVER,
+    PASS,
+    SEGMENT,
+    SPLIT,
+    WHEEL,
+    World,
+)
 
 
 @entry
@@ -31,7 +45,8 @@ def advance(w: World, last_tick: int, last_event: int) -> None:
                 if due == w.tick:
                     w.actors[number].due = NEVER
                     w.events += 1
-                    _run(w, number)
+                    if w.actors[number].frozen == 0:
+                        _run(w, number)
                 elif due != NEVER and due & (WHEEL - 1) == row:
                     book(w, number, due)  # it is for a later turn of the wheel
 
@@ -53,6 +68,8 @@ def _run(w: World, number: int) -> None:
         run_splitter(w, w.junctions[row])
     elif kind == SEGMENT:
         run_segment(w, w.segments[row])
+    elif kind == FROST:
+        run_frost(w, number, row)
     elif kind == HEAT:
         run_heat(w, number, w.heat_networks[row])
     else:

@@ -55,5 +55,6 @@ def _conduct(w: World, network: HeatNetwork) -> None:
         b.inflow += flow
     for number in range(network.first_cell, network.end_cell):
         cell = w.cells[number]
-        cell.temperature = min(cell.temperature + (cell.inflow + cell.gain) / cell.capacity, cell.most)
+        temperature = cell.temperature + (cell.inflow + cell.gain) / cell.capacity
+        cell.temperature = min(max(temperature, cell.kept_at), cell.most)
         cell.inflow = 0.0

@@ -1,0 +1,1 @@
+"""Heat pipes for a finished layout on a planet where things freeze."""
