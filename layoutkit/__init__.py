@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from layoutkit.model.walk import walking_stops as walking_stops
     from layoutkit.plan.drawing import draw as draw
     from layoutkit.plan.factory import plan_factory as plan_factory
+    from layoutkit.plan.like import plan_like as plan_like
     from layoutkit.plan.result import Plan as Plan
     from layoutkit.plan.warm import warm_up as warm_up
     from layoutkit.playtest.api import run_playtest as run_playtest
@@ -106,6 +107,7 @@ _HOMES = {
     "make_request": "layoutkit.model.request",
     "match_name": "layoutkit.game.names",
     "plan_factory": "layoutkit.plan.factory",
+    "plan_like": "layoutkit.plan.like",
     "read_blueprint": "layoutkit.blueprint.read",
     "read_text": "layoutkit.model.files",
     "resolve_item": "layoutkit.game.names",

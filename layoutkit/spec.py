@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from layoutkit.game.pack import Game
 from layoutkit.model.factory import Research, Tiling
 from layoutkit.model.geometry import Direction, Rect, Tile
+from layoutkit.model.mall import Mall
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import POWER, Request
 from layoutkit.model.site import Site
@@ -93,6 +94,7 @@ class FactorySpec:
     mining_productivity: float
     markers: bool
     tiling: Tiling | None = None  # once a tile is proven
+    mall: Mall | None = None
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "FactorySpec":
@@ -115,6 +117,7 @@ class FactorySpec:
             request.site,
             request.mining_productivity,
             markers=request.inventory is None,  # no stock should have to cover them
+            mall=Mall({i: n for i, n in request.mall.items() if n}, request.robots) if request.mall else None,
         )
 
     @property

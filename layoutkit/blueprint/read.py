@@ -145,6 +145,8 @@ class _Reader:
         elif kind == "splitter":
             found |= self.splitter(raw)
             left_out += self.open_filters([self.splitter_filter(raw)])
+        elif kind in ("container", "logistic-container"):
+            found["bar"] = raw.get("bar")
         elif kind == "constant-combinator":
             found |= self.constants(raw)
         elif kind == "inserter":

@@ -103,6 +103,7 @@ class JsonSettings(TypedDict, total=False):
     input_priority: Side | Literal["none"]
     output_priority: Side | Literal["none"]
     override_stack_size: Count
+    bar: Count
     pickup_position: Any
     drop_position: Any
     control_behavior: Annotated[Behaviour, BeforeValidator(lambda value: value or {})]

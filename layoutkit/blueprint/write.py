@@ -18,6 +18,7 @@ from draftsman.constants import ValidationMode
 from draftsman.entity import (
     AssemblingMachine,
     ConstantCombinator,
+    Container,
     Inserter,
     Pump,
     Splitter,
@@ -133,8 +134,9 @@ def _signal(name: str, game: Game) -> Json:
 def _export(entity: Entity, game: Game) -> Json:
     kind = game.entities[entity.name].type if entity.name in game.entities else ""
     drafted = _draft(entity, kind, game)
-    drafted.direction = entity.direction * 4
-    drafted.mirror = entity.mirror
+    if not isinstance(drafted, Container):
+        drafted.direction = entity.direction * 4
+        drafted.mirror = entity.mirror
     for slot, module in enumerate(entity.modules):
         drafted.set_item_request(
             module, 1, slot=slot, inventory=_MODULE_INVENTORIES.get(kind, _MACHINE_MODULE_INVENTORY)
@@ -176,6 +178,8 @@ def _draft(entity: Entity, kind: str, game: Game) -> Any:
                 filter_mode="blacklist" if entity.blacklist else "whitelist",
                 override_stack_size=entity.hand_limit,
             )
+        case "container" | "logistic-container":
+            return Container(name, bar=entity.bar)
         case "pump" if entity.condition:
             pump = Pump(name)
             condition = entity.condition

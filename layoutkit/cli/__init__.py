@@ -14,6 +14,7 @@ from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError
 # Each name is a module of this package that holds a function of the same name.
 _COMMANDS = (
     "plan",
+    "mall",
     "ratio",
     "route",
     "balancer",

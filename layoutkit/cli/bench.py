@@ -12,6 +12,8 @@ _SUITES: Mapping[str, str] = {
     "players": "layoutkit.cli.bench_players",
     "scale": "layoutkit.cli.bench_scale",
     "products": "layoutkit.cli.bench_products",
+    "malls": "layoutkit.cli.bench_malls",
+    "like": "layoutkit.cli.bench_like",
     "frames": "layoutkit.cli.bench_frames",
     "fidelity": "layoutkit.cli.bench_fidelity",
     "faults": "layoutkit.cli.bench_faults",

@@ -4,6 +4,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -61,6 +62,15 @@ _LAYOUT_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "seed": (int | None, "--seed", "N", "Another seed gives another layout."),
     "seeds": (int | None, "--seeds", "N", "Design with this many seeds and keep the smallest."),
 }
+_MALL_FLAGS: dict[str, tuple[Any, str, str, str]] = {
+    "mall": (_Several, "--mall", "ITEM,...", "What a mall keeps."),
+    "fill_minutes": (float | None, "--fill-minutes", "M", "Size it to make its whole stock in this time (default 30)."),
+    "robots": (bool | None, "--robots", "", "Use provider chests, and cover them with roboports."),
+}
+_NOT_FOR_MALLS = {
+    "mall", "supply", "surplus", "labs", "research_seconds", "circuits", "site", "inventory", "mining_productivity",
+    "port_tiles", "tileable",
+}  # fmt: skip
 _Words = Annotated[
     _Several,
     typer.Argument(metavar="TARGET RATE", help='Such as "green circuit" 90, gears 1.5/s cable 5400/h, or power 40MW.'),
@@ -68,15 +78,54 @@ _Words = Annotated[
 _File = Annotated[_Text, typer.Option("--request", metavar="FILE", help="A request as JSON. Flags override it.")]
 
 
-def takes_request(*, layout: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Turns `command(request, own options...)` into a command with the request's arguments and flags.
+@dataclass(frozen=True, slots=True)
+class TypedRequest:
+    """What the command line says of a request."""
 
-    Without `layout`, the flags that only shape a layout are accepted but not shown.
+    words: list[str]
+    file: str | None
+    flags: dict[str, Any]
+
+    def fields(self) -> dict[str, Any]:
+        """Only those that are given, with the words as targets."""
+        from layoutkit.model.files import read_json
+
+        stored = read_json(self.file) if self.file else {}
+        if not isinstance(stored, dict):
+            raise InputError(f'{self.file} must hold a JSON object, such as {{"targets": {{"iron-gear-wheel": 60}}}}.')
+        if "blueprint" in stored and isinstance(stored.get("request"), dict):
+            stored = stored["request"]  # a saved plan
+        given = {field: value for field, value in self.flags.items() if value not in (None, [])}
+        fields = stored | _fields(given, stored)
+        if self.words or "mall" in given:  # they replace what the file makes
+            fields = {
+                field: value for field, value in fields.items() if field not in {"targets", "mall"} - given.keys()
+            }
+        if self.words:
+            fields["targets"] = _targets(self.words, open_ended=bool(fields.get("supply")))
+        return fields
+
+    def request(self) -> "Request":
+        from layoutkit.model.files import validated
+        from layoutkit.model.request import Request
+
+        fields = self.fields()
+        if not (self.words or self.file or "mall" in fields):
+            raise InputError('Say what to make and how fast, such as "green circuit" 90, or give --request FILE.')
+        return validated(Request, fields, self.file or "Request")
+
+
+def takes_request(
+    *, layout: bool, mall: bool = False, words: object = _Words
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Turns `command(typed, own options...)` into a command with the request's arguments and flags.
+
+    Without `layout`, the flags that only shape a layout are accepted but not shown. So are a mall's, without `mall`.
     """
-    flags = _RATIO_FLAGS | _LAYOUT_FLAGS
-    annotations: dict[str, Any] = {"words": _Words, "request_file": _File}
+    flags = _MALL_FLAGS | _RATIO_FLAGS | _LAYOUT_FLAGS
+    annotations: dict[str, Any] = {"words": words, "request_file": _File}
     for field, (kind, names, value, text) in flags.items():
-        hidden = field in _LAYOUT_FLAGS and not layout
+        hidden = (field in _LAYOUT_FLAGS and not layout) or field in (_NOT_FOR_MALLS if mall else _MALL_FLAGS)
         option = typer.Option(*names.split(), metavar=value or None, help=text, hidden=hidden, show_default=False)
         annotations[field] = Annotated[kind, option]
 
@@ -84,7 +133,7 @@ def takes_request(*, layout: bool) -> Callable[[Callable[..., None]], Callable[.
         @functools.wraps(command)
         def run(words: _Several, request_file: _Text, **values: Any) -> None:
             given = {field: values.pop(field) for field in flags}
-            command(_request(words or [], request_file, given), **values)
+            command(TypedRequest(words or [], request_file, given), **values)
 
         keyword = inspect.Parameter.KEYWORD_ONLY
         own = [p.replace(kind=keyword) for p in list(inspect.signature(command).parameters.values())[1:]]
@@ -94,23 +143,6 @@ def takes_request(*, layout: bool) -> Callable[[Callable[..., None]], Callable[.
         return run
 
     return decorate
-
-
-def _request(words: list[str], file: str | None, flags: dict[str, Any]) -> "Request":
-    from layoutkit.model.files import read_json, validated
-    from layoutkit.model.request import Request
-
-    stored = read_json(file) if file else {}
-    if not isinstance(stored, dict):
-        raise InputError(f'{file} must hold a JSON object, such as {{"targets": {{"iron-gear-wheel": 60}}}}.')
-    if "blueprint" in stored and isinstance(stored.get("request"), dict):
-        stored = stored["request"]  # a saved plan
-    fields = stored | _fields({field: value for field, value in flags.items() if value not in (None, [])}, stored)
-    if words:
-        fields["targets"] = _targets(words, open_ended=bool(fields.get("supply")))
-    elif not file:
-        raise InputError('Say what to make and how fast, such as "green circuit" 90, or give --request FILE.')
-    return validated(Request, fields, file or "Request")
 
 
 def _fields(flags: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:

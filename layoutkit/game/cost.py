@@ -1,8 +1,12 @@
 """What things cost to build."""
 
+import math
+from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 
 from layoutkit.game.pack import Game
+from layoutkit.model.layout import Layout
 
 _FLUID_PER_ITEM = 10
 _DEEPEST_CHAIN = 50
@@ -36,3 +40,17 @@ def build_costs(game: Game) -> dict[str, float]:
         if settled:
             break
     return costs
+
+
+def bill_of(game: Game, layout: Layout) -> dict[str, int]:
+    """The items that build a layout, modules included."""
+    placed_by = {item.places: item.name for item in game.items.values() if item.places}
+    items = Counter(e.name if e.name in game.items else placed_by.get(e.name, e.name) for e in layout.entities)
+    items.update(module for entity in layout.entities for module in entity.modules)
+    return dict(items.most_common())
+
+
+def priced(game: Game, bill: Mapping[str, int]) -> dict[str, float]:
+    """The raw resources in each entry of a bill that has a cost."""
+    costs = build_costs(game)
+    return {name: costs[name] * count for name, count in bill.items() if costs.get(name, math.inf) < math.inf}

@@ -141,6 +141,7 @@ def _other(raw: Raw) -> kinds.Other:
         stored_joules=energy(store.get("buffer_capacity")),
         flow_watts=min(energy(store.get(key)) for key in ("input_flow_limit", "output_flow_limit")),
         fuel_categories=tuple(listed(burner.get("fuel_categories", "chemical"))) if burner else (),
+        logistic_radius=raw.get("logistics_radius", 0),
     )
 
 

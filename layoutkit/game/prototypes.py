@@ -166,6 +166,7 @@ class Other(Prototype):
     stored_joules: float = 0  # of a full accumulator
     flow_watts: float = 0  # the most that an accumulator takes or gives
     fuel_categories: tuple[str, ...] = ()  # of a burner beside its energy source, as in a fusion reactor
+    logistic_radius: float = 0  # half the side of the square that a roboport serves
 
 
 class Machine(Prototype):

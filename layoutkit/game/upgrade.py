@@ -15,7 +15,16 @@ _NEW_FIELDS = {
     "beacons": _ENTITY,
     "boilers": _ENTITY,
     "chests": _ENTITY,
-    "others": (*_ENTITY, "slots", "per_tick", "max_watts", "fuel_categories", "stored_joules", "flow_watts"),
+    "others": (
+        *_ENTITY,
+        "slots",
+        "per_tick",
+        "max_watts",
+        "fuel_categories",
+        "stored_joules",
+        "flow_watts",
+        "logistic_radius",
+    ),
     **dict.fromkeys(("belts", "inserters", "pipes", "pumps", "drills", "generators", "labs"), ("heating_watts",)),
 }
 

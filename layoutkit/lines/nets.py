@@ -1,17 +1,17 @@
 """Makes the blocks of a scheme, and numbers the nets that they open to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from layoutkit.lines.allocation import MachineAllocation
 from layoutkit.lines.blocks import machine_block, valve_blocks
 from layoutkit.lines.flowsheet import Channel
+from layoutkit.lines.groups import MachineGroup
 from layoutkit.lines.sizing import Sizing
 from layoutkit.model.scheme import Block, EdgePort, PipeNet, PortFlow
 from layoutkit.rules.throughput import fits
 
 
-def plumb(sizing: Sizing, allocation: MachineAllocation) -> tuple[list[Block], list[PipeNet]]:
+def plumb(sizing: Sizing, groups: Sequence[MachineGroup]) -> tuple[list[Block], list[PipeNet]]:
     sheet, game = sizing.sheet, sizing.sheet.game
     valved = [channel for valve in sheet.valves for channel in (valve.source, valve.sink)]
     fluids = [channel for channel in dict.fromkeys((*sheet.channels(), *valved)) if sheet.is_fluid(channel)]
@@ -19,7 +19,7 @@ def plumb(sizing: Sizing, allocation: MachineAllocation) -> tuple[list[Block], l
     block_of = {stage: machine_block(sizing.transport.catalogue, stage, numbers) for stage in sheet.stages}
     blocks: list[Block] = []
     flows: list[dict[Channel, float]] = []  # of each block
-    for group in allocation.groups:
+    for group in groups:
         load = group.actual / len(group.blocks)
         blocks += [block_of[group.stage]] * len(group.blocks)
         flows += [{c: load * rate for c, rate in (group.stage.takes | group.stage.gives).items()}] * len(group.blocks)

@@ -10,6 +10,7 @@ from layoutkit.lines.belts import equip
 from layoutkit.lines.couplings import couplings_of
 from layoutkit.lines.flowsheet import Flowsheet, draw_flowsheet
 from layoutkit.lines.fluids import order_fluids, vent_fluids, vent_solids
+from layoutkit.lines.mall import mall_schemes
 from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
@@ -27,6 +28,8 @@ from layoutkit.spec import FactorySpec
 
 def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> Sequence[Scheme]:
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
+    if spec.mall:
+        return mall_schemes(spec, spec.mall, caution)
     game, catalogue, production = spec.game, spec.catalogue, spec.production
     transport = TransportRates(catalogue, margins_for(caution, spec.ratios))
     sections = divide_targets(game, production, spec.ratios, transport, caution)
@@ -113,7 +116,7 @@ def _require_one_pad(sizing: Sizing) -> None:
 
 def _scheme(sizing: Sizing) -> Scheme:
     allocation = MachineAllocation(sizing)
-    blocks, nets = plumb(sizing, allocation)
+    blocks, nets = plumb(sizing, allocation.groups)
     rules = sizing.style.ports
     lines = (
         equip(load, sizing.filling if load[0].fills else sizing.transport, premixed=rules is None)

@@ -80,6 +80,7 @@ class Factory(Value):
     load_watts: float = 0  # what a power plant must generate, day and night
     planet: str | None = None  # its sun, the length of its day, and whether things freeze
     heat_ports: tuple[HeatPort, ...] = ()
+    stock: dict[str, int] = Field(default_factory=dict)  # of a mall: what the chest at each output holds when full
     pinned: bool = False  # whether the user placed its ports
 
     @property

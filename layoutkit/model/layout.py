@@ -43,6 +43,7 @@ class Entity:
     input_priority: Side | None = None
     output_priority: Side | None = None
     hand_limit: int | None = None
+    bar: int | None = None  # the slots of a chest that inserters may fill
     condition: Condition | None = None
     marker: tuple[str, int] | None = None  # the item and rate a minute that a port's marker shows
     marker_lane: Side | None = None  # and the lane, where the item must keep to one

@@ -10,6 +10,7 @@ from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research
 from layoutkit.model.files import validated
 from layoutkit.model.geometry import Direction
+from layoutkit.model.mall import MallItems, with_mall_defaults
 from layoutkit.model.quantity import Bonus, Rate, RateOrBelts, parse_watts
 from layoutkit.model.routing import Heading
 from layoutkit.model.site import Site
@@ -85,12 +86,17 @@ class Request(Value):
     """Rates are per minute. `resolve_request` fills in the fields that follow the tier and the game."""
 
     targets: dict[str, RateOrBelts] = Field(
-        min_length=1,
+        default_factory=dict,
         description='The rate of each item or fluid to make, or belts such as "1 red belt"; or {"power": "40MW"}.',
     )
     generator: Annotated[Literal["steam", "solar", "nuclear"], Lower] = Field(
         "steam", description="The kind of power plant, where the target is `power`."
     )
+    mall: MallItems | None = Field(
+        None, description="In place of targets: items to keep in chests, {item: count}, or early, mid or late."
+    )
+    fill_minutes: float = Field(30, ge=1, le=600, description="A mall is sized to make its whole stock in this time.")
+    robots: bool = Field(False, description="A mall gets provider chests, and roboports that cover them.")
     game: str = Field("base-2.0", description="base-2.0, base-2.1, space-age-2.0, space-age-2.1 or a pack's path.")
     planet: str | None = Field(None, description="Its conditions and resources decide the recipes.")
     inputs: Names = Field((), description="What is supplied, on top of the raw resources.")
@@ -181,6 +187,12 @@ class Request(Value):
         data = {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
         data.pop("without", None)  # stored with format 1; it chose solvers, and never what a plan must do
         targets = data.get("targets")
+        if "mall" in data:
+            return with_mall_defaults(data)
+        if not targets:
+            raise ValueError("Say what to make: give `targets` with their rates, or a `mall`.")
+        if data.get("robots"):
+            raise ValueError("`robots` is for a mall. Leave it out, or give a `mall` in place of the targets.")
         if isinstance(targets, dict) and (spelt := [name for name in targets if _lower(name) == POWER]):
             parse_watts(targets[spelt[0]])
             data["targets"] = targets = {POWER if name in spelt else name: rate for name, rate in targets.items()}

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from layoutkit.model.factory import Charge
 from layoutkit.model.geometry import Direction, Tile
-from layoutkit.model.layout import Layout, Side
+from layoutkit.model.layout import Entity, Layout, Side
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +104,14 @@ class PinnedPort(BlockPort):
 @dataclass(frozen=True, slots=True)
 class DeadEnd:
     """A belt begins at its first stop, or ends at its last."""
+
+
+@dataclass(frozen=True, slots=True)
+class ChestPort(DeadEnd):
+    """A line of one drop ends in a chest, which takes the tile of its belt and is an output port."""
+
+    item: str
+    chest: Entity
 
 
 FactoryPort = EdgePort | PinnedPort

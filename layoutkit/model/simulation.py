@@ -8,6 +8,7 @@ from pydantic import Field
 
 from layoutkit.model.factory import Port
 from layoutkit.model.quantity import figure, wattage
+from layoutkit.model.text import table
 from layoutkit.model.value import Value
 
 
@@ -51,6 +52,17 @@ class HeldLoad(Value):
         return f"{wattage(self.watts)} held {start}, through {days:,} day{'s' * (days > 1)} of {self.day_seconds:g} s"
 
 
+class ChestFill(Value):
+    """The seconds that a mall's chest takes to get its `count`; None where it never does."""
+
+    item: str
+    x: int
+    y: int
+    count: int
+    fills: float | None  # from an empty mall, while all the others fill too
+    refills: float | None  # once it alone is emptied
+
+
 class Simulation(Value):
     produced_per_minute: dict[str, float]  # crafted, mined or pumped
     delivered_per_minute: dict[str, float]  # taken away at the outputs
@@ -60,6 +72,7 @@ class Simulation(Value):
     outputs: tuple[Port, ...] = ()  # each with the rate that it delivered
     machines: tuple[MachineShare, ...] = ()
     history: tuple[Sample, ...] = ()
+    chests: tuple[ChestFill, ...] = ()  # of a mall, whose rates are means over its first filling
     simulated_seconds: float = 0
     settled: bool = True  # False if time ran out while buffers were still changing
     power_satisfaction: float = 1  # the lowest among the networks with generators
@@ -71,6 +84,8 @@ class Simulation(Value):
     @property
     def failure(self) -> str | None:
         """Why the factory does not work, if it does not."""
+        if self.short and self.chests:
+            return f"It does not keep its stock of {', '.join(self.short)} in the simulator."
         if self.short:
             return f"It falls short of its stated rate of {', '.join(self.short)} in the simulator."
         if self.load and not self.load.holds:
@@ -80,6 +95,9 @@ class Simulation(Value):
         return None
 
     def __str__(self) -> str:
+        if self.chests:
+            heading = self.failure or f"A mall, from empty; {duration(self.simulated_seconds)} simulated."
+            return "\n".join([heading, chest_table(self), *self._machine_table(), *(f"Note: {n}" for n in self.notes)])
         timing = f"Warm-up {duration(self.warmup_seconds)}" if self.settled else "Not yet steady"
         lines = [f"{timing}; {duration(self.simulated_seconds)} simulated. Rates are per minute."]
         taken: dict[str, float] = defaultdict(float)
@@ -113,6 +131,14 @@ class Simulation(Value):
             shares = (fmean(getattr(m, state) for m in group) for state in ("working", "starved", "blocked"))
             lacks = ", ".join(dict.fromkeys(machine.lacks for machine in group if machine.lacks))
             yield f"{name:{width}}{len(group):8}{''.join(f'{share:9.0%}' for share in shares)}  {lacks}".rstrip()
+
+
+def chest_table(simulation: Simulation) -> str:
+    def shown(seconds: float | None) -> str:
+        return duration(seconds) if seconds is not None else "never" if simulation.settled else "not yet"
+
+    rows = ((c.item, f"({c.x}, {c.y})", f"{c.count:,}", shown(c.fills), shown(c.refills)) for c in simulation.chests)
+    return table(("Chest", "At", "Stock", "Full after", "Refills in"), rows, (2, 3, 4))
 
 
 def duration(seconds: float) -> str:

@@ -8,7 +8,7 @@ from layoutkit.grid.board import DIRECT, LIFT, TUNNEL, PathStep
 from layoutkit.model.factory import Charge, Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout, merged
-from layoutkit.model.scheme import FactoryPort, Line, PinnedPort, Terminal
+from layoutkit.model.scheme import ChestPort, FactoryPort, Line, PinnedPort, Terminal
 from layoutkit.place.compaction import Attempt
 from layoutkit.place.kernels.state import RoutedLine
 from layoutkit.place.load import pipe_branches
@@ -76,8 +76,12 @@ class _Assembler:
         for index, line in enumerate(self._scheme.lines):
             routed = self._solution.lines[index]
             steps = self._steps(routed)
-            for step in steps:
-                yield from self._belt_step(line, step)
+            if isinstance(line.sink, ChestPort):
+                x, y = self._tile(self._solution.stops[routed.first_stop].belt)
+                self._outputs.append(Port(item=line.sink.item, x=x, y=y))
+                yield replace(line.sink.chest, x=x, y=y)
+            else:
+                yield from (piece for step in steps for piece in self._belt_step(line, step))
             yield from self._inserters(line, routed)
             self._inputs += self._ports(2 * index, line.source, steps[0].tile, routed.flipped)
             self._outputs += self._ports(2 * index + 1, line.sink, steps[-1].tile, routed.flipped)

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from layoutkit.game.pack import Game
+from layoutkit.game.cost import bill_of
 from layoutkit.model.control import Control, RetryBudget
 from layoutkit.model.errors import NoSolutionError
-from layoutkit.model.layout import Layout
 from layoutkit.model.request import Request, Target, make_request
 from layoutkit.plan.heated import require_heatable
 from layoutkit.plan.in_parts import design_any_size
+from layoutkit.plan.mall import design_mall
 from layoutkit.plan.pins import with_pins
 from layoutkit.plan.plant import design_plant
 from layoutkit.plan.proof import Proven
@@ -76,6 +76,8 @@ def _timed(control: Control, end: float, limit: float, spec: FactorySpec) -> Con
 def _design(spec: FactorySpec, asked: Request, control: Control, executor: Executor | None) -> Proven:
     if spec.load_watts and not spec.site:
         return design_plant(spec, control)
+    if spec.mall:
+        return design_mall(spec, control, executor)
     # The placer fills a frame itself. Mines, and a factory in parts, are joined to their pins by long lines.
     needs_links = (
         bool(spec.site and spec.site.resources) or is_large(spec) if spec.frame.pins else spec.site is not None
@@ -98,10 +100,10 @@ def _design(spec: FactorySpec, asked: Request, control: Control, executor: Execu
 def _plan(spec: FactorySpec, request: Request, proven: Proven) -> Plan:
     game = spec.game
     width, height = proven.draft.layout.size
-    bill = _bill(game, proven.draft.layout)
+    bill = bill_of(game, proven.draft.layout)
     return Plan(
         **dict(proven.factory),
-        targets=dict(spec.production.targets),
+        targets={} if spec.mall else dict(spec.production.targets),
         book=book_of(proven.draft.layout, game),
         width=width,
         height=height,
@@ -111,10 +113,3 @@ def _plan(spec: FactorySpec, request: Request, proven: Proven) -> Plan:
         ratios=proven.ratios,
         simulation=proven.simulation,
     )
-
-
-def _bill(game: Game, layout: Layout) -> dict[str, int]:
-    placed_by = {item.places: item.name for item in game.items.values() if item.places}
-    items = Counter(e.name if e.name in game.items else placed_by.get(e.name, e.name) for e in layout.entities)
-    items.update(module for entity in layout.entities for module in entity.modules)
-    return dict(items.most_common())

@@ -14,9 +14,10 @@ from layoutkit.model.simulation import Simulation
 from layoutkit.plan.dependence import needs_of, with_needs
 from layoutkit.plan.wording import labelled
 from layoutkit.rules.geometry import grid_shift
+from layoutkit.rules.roboports import with_roboports
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.check import check_factory
-from layoutkit.verify.simulate import simulate_factory
+from layoutkit.verify.simulate import simulate_factory, simulate_mall
 
 _READING_TOLERANCE = 0.005
 
@@ -42,13 +43,14 @@ class Proven:
 
 
 def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence[Coupling] = ()) -> Proven:
+    draft = with_roboports(spec.catalogue, draft) if spec.mall and spec.mall.robots else draft
     control.report("Proving the rate of a {} x {} layout".format(*draft.layout.size))
     draft = draft if spec.on_map else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
     draft, factory = _exported(spec, draft)
     try:
         if faults := check_factory(factory, control.for_proof()).faults:
             raise UnprovenError(str(faults[0]))
-        simulation = simulate_factory(factory, control.for_proof())
+        simulation = (simulate_mall if spec.mall else simulate_factory)(factory, control.for_proof())
         if not simulation.settled:
             control.for_proof().check()  # one that was cut short disproves nothing
         if reason := shortfall(simulation, spec.item_targets):
@@ -62,6 +64,8 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
 
 def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | None:
     """Why a simulation does not prove the rates, if it does not."""
+    if simulation.chests:
+        return simulation.failure
     for item, rate in targets.items():
         delivered = simulation.delivered_per_minute.get(item, 0)
         if delivered < rate * (1 - _READING_TOLERANCE):
@@ -86,6 +90,7 @@ def _exported(spec: FactorySpec, draft: Draft) -> tuple[Draft, Factory]:
         starter=draft.starter,
         site=spec.site,
         tiling=spec.tiling,
+        stock=dict(spec.mall.stock) if spec.mall else {},
         pinned=bool(spec.frame.pins),
         research=spec.research,
         made_in_place={item: rate for item, rate in spec.item_targets.items() if game.items[item].stays},

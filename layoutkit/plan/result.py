@@ -12,10 +12,12 @@ from layoutkit.model.activity import Activity
 from layoutkit.model.factory import Factory, Port
 from layoutkit.model.files import read_model
 from layoutkit.model.layout import Layout
+from layoutkit.model.original import Original
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
 from layoutkit.model.saving import replace_files
 from layoutkit.model.simulation import Simulation
+from layoutkit.plan.comparison import side_by_side
 from layoutkit.plan.folder import BLUEPRINT, BOOK, PICTURE, PLAN, REPORT, require_free
 from layoutkit.plan.summary import plan_summary
 from layoutkit.plan.wording import rates
@@ -39,6 +41,7 @@ class Plan(Factory):
     request: Request
     ratios: Ratios
     simulation: Simulation
+    original: Original | None = None  # the blueprint that it was planned after
 
     @classmethod
     def load(cls, path: str | Path) -> "Plan":
@@ -87,10 +90,11 @@ class Plan(Factory):
         return draw_png(self.layout, self._game, (*self.inputs, *heat), self.outputs, site=self.site)
 
     def __repr__(self) -> str:
-        return f"<Plan for {rates(self.targets)}, {self.width} x {self.height} tiles>"
+        subject = f"a mall of {len(self.stock)}" if self.stock else rates(self.targets)
+        return f"<Plan for {subject}, {self.width} x {self.height} tiles>"
 
     def __str__(self) -> str:
-        return plan_summary(
+        summary = plan_summary(
             self,
             self._game,
             targets=self.targets,
@@ -102,3 +106,15 @@ class Plan(Factory):
             simulation=self.simulation,
             activity=self._examined[1],
         )
+        if self.original is None:
+            return summary
+        draws = self._examined[1].draws
+        own = Original(
+            width=self.width,
+            height=self.height,
+            per_minute=self.simulation.delivered_per_minute if self.original.per_minute and self.targets else {},
+            watts=draws.mean if self.original.per_minute else draws.most,
+            generated_watts=self.load_watts,
+            bill=self.bill,
+        )
+        return f"{summary}\n\n{side_by_side(self._game, self.original, own, self.request.style)}"

@@ -30,10 +30,11 @@ def rivals(
     """Groups that each get a portfolio of their own, since rows come near their least area much sooner.
 
     Tidy has rows wherever something repeats. Dense races them against free machines, where most would stand in them.
+    A mall's machines each have connections of their own, so they do not repeat.
     """
     in_rows: list[PlacementProblem] = []
     with suppress(TimedOutError):  # free machines need no cells, and may still get a layout in time
-        if rows and spec.search.cp_sat:
+        if rows and spec.search.cp_sat and not spec.mall:
             in_rows = _with_rows(spec, caution, control.within(_TIME_FOR_CELLS * (control.deadline - time.monotonic())))
     if not free or (in_rows and spec.search.style == "tidy"):
         return [in_rows] if in_rows else []

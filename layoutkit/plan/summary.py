@@ -1,18 +1,17 @@
 """What `print(plan)` says."""
 
-import math
 import re
 import textwrap
 from collections.abc import Mapping
 from statistics import fmean
 
-from layoutkit.game.cost import build_costs
+from layoutkit.game.cost import priced
 from layoutkit.game.pack import Game
 from layoutkit.model.activity import Activity
 from layoutkit.model.factory import Factory
 from layoutkit.model.quantity import wattage
 from layoutkit.model.ratios import HEATING, Ratios
-from layoutkit.model.simulation import Simulation, duration
+from layoutkit.model.simulation import Simulation, chest_table, duration
 from layoutkit.model.text import escaped
 from layoutkit.plan.wording import (
     HOW_TO_PASTE,
@@ -20,9 +19,11 @@ from layoutkit.plan.wording import (
     counted,
     dependence_lines,
     heat_lines,
+    mall_title,
     port_lines,
     rates,
     research_lines,
+    roughly,
     tiling_lines,
 )
 
@@ -74,12 +75,31 @@ def plan_summary(
         "Warm-up": _warmup_lines(factory, game, targets, ratios, simulation),
         "Note": [*ratios.notes, *([HOW_TO_PASTE] if factory.on_map else [])],
     }
-    rows = (
+    if simulation.chests:
+        sections |= _mall_sections(factory, simulation)
+        chests = textwrap.indent(chest_table(simulation), "  ")
+        return "\n".join([_wrapped("", mall_title(factory.stock), 0), *titled(sections), "", chests])
+    return "\n".join([_wrapped("Factory for", rates(targets), len("Factory for ")), *titled(sections)])
+
+
+def _mall_sections(factory: Factory, simulation: Simulation) -> dict[str, list[str]]:
+    """In place of those about rates."""
+    slowest = max(simulation.chests, key=lambda chest: chest.refills or 0)
+    fills = f"every chest is full after {duration(simulation.warmup_seconds)} with the inputs kept full"
+    refills = f"any one refills within {duration(slowest.refills or 0)}"
+    return {
+        "Feed": [*port_lines(factory.inputs), "It takes about that while it fills, and nothing once it is full."],
+        "Take": [],
+        "Simulated": [f"from empty, {fills}, and {refills}"],
+    }
+
+
+def titled(sections: Mapping[str, list[str]]) -> list[str]:
+    return [
         _wrapped("" if place else f"  {title}:", line, _INDENT)
         for title, lines in sections.items()
         for place, line in enumerate(lines)
-    )
-    return "\n".join([_wrapped("Factory for", rates(targets), len("Factory for ")), *rows])
+    ]
 
 
 def _wrapped(title: str, text: str, indent: int) -> str:
@@ -113,11 +133,9 @@ def _heat_lines(bill: Mapping[str, int], game: Game) -> list[str]:
 
 
 def _build_cost(bill: Mapping[str, int], game: Game) -> str:
-    costs = build_costs(game)
-    priced = {name: costs[name] * count for name, count in bill.items() if costs.get(name, math.inf) < math.inf}
-    rest = {name: count for name, count in bill.items() if name not in priced}
-    total = f"{float(f'{sum(priced.values()):.3g}'):,.0f}"
-    return f"about {total} raw resources, for {sum(bill.values()):,} items" + (
+    costs = priced(game, bill)
+    rest = {name: count for name, count in bill.items() if name not in costs}
+    return f"about {roughly(sum(costs.values()))} raw resources, for {sum(bill.values()):,} items" + (
         f"; not counted: {counted(rest)}" if rest else ""
     )
 
@@ -126,7 +144,7 @@ def _warmup_lines(
     factory: Factory, game: Game, targets: Mapping[str, float], ratios: Ratios, simulation: Simulation
 ) -> list[str]:
     """What a player sees during a long warm-up, and why it is long."""
-    if simulation.warmup_seconds < _LONG_WARMUP:
+    if simulation.warmup_seconds < _LONG_WARMUP or simulation.chests:
         return []
     if simulation.load:
         heats = HEATING in ratios.machines

@@ -12,6 +12,7 @@ from layoutkit.spec import FactorySpec
 
 HOW_TO_PASTE = "The whole blueprint snaps into place with the cursor just south-east of map position (0, 0)."
 _MOST_LISTED = 6  # places of one item
+_MOST_NAMED = 3  # items in a title
 
 
 def labelled(draft: Draft, spec: FactorySpec) -> Layout:
@@ -31,11 +32,11 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
         *spec.ratios.notes,
         "Tiles are map coordinates." if spec.on_map else _corner(draft.layout),
         *(f"Feed {line}" for line in port_lines(draft.inputs)),
-        *(f"Take {line}" for line in port_lines(draft.outputs)),
+        *(f"Take {line}" for line in port_lines(() if spec.mall else draft.outputs)),
     ]
     return replace(
         draft.layout,
-        label=rates(spec.production.targets),
+        label=mall_title(spec.mall.stock) if spec.mall else rates(spec.production.targets),
         description="\n".join(lines),
         icons=(spec.ratios.machines[GENERATING].machine,) if spec.load_watts else tuple(spec.production.targets),
         on_map=spec.on_map,
@@ -62,6 +63,10 @@ def _corner(layout: Layout) -> str:
 
 def rates(per_minute: Mapping[str, float]) -> str:
     return ", ".join(rate_text(item, rate) for item, rate in per_minute.items())
+
+
+def mall_title(stock: Mapping[str, int]) -> str:
+    return f"Mall of {len(stock)} items" if len(stock) > _MOST_NAMED else f"Mall of {', '.join(stock)}"
 
 
 def port_lines(ports: Iterable[Port]) -> list[str]:
@@ -105,6 +110,10 @@ def charge_lines(charges: Iterable[Charge]) -> list[str]:
     for charge in charges:
         places.setdefault((charge.item, charge.amount), []).append(f"({charge.x}, {charge.y})")
     return [f"{figure(amount)} {item} in {_some(tiles)}" for (item, amount), tiles in places.items()]
+
+
+def roughly(amount: float) -> str:
+    return f"{float(f'{amount:.3g}'):,.0f}"
 
 
 def counted(counts: Mapping[str, int]) -> str:

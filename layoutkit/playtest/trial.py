@@ -53,6 +53,8 @@ def trial_of(seen: Examination, warmup_minutes: float | None, minutes: float | N
 
 def _refuse_unplayable(seen: Examination) -> None:
     game, names = seen.game, {entity.name for entity in seen.layout.entities}
+    if seen.stated.stock:
+        raise InputError("A playtest measures steady rates, and a mall has none. Paste it into a game of your own.")
     if game.name not in GAMES:
         raise InputError(
             f"A playtest never loads your mods, so it cannot run a data pack. Plan for {GAMES[0]} instead."

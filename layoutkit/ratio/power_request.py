@@ -3,7 +3,7 @@
 from layoutkit.model.errors import InputError
 from layoutkit.model.request import POWER, Request
 
-_NO_PART = ("labs", "research", "maximize", "modules", "beacons", "recipes", "port_tiles", "tileable")
+_NO_PART = ("mall", "labs", "research", "maximize", "modules", "beacons", "recipes", "port_tiles", "tileable")
 
 
 def require_plain_plant(request: Request) -> None:

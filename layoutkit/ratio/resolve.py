@@ -16,6 +16,7 @@ from layoutkit.model.quantity import belts_in, exact, parse_rate
 from layoutkit.model.request import POWER, BeaconChoice, RecipeChoice, Request
 from layoutkit.model.site import Site
 from layoutkit.ratio.equip import beacons_for, can_craft, fitted_modules, machines_for, modules_for
+from layoutkit.ratio.mall import with_pace, with_stock
 from layoutkit.ratio.power_request import require_plain_plant
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import most_from_supply
@@ -38,14 +39,14 @@ def resolve_request(request: Request) -> tuple[Game, Request]:
     if request.research:
         packs = _each(game, request.research.packs, names.resolve_item)
         request = request.changed(research=request.research.model_copy(update={"packs": packs}))
-    request = _with_labs(game, request)
+    request = with_stock(game, _with_labs(game, request))
     game = with_research(game, request.research)
     request = _with_names(game, with_presets(game, request))
     _refuse_unplanned(game, request)
     _check_equipment(game, request)
     if request.maximize:
         request = _at_most_from_supply(game, request)
-    return game, request
+    return game, with_pace(game, request)
 
 
 def _with_labs(game: Game, request: Request) -> Request:

@@ -70,6 +70,19 @@ def _all_rated(activity: Activity) -> bool:
 def output(simulation: Simulation | None, stated: Factory, scene: Scene) -> str:
     if simulation is None:
         return ""
+    if simulation.chests:
+        rows = [
+            (
+                _item(c.item, scene),
+                f"{c.count:,}",
+                *("never" if t is None else duration(t) for t in (c.fills, c.refills)),
+            )
+            for c in simulation.chests
+        ]
+        basis = (
+            "Simulated from an empty start, and then with each chest emptied in turn. Rates are means over the start."
+        )
+        return _table(("", "stock", "full after", "refills in"), rows) + paragraph(basis, "faint")
     planned = defaultdict(float, stated.made_in_place)
     for port in stated.outputs:
         planned[port.item] += port.per_minute or 0

@@ -97,6 +97,11 @@ class TransportRates:
         rated = self._rated(swing, belt, mixed)
         return next((kind.name for rating, kind in rated if kind.reach == reach and fits(flow, rating)), None)
 
+    def nearest(self, flow: float, swing: Swing, reach: int, belt: Belt, *, mixed: bool) -> str | None:
+        """The slowest inserter of this reach that carries the flow, or else the fastest."""
+        most = max((rating for rating, kind in self._rated(swing, belt, mixed) if kind.reach == reach), default=0)
+        return self.cheapest(min(flow, most), swing, reach, belt, mixed=mixed)
+
     def rating(self, name: str, swing: Swing, belt: Belt | None = None) -> float:
         return next(rating for rating, kind in self._rated(swing, belt, False) if kind.name == name)
 

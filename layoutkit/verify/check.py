@@ -9,6 +9,7 @@ from layoutkit.model.verdict import Finding, Verdict
 from layoutkit.verify.causes import find_causes
 from layoutkit.verify.examination import Examination
 from layoutkit.verify.faults.balance import BalanceFindings, judge_balance
+from layoutkit.verify.faults.chests import chest_faults
 from layoutkit.verify.faults.doubts import doubt_notes, unrated_sentence
 from layoutkit.verify.faults.heat import heat_faults
 from layoutkit.verify.faults.notes import oddities, unmodelled_notes
@@ -121,6 +122,7 @@ def _faults(seen: Examination) -> tuple[list[Finding], Examination]:
     if any(fault.kind in ("overlap", "port") for fault in faults):
         return faults, seen  # whatever else is amiss may follow from these
     faults += [*power_faults(seen.topology, seen.factory), *heat_faults(seen.topology)]
+    faults += chest_faults(seen.topology, seen.factory)
     slips, mended = find_causes(seen)
     entities = mended.layout.entities
     faults += [

@@ -12,6 +12,7 @@ from layoutkit.model.layout import Layout
 from layoutkit.model.simulation import Simulation
 from layoutkit.verify.caveats import with_caveats
 from layoutkit.verify.limits import refuse_oversize_run
+from layoutkit.verify.sim.filling import fill_chests
 from layoutkit.verify.sim.report import summarise
 from layoutkit.verify.sim.running import Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
@@ -48,7 +49,7 @@ def simulate(
     `source`, `game`, `capacity_level`, `page` and `planet` are as for `check`; a book opens at its first page.
     With `block_seconds`, the outputs of the steady factory take nothing for so long, and the result is what follows.
     After `time_limit` seconds the rates so far are given, and the result is not `settled`. Raises `TimedOutError`
-    if there are none yet.
+    if there are none yet. A mall never runs steadily: its `chests` are filled, and each is emptied in turn.
     """
     if not 0 <= block_seconds <= _LONGEST_BLOCK:
         raise InputError(f"The outputs cannot be blocked for {block_seconds:g} s. Give from 0 to {_LONGEST_BLOCK:,}.")
@@ -60,6 +61,8 @@ def simulate(
     factories = stated_factories(source, game=game, capacity_level=capacity_level, planet=planet, control=control)
     seen = examine(pick_page(factories, 1 if page is None else page), control)
     refuse_oversize_run(seen.layout, seen.game)
+    if seen.factory.stock:
+        return fill_chests(seen.factory, seen.layout, seen.topology.game, control)
     run = Running(seen.factory, seen.layout, seen.topology.game, control)
     result = with_caveats(_settle(run, control, _blocking(seen.factory, block_seconds), patient=True), seen)
     if page is not None or len(factories) == 1:
@@ -78,6 +81,12 @@ def simulate_factory(
     """
     game, control = game_of(factory), control or Control()
     return simulate_layout(factory, read_layout(factory, game, control), game, control, phases=phases)
+
+
+def simulate_mall(factory: Factory, control: Control) -> Simulation:
+    """Its chests fill from empty, and each again once it is emptied. A run that is stopped is not `settled`."""
+    game = game_of(factory)
+    return fill_chests(factory, read_layout(factory, game, control), game, control)
 
 
 def simulate_layout(

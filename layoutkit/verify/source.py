@@ -137,5 +137,6 @@ def _in_game_names(factory: Factory, game: Game) -> dict[str, object]:
         "inputs": named(factory.inputs),
         "outputs": named(factory.outputs),
         "hand_sizes": {resolve_inserter(game, name): size for name, size in factory.hand_sizes.items()},
+        "stock": {resolve_item(game, item): count for item, count in factory.stock.items()},
         "made_in_place": {resolve_item(game, item): rate for item, rate in factory.made_in_place.items()},
     }

@@ -87,7 +87,7 @@ def in_format_1(name):
     new |= {"heating_watts", "stored_joules", "flow_watts"}
     pack = without_new(json.loads(files("layoutkit.game").joinpath(f"packs/{name}.json").read_text()))
     for other in pack["others"].values():
-        for field in ("slots", "per_tick", "max_watts", "fuel_categories"):
+        for field in ("slots", "per_tick", "max_watts", "fuel_categories", "logistic_radius"):
             other.pop(field, None)
         for box in other.get("fluid_boxes", ()):
             for connection in box["connections"]:

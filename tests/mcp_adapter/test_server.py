@@ -98,6 +98,17 @@ async def test_a_plan_is_summed_up_and_its_string_fetched_by_id(client, plan):
     assert verdict["simulated_per_minute"]["electronic-circuit"] >= 59.7
 
 
+async def test_a_mall_states_its_stock_and_what_to_limit_by_hand(client, plan):
+    mall = await answer(client, "plan_factory", id=plan["id"], mall={"pipe": 200, "inserter": 50, "splitter": 50})
+    steps = await answer(client, "get_build_steps", id=mall["id"], origin=[0, 0])
+    pipes = next(port for port in mall["outputs"] if port["item"] == "pipe")
+
+    assert mall["stock"] == {"pipe": 200, "inserter": 50, "splitter": 50}
+    assert 0 < mall["refill_seconds"] <= mall["warmup_seconds"]
+    assert f"2 at ({pipes['x']}, {pipes['y']}); 1 in each of the others" in steps["by_hand"][0]
+    assert (await answer(client, "check_blueprint", id=mall["id"], simulate=True))["ok"]
+
+
 def assert_works(entities, plan, offset):
     """Poles that a character places wire themselves, as those of a blueprint from before 1.1 do."""
     layout = layoutkit.read_blueprint(json.dumps({"blueprint": {"entities": entities, "version": 2 << 48}}), GAME)

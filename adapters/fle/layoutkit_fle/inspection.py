@@ -37,6 +37,8 @@ def _missing_tools(game: Game, entity: Entity, wired: bool) -> Iterator[str]:
         yield "set these filters (plan with filters=False)"
     if entity.input_priority or entity.output_priority or entity.hand_limit:
         yield "set priorities or hand sizes"
+    if entity.bar is not None:
+        yield "limit a chest"
     if entity.modules:
         yield "fit modules to every kind of machine, so none are fitted (plan without modules)"
 

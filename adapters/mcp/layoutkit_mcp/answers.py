@@ -41,7 +41,9 @@ class PlanAnswer(Answer):
     height: int
     targets: dict[str, float]
     simulated_per_minute: dict[str, float] = Field(description="What the tick simulator delivered in steady state.")
-    warmup_seconds: float
+    stock: dict[str, int] | None = Field(default=None, description="What a mall keeps in the chests at its outputs.")
+    refill_seconds: int | None = Field(default=None, description="The longest that one of those takes to refill.")
+    warmup_seconds: float = Field(description="Until the rate is steady, or until a mall's chests are full.")
     needs_per_minute: dict[str, float] = Field(description="The total of each input.")
     inputs: list[Port] = Field(description="The belt or pipe tiles to feed. get_blueprint lists all of a long list.")
     outputs: list[Port]

@@ -41,8 +41,11 @@ class GoalArguments(Arguments):
 
 
 class _PlanOptions(GoalArguments):
-    listed = (*GoalArguments.listed, "belt", "modules", "site", "effort", "time_limit")
+    listed = (*GoalArguments.listed, "mall", "belt", "modules", "site", "effort", "time_limit")
 
+    mall: SkipValidation[list[str] | dict[str, int] | None] = Field(
+        None, description="In place of target: items to keep in chests, {item: count}, or ['early'], 'mid', 'late'."
+    )
     site: SkipValidation[Site | str | None] = Field(
         None, description=f"A map to mine and build on: a site, or {_SCAN}."
     )

@@ -92,7 +92,7 @@ def work_of(factory: Factory, layout: Layout, game: Game, offset: Tile) -> Work:
             if _loses_direction(entity, game)
         },
         offset=offset,
-        by_hand=(*_module_chores(order), *by_hand),
+        by_hand=(*_module_chores(order), *_chest_chores(order), *by_hand),
     )
 
 
@@ -189,6 +189,16 @@ def _refuse_what_cannot_be_built(layout: Layout) -> None:
             f"This layout has {' and '.join(lacking)}, which factorio-mcp cannot build. "
             "Plan it again with mirror, filters and circuits false, or paste its blueprint in the game."
         )
+
+
+def _chest_chores(entities: Sequence[Entity]) -> Iterator[str]:
+    """By limit, but for the commonest, which holds for all the rest."""
+    limited = [entity for entity in entities if entity.bar is not None]
+    if limited:
+        usual, *others = (bar for bar, _ in Counter(chest.bar for chest in limited).most_common())
+        places = (f"{bar} at " + ", ".join(f"({c.x}, {c.y})" for c in limited if c.bar == bar) for bar in others)
+        limits = "; ".join([*places, f"{usual} in each of the others" if others else f"{usual} in each"])
+        yield f"No step limits a chest, so do that, or the first ones take all. Slots to leave open: {limits}."
 
 
 def _module_chores(entities: Sequence[Entity]) -> Iterator[str]:

@@ -59,7 +59,9 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
         width=plan.width,
         height=plan.height,
         targets=_rounded(plan.targets),
-        simulated_per_minute=_rounded(plan.simulation.delivered_per_minute),
+        simulated_per_minute={} if plan.stock else _rounded(plan.simulation.delivered_per_minute),
+        stock=plan.stock or None,
+        refill_seconds=max((round(chest.refills or 0) for chest in plan.simulation.chests), default=None),
         warmup_seconds=round(plan.simulation.warmup_seconds),
         needs_per_minute=_rounded(_totals(plan.inputs)),
         inputs=_ports(plan.inputs),
@@ -285,12 +287,13 @@ def _goal(given: arguments.GoalArguments, call: Call) -> tuple[Any, Any, dict[st
         earlier = call.store.get(given.id).asked
         if earlier is None:
             raise InputError(f"{given.id} is not a plan, so it has no request. Give `target` and `rate`.")
-        options = {name: getattr(earlier, name) for name in earlier.model_fields_set} | options
+        replaced = {"targets", "mall"} if target is not None or options.keys() & {"targets", "mall"} else set()
+        options = {name: getattr(earlier, name) for name in earlier.model_fields_set - replaced} | options
         if target is not None or given.rate is not None:
-            del options["targets"]
+            options.pop("targets", None)
             options["maximize"] = getattr(given, "maximize", False)
             target = list(earlier.targets) if target is None else target
-    if target is None and "targets" not in options:
+    if target is None and not (options.get("targets") or options.get("mall")):
         raise InputError("'target' is missing. Give what to make and a rate a minute, such as iron-gear-wheel and 60.")
     return target, given.rate, options
 

@@ -139,6 +139,8 @@ class _Program:
                 pooled.setdefault(port.item, []).extend(terms)
         if goals:
             return goals
+        if self.factory.stock:  # a mall's chests fill in step
+            return [_Goal(terms, self.factory.stock.get(item, 1)) for item, terms in pooled.items()]
         counted = self.network.counted_in_place - self.unrated
         pooled |= {item: terms for item, terms in self.made.items() if item in counted}
         used = {

@@ -110,7 +110,8 @@ def _add_chest(tables: Tables, index: int, present: Collection[str]) -> int:
     stacks = (kind and kind.slots) or _USUAL_STACKS
     slots = [Slot(-1, -1, STOCK, takeable=1) for _ in range(min(KINDS, stacks, len(present)))]
     tables.holder_of[index] = tables.add_holder(CHEST, slots)
-    tables.holders[-1].stacks = stacks
+    bar = tables.topology.layout.entities[index].bar
+    tables.holders[-1].stacks = stacks if bar is None else min(stacks, bar)
     return tables.holder_of[index]
 
 
