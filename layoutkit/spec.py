@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from layoutkit.game.pack import Game
+from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research, Tiling
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.mall import Mall
@@ -13,6 +14,7 @@ from layoutkit.model.site import Site
 from layoutkit.ratio.api import solve_as_asked
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import solve
+from layoutkit.ratio.upcycling import mixes_qualities
 from layoutkit.rules.catalogue import Catalogue
 
 _NARROW = 30  # tiles
@@ -55,6 +57,7 @@ class Frame:
     area: Rect | None = None  # the ground round the pins
     blocked: tuple[Rect, ...] = ()
     tileable: bool = False
+    piles: bool = True  # whether belts may be stacked; those from mines and between parts are not
 
     @property
     def limits(self) -> tuple[int | None, int | None]:
@@ -100,6 +103,11 @@ class FactorySpec:
     def of(cls, game: Game, request: Request) -> "FactorySpec":
         """Of a request that `resolve_request` gave."""
         production = RatioProblem.of(game, request)
+        if mixes_qualities(game, production):
+            raise InputError(
+                "Factories with quality modules, or for items of a higher quality, are not laid out. "
+                "`layoutkit ratio` gives their machines, modules and flows."
+            )
         return cls(
             Catalogue.of(game, request),
             production,
@@ -150,5 +158,5 @@ class FactorySpec:
             self,
             site=None,
             markers=False,
-            frame=replace(self.frame, premixed=False, together=False, pins=(), area=None, blocked=()),
+            frame=replace(self.frame, premixed=False, together=False, pins=(), area=None, blocked=(), piles=False),
         )

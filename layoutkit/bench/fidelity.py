@@ -82,6 +82,7 @@ def set_up(case: Case) -> tuple[Factory, Layout, Game]:
             name: hands["stack" if kind.waits_for_full_hand else "bulk" if kind.bulk else "regular"]
             for name, kind in game.inserters.items()
         },
+        belt_stack=case["research"].get("belt_stack_size"),
         recipe_productivity=case["research"]["recipe_productivity"],
     )
     if case["blueprint"]:

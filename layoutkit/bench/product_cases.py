@@ -8,6 +8,7 @@ from typing import Any
 from layoutkit.game.load import load_game
 from layoutkit.game.names import resolve_item
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import with_platform
 from layoutkit.model.request import Request, make_request
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.spec import FactorySpec
@@ -17,7 +18,7 @@ _BISECTIONS = 40
 
 def products_of(game: Game) -> list[str]:
     """Every recipe's result, but for raw resources and products that never leave their machine."""
-    raw = {item for planet in game.planets.values() for item in planet.resources}
+    raw = {item for planet in with_platform(game).planets.values() for item in planet.resources}
     made = {product.item for recipe in game.recipes.values() if not recipe.hidden for product in recipe.products}
     return sorted(item for item in made - raw if not game.items[item].stays)
 

@@ -6,7 +6,8 @@ kinds and the version come from our pack, which is also how modded entities get 
 
 import math
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
+from itertools import product, repeat
 from operator import attrgetter
 from threading import Lock
 from typing import Any
@@ -31,6 +32,8 @@ from draftsman.utils import JSON_to_string, encode_version
 from layoutkit.blueprint.marker import LANE_SIGNALS
 from layoutkit.blueprint.strings import Json
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import PLATFORM_FLOOR
+from layoutkit.game.quality import NORMAL, plain, quality_of
 from layoutkit.model.layout import Entity, Layout
 
 _MAX_LABEL_BYTES = 200
@@ -98,6 +101,10 @@ def _blueprint(layout: Layout, game: Game) -> Json:
         x, y = entity.centre
         entities.append({"entity_number": number, **stamps[key], "position": {"x": x, "y": y}})
     document["blueprint"]["entities"] = entities
+    if PLATFORM_FLOOR in layout.floor and entities:  # under the whole of it, since a platform may have no holes
+        left, top, right, bottom = layout.bounds
+        tiles = product(range(top, bottom + 1), range(left, right + 1))
+        document["blueprint"]["tiles"] = [{"name": PLATFORM_FLOOR, "position": {"x": x, "y": y}} for y, x in tiles]
     if layout.wires:
         document["blueprint"]["wires"] = [
             [wire.a + 1, _CONNECTORS[wire.colour], wire.b + 1, _CONNECTORS[wire.colour]] for wire in layout.wires
@@ -133,14 +140,15 @@ def _signal(name: str, game: Game) -> Json:
 
 def _export(entity: Entity, game: Game) -> Json:
     kind = game.entities[entity.name].type if entity.name in game.entities else ""
-    drafted = _draft(entity, kind, game)
+    drafted = _draft(replace(entity, name=plain(entity.name)), kind, game)
+    drafted.quality = quality_of(entity.name, entity.quality)
     if not isinstance(drafted, Container):
         drafted.direction = entity.direction * 4
         drafted.mirror = entity.mirror
-    for slot, module in enumerate(entity.modules):
-        drafted.set_item_request(
-            module, 1, slot=slot, inventory=_MODULE_INVENTORIES.get(kind, _MACHINE_MODULE_INVENTORY)
-        )
+    inventory = _MODULE_INVENTORIES.get(kind, _MACHINE_MODULE_INVENTORY)
+    held = zip(entity.modules, entity.module_qualities or repeat(NORMAL), strict=False)
+    for slot, (module, read_as) in enumerate(held):
+        drafted.set_item_request(plain(module), 1, quality=quality_of(module, read_as), slot=slot, inventory=inventory)
     exported: Json = drafted.to_dict(version=game.version)
     # draftsman leaves these out, but the game writes them, and ignores a condition that is not enabled.
     if entity.tunnel:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from layoutkit.cli.output import JsonFlag, print_json, progress
-from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag, PlanetFlag
+from layoutkit.cli.source_flags import BeltStackFlag, CapacityFlag, FileArgument, GameFlag, PageFlag, PlanetFlag
 
 if TYPE_CHECKING:
     from layoutkit.model.verdict import Verdict
@@ -15,6 +15,7 @@ def check(
     file: FileArgument,
     game: GameFlag = None,
     capacity_level: CapacityFlag = None,
+    belt_stack: BeltStackFlag = None,
     page: PageFlag = None,
     planet: PlanetFlag = None,
     as_json: JsonFlag = False,
@@ -28,7 +29,9 @@ def check(
         else:
             print(verdict.as_page(number), end="\n\n", flush=True)
 
-    verdict = check_source(file, game=game, capacity_level=capacity_level, page=page, planet=planet, on_page=show)
+    verdict = check_source(
+        file, game=game, capacity_level=capacity_level, belt_stack=belt_stack, page=page, planet=planet, on_page=show
+    )
     if as_json:
         print_json(verdict)
     else:

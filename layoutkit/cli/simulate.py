@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from layoutkit.cli.output import JsonFlag, interruptible, print_json
-from layoutkit.cli.source_flags import CapacityFlag, FileArgument, GameFlag, PageFlag, PlanetFlag
+from layoutkit.cli.source_flags import BeltStackFlag, CapacityFlag, FileArgument, GameFlag, PageFlag, PlanetFlag
 
 
 def simulate(
     file: FileArgument,
     game: GameFlag = None,
     capacity_level: CapacityFlag = None,
+    belt_stack: BeltStackFlag = None,
     page: PageFlag = None,
     planet: PlanetFlag = None,
     block_seconds: Annotated[
@@ -28,6 +29,7 @@ def simulate(
             file,
             game=game,
             capacity_level=capacity_level,
+            belt_stack=belt_stack,
             page=page,
             planet=planet,
             block_seconds=block_seconds,

@@ -17,4 +17,7 @@ CapacityFlag = Annotated[
 PlanetFlag = Annotated[
     str | None, typer.Option(help="Where it stands: on aquilo things freeze. By default the plan's, or its recipes'.")
 ]
+BeltStackFlag = Annotated[
+    int | None, typer.Option(help="The pile that stack inserters build. By default the plan's, or 4.")
+]
 PageFlag = Annotated[int | None, typer.Option(help="The page of a book, counted from 1.")]

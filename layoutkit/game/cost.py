@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import PLATFORM_FLOOR
+from layoutkit.game.quality import plain
 from layoutkit.model.layout import Layout
 
 _FLUID_PER_ITEM = 10
@@ -47,10 +49,12 @@ def bill_of(game: Game, layout: Layout) -> dict[str, int]:
     placed_by = {item.places: item.name for item in game.items.values() if item.places}
     items = Counter(e.name if e.name in game.items else placed_by.get(e.name, e.name) for e in layout.entities)
     items.update(module for entity in layout.entities for module in entity.modules)
+    if PLATFORM_FLOOR in layout.floor:
+        items[PLATFORM_FLOOR] += math.prod(layout.size)
     return dict(items.most_common())
 
 
 def priced(game: Game, bill: Mapping[str, int]) -> dict[str, float]:
-    """The raw resources in each entry of a bill that has a cost."""
+    """The raw resources in each entry of a bill that has a cost, at normal quality."""
     costs = build_costs(game)
-    return {name: costs[name] * count for name, count in bill.items() if costs.get(name, math.inf) < math.inf}
+    return {name: costs[plain(name)] * n for name, n in bill.items() if costs.get(plain(name), math.inf) < math.inf}

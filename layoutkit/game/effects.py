@@ -1,12 +1,15 @@
 """What modules, beacons and research do to a machine."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from ctypes import c_float
 from dataclasses import dataclass
 from fractions import Fraction
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Machine, Module, Prototype, Recipe
+from layoutkit.game.quality import chance_per_effect, effect_step, plain
 from layoutkit.model.quantity import exact
 
 _FLOOR = Fraction(1, 5)  # modules cannot take speed or consumption below a fifth
@@ -17,6 +20,7 @@ class Effects:
     speed: Fraction  # multiplies the machine's own speed
     productivity: Fraction  # the bonus: 2/5 is 40% more
     consumption: Fraction  # multiplies its working power
+    quality: Fraction  # the chance that a craft rises in quality
 
 
 def machine_effects(
@@ -26,37 +30,50 @@ def machine_effects(
     modules: Sequence[str] = (),
     beacons: Sequence[tuple[str, Sequence[str]]] = (),
     research: float = 0,
+    *,
+    rounded: bool = True,
 ) -> Effects:
     """The effects on a crafting machine, drill or lab.
 
     `beacons` holds the name and modules of each beacon in reach. `research` is the recipe's or mining productivity.
+    The game rounds what the beacons add up to; without `rounded` it is left as calculators have it.
     """
-    shares: list[tuple[str, Fraction]] = [(module, Fraction(1)) for module in modules]
-    if not isinstance(machine, Machine) or machine.uses_beacons:
-        shares += _beacon_shares(game, beacons)
+    reaching = beacons if not isinstance(machine, Machine) or machine.uses_beacons else ()
 
     def bonus(kind: str, allowed: bool = True) -> Fraction:
         own = exact(getattr(machine.base_effect, kind)) if isinstance(machine, Machine) else Fraction(0)
         if not allowed or kind not in machine.allowed_effects:
             return own
-        return own + sum(exact(getattr(game.modules[module].effect, kind)) * share for module, share in shares)
+        received, step = _from_beacons(game, reaching, kind), effect_step(game)
+        if rounded:
+            received = math.floor(received / step + Fraction(1, 2)) * step
+        return own + _summed(game, modules, kind) + received
 
     productivity = max(Fraction(0), bonus("productivity", not recipe or recipe.allow_productivity) + exact(research))
     return Effects(
         speed=max(_FLOOR, 1 + bonus("speed")),
         productivity=min(productivity, exact(recipe.max_productivity)) if recipe else productivity,
         consumption=max(_FLOOR, 1 + bonus("consumption")),
+        quality=min(max(Fraction(0), bonus("quality") * chance_per_effect(game)), Fraction(1)),
     )
 
 
-def _beacon_shares(game: Game, beacons: Sequence[tuple[str, Sequence[str]]]) -> list[tuple[str, Fraction]]:
-    shares = []
-    for name, count in Counter(name for name, _ in beacons).items():
-        kind = game.beacons[name]
-        share = exact(kind.effectivity) * exact(kind.profile[min(count, len(kind.profile)) - 1])
-        held = Counter(module for beacon, modules in beacons if beacon == name for module in modules)
-        shares += [(module, share * number) for module, number in held.items()]
-    return shares
+def _summed(game: Game, modules: Sequence[str], kind: str) -> Fraction:
+    return sum((exact(getattr(game.modules[module].effect, kind)) for module in modules), Fraction(0))
+
+
+def _from_beacons(game: Game, beacons: Sequence[tuple[str, Sequence[str]]], kind: str) -> Fraction:
+    """Each beacon works out what it sends in single precision, and cuts that down to a whole step."""
+    total, step, counts = Fraction(0), effect_step(game), Counter(plain(name) for name, _ in beacons)
+    for (name, modules), number in Counter((name, tuple(modules)) for name, modules in beacons).items():
+        beacon = game.beacons[name]
+        sent = math.trunc(_single(float(_summed(game, modules, kind) / step) * _single(beacon.effectivity)))
+        total += number * sent * step * exact(beacon.profile[min(counts[plain(name)], len(beacon.profile)) - 1])
+    return total
+
+
+def _single(number: float) -> float:
+    return c_float(number).value
 
 
 def crafts_per_minute(machine: Machine, recipe: Recipe, effects: Effects) -> Fraction:

@@ -142,6 +142,7 @@ def _recipe(raw: Raw, productivity_per_level: float) -> Recipe:
         ingredients=tuple(_amount(entry, product=False) for entry in listed(raw.get("ingredients"))),
         products=tuple(_amount(entry) for entry in listed(raw.get("results")) if "name" in entry),
         allow_productivity=raw.get("allow_productivity", False),
+        allow_quality=raw.get("allow_quality", True),
         max_productivity=raw.get("maximum_productivity", 3),
         productivity_per_level=productivity_per_level,
         hidden=raw.get("hidden", False),

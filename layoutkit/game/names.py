@@ -1,14 +1,15 @@
 """From the names that people type to the game's own."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from layoutkit.game.load import GAMES, load_game
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import quality_ladder
 from layoutkit.model.errors import InputError
 from layoutkit.model.files import shortened, suggestion
 
-_QUALITIES = ("uncommon", "rare", "epic", "legendary")
+_QUALITIES = ("normal", "uncommon", "rare", "epic", "legendary")
 _COLOURS = {
     "science-pack": {
         "red": "automation", "green": "logistic", "logistics": "logistic", "black": "military", "grey": "military",
@@ -103,6 +104,34 @@ def resolve_belt(game: Game, text: str) -> str:
     return name
 
 
+def resolve_quality(game: Game, text: str) -> str:
+    if name := match_name(text, quality_ladder(game)):
+        return name
+    _require_qualities(game, text)
+    raise InputError(f"Unknown quality '{shortened(text)}'. Choose one of {', '.join(quality_ladder(game))}.")
+
+
+def with_own_quality(resolve: Callable[[Game, str], str]) -> Callable[[Game, str], str]:
+    """A resolver that also reads "rare beacon", "beacon (rare)" and "beacon@rare", and gives the last of these."""
+
+    def resolved(game: Game, text: str) -> str:
+        words, ladder = _spelling(text).split("-"), quality_ladder(game)
+        for quality, rest in ((words[0], words[1:]), (words[-1], words[:-1])):
+            if quality in ladder and rest and text not in game.items and text not in game.recipes:
+                return f"{resolve(game, '-'.join(rest).removesuffix('-quality'))}@{quality}"
+        return resolve(game, text)
+
+    return resolved
+
+
+def _require_qualities(game: Game, text: str) -> None:
+    if len(quality_ladder(game)) == 1:
+        raise InputError(
+            f"'{shortened(text)}' asks for a quality, and {game.name} has none. Set the game to space-age-2.0 or "
+            "space-age-2.1, or leave the quality out."
+        )
+
+
 def match_name(text: str, names: Collection[str], noun: str = "") -> str | None:
     """The one of `names` that `text` means, if any. `noun` is a last word that may be left out: "red" for a belt."""
     if text in names:
@@ -118,7 +147,8 @@ def _resolve(game: Game, text: str, kind: str, table: str, noun: str = "") -> st
         return name
     spelling = _spelling(text)
     if set(spelling.split("-")) & set(_QUALITIES):
-        raise InputError(f"'{shortened(text)}' names a quality, and quality is not planned. Ask for the normal {kind}.")
+        _require_qualities(game, text)
+        raise InputError(f"'{shortened(text)}' names a quality, which this {kind} cannot have. Leave the quality out.")
     for other in GAMES:
         if name := match_name(text, getattr(load_game(other), table), noun):
             raise InputError(f"{game.name} has no {kind} {name}. Set the game to {other}, which has it.")

@@ -30,6 +30,7 @@ from layoutkit.game.prototypes import (
 from layoutkit.model.value import Value
 
 FORMAT = 2
+FIRST_PILE, HIGHEST_PILE = 2, 4  # on a belt: with the research for stack inserters, and with all research
 
 
 class Game(Value):
@@ -81,6 +82,14 @@ class Game(Value):
     def changed(self, **tables: Any) -> "Game":
         """A copy with other tables. `model_copy` would keep the cached `entities`."""
         return Game.model_validate({field: getattr(self, field) for field in Game.model_fields} | tables)
+
+    @property
+    def stack_inserters(self) -> list[str]:
+        return [name for name, kind in self.inserters.items() if kind.waits_for_full_hand]
+
+    def belt_stack(self, capacity_level: int) -> int:
+        """The pile that an owner of stack inserters surely has. The last level of hands comes with the highest."""
+        return HIGHEST_PILE if capacity_level >= len(self.hand_bonuses) - 1 else FIRST_PILE
 
     def hand_size(self, inserter: str, capacity_level: int) -> int:
         kind = self.inserters[inserter]

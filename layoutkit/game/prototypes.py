@@ -70,6 +70,7 @@ class Recipe(Value):
     ingredients: tuple[Amount, ...]
     products: tuple[Amount, ...]
     allow_productivity: bool = False
+    allow_quality: bool = True
     max_productivity: float = 3
     productivity_per_level: float = 0  # what one level of this recipe's productivity research adds
     hidden: bool = False

@@ -18,14 +18,15 @@ _WAITING = 1.5
 
 def equip(load: BeltLoad, transport: TransportRates, *, premixed: bool) -> Line:
     """The line on the cheapest belt that needs no more inserters than the best."""
-    heaviest = max(_lane_load(item, len(load), transport, premixed) for item in load)
-    tiers = transport.catalogue.belts
-    belts = [belt for belt in tiers if fits(heaviest, transport.lane(belt)) and not load[0].merges] or tiers[-1:]
+    own = {item: transport.of(item.items) for item in load}
+    places = max(_lane_load(item, len(load), own[item], premixed) / own[item].pile for item in load)
+    transport, tiers = transport.of(name for item in load for name in item.items), transport.catalogue.belts
+    belts = [belt for belt in tiers if fits(places, transport.flat.lane(belt)) and not load[0].merges] or tiers[-1:]
     if not transport.catalogue.filters:
         belts = [belt for belt in belts if not any(t.filters for t in _joined(load, transport, belt))] or belts
-    belt = min(belts, key=lambda belt: _inserter_count(load, transport, belt))
+    belt = min(belts, key=lambda belt: _inserter_count(own, transport, belt))
     lanes: tuple[Side | None, ...] = _SIDES if len(load) == 2 else (None,)
-    drops = [stop for item, lane in zip(load, lanes, strict=True) for stop in _drops(item, lane, transport, belt)]
+    drops = [stop for item, lane in zip(load, lanes, strict=True) for stop in _drops(item, lane, own[item], belt)]
     entering = tuple(
         PortFlow(i.items[0], i.enters, lane, i.peak) for i, lane in zip(load, lanes, strict=True) if i.enters
     )
@@ -54,13 +55,14 @@ def equip(load: BeltLoad, transport: TransportRates, *, premixed: bool) -> Line:
 def _lane_load(item: LineFlow, items: int, transport: TransportRates, premixed: bool) -> float:
     """Both lanes are counted on only where one lane of the best belt is too little, or at a premixed port."""
     spread = items == 1 and ((item.enters and premixed) or not fits(item.per_minute, transport.lane()))
-    if spread and not premixed and item.enters and fits(item.enters, transport.catalogue.belts[-1].lane_per_minute):
+    if spread and not premixed and item.enters and fits(item.enters, transport.full_lane()):
         return transport.lane()  # it may come on one lane, which only the best belt carries
     return item.per_minute / 2 if spread else item.per_minute
 
 
-def _inserter_count(load: BeltLoad, transport: TransportRates, belt: Belt) -> int:
-    drops = sum(transport.count(drop.per_minute, "drop", belt) for item in load for drop in item.drops)
+def _inserter_count(own: dict[LineFlow, TransportRates], transport: TransportRates, belt: Belt) -> int:
+    load = list(own)
+    drops = sum(own[item].count(drop.per_minute, "drop", belt) for item in load for drop in item.drops)
     return drops + sum(
         transport.count(take.per_minute, "take", belt, mixed=len(load) > 1) for take in _joined(load, transport, belt)
     )
@@ -79,7 +81,7 @@ def _drops(item: LineFlow, lane: Side | None, transport: TransportRates, belt: B
 def _drops_on_both_lanes(item: LineFlow, transport: TransportRates, belt: Belt) -> Iterator[Stop]:
     """Each inserter goes to the lighter lane. One that fits on neither is split between them."""
     room = dict.fromkeys(_SIDES, transport.lane(belt))
-    crowded = item.per_minute > _CROWDED * 2 * belt.lane_per_minute
+    crowded = item.per_minute > _CROWDED * 2 * transport.full_lane(belt)
     for drop in item.drops:
         for flow in _inserter_flows(drop.per_minute, transport.most("drop", belt, mixed=bool(drop.filters))):
             lighter, heavier = sorted(_SIDES, key=lambda side: -room[side])

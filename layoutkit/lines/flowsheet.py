@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Literal, NamedTuple
 
-from layoutkit.game.effects import machine_effects
+from layoutkit.game.effects import crafts_per_minute, machine_effects
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine
 from layoutkit.game.rockets import LANDING_PAD
@@ -39,6 +39,7 @@ class Stage:
     rest: dict[str, float] = field(default_factory=dict)  # other products, which all leave on a mixed belt
     pace: float = 1  # the share of its load that it does at the target rates
     top_speed: float = 1  # with stray beacons
+    least_speed: float = 1  # with the game's rounding of beacons, where the ratios leave that out
     section: int = 0
     spare: bool = False  # all that it makes has another source, so it should only use up what is left over
     reserve: bool = False  # should only make up what other sources leave short
@@ -47,6 +48,12 @@ class Stage:
     @property
     def is_landing_pad(self) -> bool:
         return self.machine.type == LANDING_PAD
+
+    @property
+    def has_joint_products(self) -> bool:
+        """Whether one that backs up stops another. Some of a supplied ingredient coming back is none."""
+        returned = {channel.item for channel in self.takes if channel.supplied}
+        return sum(channel.item not in returned for channel in self.gives) > 1
 
     def feeds_itself(self, channel: Channel) -> bool:
         return self.gives.get(channel, 0) > self.takes.get(channel, 0) > 0
@@ -64,6 +71,7 @@ class FactorySection:
     actual: Ratios  # at the target rates
     feeders: tuple["FactorySection", ...] = ()  # which make some of the inputs of `ratios`
     rests: dict[str, dict[str, float]] = field(default_factory=dict)  # by step: the products that `ratios` leaves out
+    relieved: tuple[str, ...] = ()  # joint products whose excess needs a way out
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +152,7 @@ def stage_of(game: Game, ratios: Ratios, step: RecipeStep) -> Stage:
         takes={Channel(item, 0): float(step.taken(item)) for item in (*step.ingredients, *step.fuel)},
         gives={Channel(item, 0): float(rate) for item, rate in step.products.items()},
         top_speed=_top_speed(game, ratios, step),
+        least_speed=_least_speed(game, step),
     )
 
 
@@ -201,6 +210,16 @@ def _top_speed(game: Game, ratios: Ratios, step: RecipeStep) -> float:
         for number in (asked, asked + _STRAY_BEACONS)
     )
     return max(1, float(top / planned))
+
+
+def _least_speed(game: Game, step: RecipeStep) -> float:
+    if not step.beacons:
+        return 1
+    machine, recipe = game.machines[step.machine], game.recipes[step.recipe]
+    effects = machine_effects(
+        game, machine, recipe, step.modules, [(step.beacons.name, step.beacons.modules)] * step.beacons.count
+    )
+    return min(1, float(crafts_per_minute(machine, recipe, effects) / step.crafts_per_minute))
 
 
 def _charge_loops(game: Game, stages: list[Stage], supplied: set[str]) -> None:

@@ -44,7 +44,6 @@ class PortRules:
 def with_ordinary_ports(scheme: Scheme, transport: TransportRates, rules: PortRules) -> Scheme:
     """The scheme with one item to each input belt, on either lane or both, and with as few belts as will do."""
     manifold = _Manifold(scheme, transport, rules)
-    belt = 2 * transport.catalogue.belts[-1].lane_per_minute * transport.margins.port
     fed: dict[str, list[OpenLine]] = defaultdict(list)
     drained: dict[str, list[OpenLine]] = defaultdict(list)
     for line in scheme.lines:
@@ -57,10 +56,12 @@ def with_ordinary_ports(scheme: Scheme, transport: TransportRates, rules: PortRu
         else:
             manifold.lines.append(line)
     for item, feeds in fed.items():
+        belt = 2 * transport.of((item,)).full_lane() * transport.margins.port
         for sharing in [[feed] for feed in feeds] if item in rules.apart else [feeds]:
             fewest = whole(sum(feed.peak for feed in sharing) / belt)
             manifold.feed(sharing, max(fewest, rules.pinned.get((item, False), 0)), belt)
     for item, outlets in drained.items():
+        belt = 2 * transport.of((item,)).full_lane() * transport.margins.port
         fewest = whole(sum(outlet.per_minute for outlet in outlets) / belt)
         manifold.drain(outlets, max(fewest, rules.pinned.get((item, True), 0)), belt / 2)
     return replace(scheme, blocks=tuple(manifold.blocks), lines=tuple(manifold.lines))
@@ -190,7 +191,7 @@ class _Manifold:
 
     def _side_by_side(self, a: OpenLine, b: OpenLine) -> OpenLine:
         """A belt with one of these on each lane."""
-        belt = self._transport.belt_for_either_lane(max(a.peak, b.peak))
+        belt = self._belt_for(a.item, max(a.peak, b.peak))
         block = self._add(junctions.side_loads(belt, (a.item,), self._group_of(a.line), ("left", "right")))
         self._lay(a, sink=BlockPort(block, LEFT_IN))
         self._lay(b, sink=BlockPort(block, RIGHT_IN))
@@ -241,12 +242,12 @@ class _Manifold:
     def _link(
         self, item: str, per_minute: float, peak: float, source: Terminal | None = None, sink: Terminal | None = None
     ) -> OpenLine:
-        belt = self._transport.belt_for_either_lane(peak)
+        belt = self._belt_for(item, peak)
         return OpenLine(Line((item,), belt.name, (), source or DeadEnd(), sink or DeadEnd()), per_minute, peak)
 
     def _as_fast_as_needed(self, feed: OpenLine) -> OpenLine:
         """Behind a splitter, others may have emptied one lane."""
-        belt = max(self._belt_of(feed), self._transport.belt_for_either_lane(feed.peak), key=lambda belt: belt.speed)
+        belt = max(self._belt_of(feed), self._belt_for(feed.item, feed.peak), key=lambda belt: belt.speed)
         return replace(feed, line=replace(feed.line, belt=belt.name))
 
     def _lay(self, open_line: OpenLine, source: Terminal | None = None, sink: Terminal | None = None) -> None:
@@ -258,6 +259,9 @@ class _Manifold:
     def _add(self, block: Block) -> int:
         self.blocks.append(block)
         return len(self.blocks) - 1
+
+    def _belt_for(self, item: str, per_minute: float) -> Belt:
+        return self._transport.of((item,)).belt_for_either_lane(per_minute)
 
     def _belt_of(self, open_line: OpenLine) -> Belt:
         return self._transport.catalogue.game.belts[open_line.line.belt]

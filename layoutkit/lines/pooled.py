@@ -86,7 +86,7 @@ def _turn_to_drop(sheet: Flowsheet, stage: Stage, channel: Channel) -> int:
     if channel in stage.takes:
         return 0
     only_way_out = any(
-        len(sheet.users(source)) == 1 and any(len(maker.gives) > 1 for maker in sheet.makers(source))
+        len(sheet.users(source)) == 1 and any(maker.has_joint_products for maker in sheet.makers(source))
         for source in stage.takes
     )
-    return 1 if len(stage.gives) > 1 or only_way_out else 2
+    return 1 if stage.has_joint_products or only_way_out else 2

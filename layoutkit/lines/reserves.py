@@ -28,7 +28,7 @@ def with_reserves(game: Game, production: RatioProblem, section: FactorySection)
     )
     for case, may_vent in _cases(game, today, ratios):
         if other := _absorbing(game, case, ratios, may_vent=may_vent):
-            ratios = _covering(ratios, other)
+            ratios = covering(ratios, other)
     return replace(section, ratios=ratios)
 
 
@@ -54,7 +54,8 @@ def _absorbing(game: Game, case: RatioProblem, ratios: Ratios, *, may_vent: bool
     return None
 
 
-def _covering(ratios: Ratios, other: Ratios) -> Ratios:
+def covering(ratios: Ratios, other: Ratios) -> Ratios:
+    """Enough for either."""
     machines = dict(ratios.machines)
     for name, step in other.machines.items():
         known = machines.get(name, step)

@@ -14,7 +14,11 @@ from layoutkit.lines.mall import mall_schemes
 from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
+from layoutkit.lines.piles import usable_pile, with_fewest_piles, with_piled_inputs
+from layoutkit.lines.recycling.demand import demand_of, without_recyclers
+from layoutkit.lines.recycling.line import with_recycling
 from layoutkit.lines.reserves import with_reserves
+from layoutkit.lines.returns import returned_inputs, with_returns, with_second_sources
 from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.side_loading import with_side_loads
 from layoutkit.lines.sizing import SchemeStyle, Sizing
@@ -31,13 +35,18 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
     if spec.mall:
         return mall_schemes(spec, spec.mall, caution)
     game, catalogue, production = spec.game, spec.catalogue, spec.production
-    transport = TransportRates(catalogue, margins_for(caution, spec.ratios))
+    transport = TransportRates(catalogue, margins_for(caution, spec.ratios), usable_pile(spec))
     sections = divide_targets(game, production, spec.ratios, transport, caution)
     if caution and not catalogue.circuits:
         sections = [with_feeders(game, production, section) for section in sections]
+    if demand := demand_of(spec, [section.ratios for section in sections]):
+        sections, transport = [without_recyclers(game, demand, section) for section in sections], transport.flat
+        spec = replace(spec, frame=replace(spec.frame, premixed=False))
     sections = [untangled(game, production, section) for section in sections]
     if catalogue.circuits and caution < 2:
         sections = [with_reserves(game, production, section) for section in sections]
+    sections = [with_second_sources(game, production, section) for section in sections]
+    relieved = [item for section in sections for item in section.relieved]
     sheet = draw_flowsheet(game, sections, circuits=catalogue.circuits)
     if not catalogue.filters:
         _refuse_mixed_products(sheet)
@@ -47,9 +56,13 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
     if caution and catalogue.circuits:
         vent_fluids(sheet, production.surplus)
     order_fluids(sheet, circuits=catalogue.circuits)
+    if returned := returned_inputs(sheet, transport) if catalogue.max_tunnel != 0 and not demand else []:
+        spec, transport = replace(spec, frame=replace(spec.frame, premixed=False)), transport.flat
     found: list[Scheme] = []
     for style in _with_ports(spec, _styles(transport, caution, for_rows)):
         scheme = _scheme(Sizing(sheet, transport, style))
+        scheme = with_returns(scheme, returned, relieved, transport) if returned else scheme
+        scheme = with_recycling(scheme, demand, spec, transport, caution) if demand else scheme
         scheme = with_through_lines(scheme, catalogue) if spec.frame.tileable else scheme
         if scheme not in found:
             found.append(scheme)
@@ -117,12 +130,10 @@ def _require_one_pad(sizing: Sizing) -> None:
 def _scheme(sizing: Sizing) -> Scheme:
     allocation = MachineAllocation(sizing)
     blocks, nets = plumb(sizing, allocation.groups)
-    rules = sizing.style.ports
-    lines = (
-        equip(load, sizing.filling if load[0].fills else sizing.transport, premixed=rules is None)
-        for load in allocation.loads
-    )
+    rules, transport = sizing.style.ports, with_fewest_piles(sizing, allocation)
+    filling = transport.filling()
+    lines = (equip(load, filling if load[0].fills else transport, premixed=rules is None) for load in allocation.loads)
     scheme = Scheme(tuple(blocks), tuple(lines), tuple(nets), tuple(couplings_of(sizing.sheet)))
     if sizing.style.for_rows:
-        scheme = with_side_loads(scheme, sizing.transport.catalogue)
-    return with_ordinary_ports(scheme, sizing.transport, rules) if rules else scheme
+        scheme = with_side_loads(scheme, transport.catalogue)
+    return with_piled_inputs(with_ordinary_ports(scheme, transport, rules) if rules else scheme, transport)

@@ -1,6 +1,6 @@
 """What one machine of a stage can be asked for, and roughly how many tiles things take."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from layoutkit.lines.flowsheet import Flowsheet, Stage
@@ -43,8 +43,7 @@ class Sizing:
         self.sheet, self.transport, self.style = sheet, transport, style
         self.lane = min(transport.lane(), style.line_limit)
         self.belt = min(2 * transport.lane(), style.line_limit)
-        self.port_lane = transport.catalogue.belts[-1].lane_per_minute * transport.margins.port
-        self.filling = TransportRates(transport.catalogue, replace(transport.margins, lane=1))
+        self.port_lane = transport.full_lane() * transport.margins.port
         self.most_share = cache(self._most_share)
         self.machine_tiles = cache(self._machine_tiles)
 
@@ -79,7 +78,7 @@ class Sizing:
         piped = [rate for c, rate in (*stage.takes.items(), *stage.gives.items()) if self.sheet.is_fluid(c)]
         high = min(
             [
-                self.transport.margins.machine,
+                self.transport.margins.machine * stage.least_speed,
                 *(self.belt / self.crowding(stage) / rate for rate in rates),
                 *(self.transport.pipe / rate for rate in piped),
             ]

@@ -1,4 +1,4 @@
-"""Recipes with many solid products, such as recycling scrap.
+"""Recipes with many solid products, where no recycling line can sort them: without tunnels, say, or in a mod.
 
 Such a machine stops for whichever product backs up, while the users of that one may be waiting for another. So each
 machine is there for one product alone, and all the rest leaves. That takes more machines than the ratios do.
@@ -7,12 +7,11 @@ machine is there for one product alone, and all the rest leaves. That takes more
 from dataclasses import replace
 
 from layoutkit.game.pack import Game
+from layoutkit.game.recycling import FEW_PRODUCTS
 from layoutkit.lines.flowsheet import FactorySection
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import solve
-
-_FEW_PRODUCTS = 2  # which can be kept in step by their order on the belts
 
 
 def untangled(game: Game, production: RatioProblem, section: FactorySection) -> FactorySection:
@@ -22,7 +21,7 @@ def untangled(game: Game, production: RatioProblem, section: FactorySection) -> 
         for name, step in steps.items()
         if len(step.products) > 1 and not any(game.items[item].fluid or step.taken(item) for item in step.products)
     }
-    if all(len(step.products) <= _FEW_PRODUCTS for step in joint.values()):
+    if all(len(step.products) <= FEW_PRODUCTS for step in joint.values()):
         return section
     origins = {f"{name} for {item}": (name, item) for name, step in joint.items() for item in step.products}
     changed = replace(

@@ -21,6 +21,7 @@ class Port(Value):
     per_minute: float | None = None
     lane: Side | None = None  # only where the item has one lane to itself
     needs_taken: tuple[str, ...] = ()  # the other outputs that must keep flowing for an output to keep its rate
+    pile: int = Field(default=1, ge=1, le=4)  # the items that an input's belt must bring on each place
 
 
 class Charge(Value):
@@ -70,6 +71,7 @@ class Factory(Value):
     inputs: tuple[Port, ...] = ()
     outputs: tuple[Port, ...] = ()
     hand_sizes: dict[str, int] = Field(default_factory=dict)
+    belt_stack: int | None = Field(default=None, ge=1, le=4)  # the pile that stack inserters build, if it is known
     recipe_productivity: dict[str, float] = Field(default_factory=dict)
     mining_productivity: float = 0
     starter: tuple[Charge, ...] = ()

@@ -49,7 +49,7 @@ class Entity:
     marker_lane: Side | None = None  # and the lane, where the item must keep to one
     carries: tuple[str, ...] = ()  # a note for pictures: the items or fluid on a belt or pipe
     unmodelled: tuple[str, ...] = ()  # settings that were read but that we do not model, in a player's words
-    quality: str = "normal"  # qualities are read from blueprints, and never written
+    quality: str = "normal"  # as read; a planner puts it in the name instead, as in beacon@rare
     module_qualities: tuple[str, ...] = ()  # one for each module; empty where all are normal
 
     @property
@@ -82,7 +82,7 @@ class Layout:
     icons: tuple[str, ...] = ()
     on_map: bool = False  # its coordinates are the map's, and its blueprint snaps to them
     tiles_by: tuple[int, int] | None = None  # the grid to which its copies snap as they are dragged
-    floor: tuple[str, ...] = ()  # the kinds of tile in a blueprint that was read
+    floor: tuple[str, ...] = ()  # the kinds of tile under it; only a platform's foundation is written
 
     @property
     def bounds(self) -> Rect:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from pydantic import ConfigDict, computed_field
+from pydantic import ConfigDict, Field, computed_field
 
 from layoutkit.model.quantity import figure, wattage
 from layoutkit.model.request import POWER
@@ -30,6 +30,8 @@ class RecipeStep(Value):
     modules: tuple[str, ...] = ()
     beacons: Beacons | None = None
     productivity: Fraction = Fraction(0)
+    quality: str = "normal"  # that the recipe is set to
+    quality_chance: Fraction = Fraction(0)  # that a craft rises above it
     crafts_per_minute: Fraction
     ingredients: dict[str, Fraction]
     products: dict[str, Fraction]
@@ -77,7 +79,9 @@ class Ratios(Value):
     machines: dict[str, RecipeStep]  # by recipe; outside loops, a producer comes before its consumers
     inputs: dict[str, Fraction]
     surplus: dict[str, Fraction]
+    destroyed: dict[str, Fraction] = Field(default_factory=dict)  # left over, and ground down by some of `machines`
     belt: str
+    belt_stack: int = 1
     flows: dict[str, ItemFlow]
     heating: Heating | None = None
     notes: tuple[str, ...] = ()  # what the player must see to
@@ -95,21 +99,25 @@ class Ratios(Value):
 
     def __str__(self) -> str:
         machines = [
-            (step.recipe, step.machine, figure(step.count), str(step.whole_count), _equipment(step))
-            for step in self.machines.values()
+            (name, step.machine, figure(step.count), str(step.whole_count), _equipment(step))
+            for name, step in self.machines.items()
         ]
         flows = [row for item in self.flows for row in self._rows(item)]
         summary = [
             f"{title}: {', '.join(rate_text(item, rate) for item, rate in rates.items())}"
-            for title, rates in (("Makes", self.targets), ("Needs", self.inputs), ("Surplus", self.surplus))
+            for title, rates in (
+                ("Makes", self.targets),
+                ("Needs", self.inputs),
+                ("Surplus", self.surplus),
+                ("Destroys", self.destroyed),
+            )
             if rates
         ]
+        belts = self.belt + (f", in piles of {self.belt_stack}" if self.belt_stack > 1 else "")
         if POWER not in self.targets:
-            summary.append(
-                f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {self.belt}."
-            )
+            summary.append(f"Machines: {self.machine_count:,}, drawing {figure(self.watts / 1e6)} MW. Belts: {belts}.")
         elif any(flow.belts for flow in self.flows.values()):
-            summary.append(f"Belts: {self.belt}.")
+            summary.append(f"Belts: {belts}.")
         return "\n\n".join(
             [
                 "\n".join([*summary, *self.notes]),

@@ -21,8 +21,7 @@ POWER = "power"  # the target of a power plant
 _MOST_PINS = 1000
 _MOST = (None, "max", "most")
 _REFUSED_FIELDS = {
-    "quality": "Quality is not planned: every item and machine is of normal quality. Remove the field.",
-    "platform": "Space platforms are not planned. Remove the field, and choose a `planet`.",
+    "platform": "A space platform is asked for as a planet. Remove the field, and set `planet` to space-platform.",
 }
 
 
@@ -98,7 +97,7 @@ class Request(Value):
     fill_minutes: float = Field(30, ge=1, le=600, description="A mall is sized to make its whole stock in this time.")
     robots: bool = Field(False, description="A mall gets provider chests, and roboports that cover them.")
     game: str = Field("base-2.0", description="base-2.0, base-2.1, space-age-2.0, space-age-2.1 or a pack's path.")
-    planet: str | None = Field(None, description="Its conditions and resources decide the recipes.")
+    planet: str | None = Field(None, description="Or space-platform. Its conditions and resources decide recipes.")
     inputs: Names = Field((), description="What is supplied, on top of the raw resources.")
     supply: dict[str, Rate | str] = Field(
         default_factory=dict, description='Inputs with a limit: a rate, or belts such as "2 red belts".'
@@ -117,6 +116,13 @@ class Request(Value):
         "tower", description="Where things freeze: heat from heating towers, or from a heat pipe that you join."
     )
     capacity_level: int = Field(0, ge=0, description="Inserter capacity research.")
+    belt_stack: int | None = Field(
+        None, ge=1, le=4, description="The pile that stack inserters build; by default what `capacity_level` implies."
+    )
+    quality: str = Field(
+        "normal", description='Of machines, modules, beacons, inserters and poles, unless named like "rare beacon".'
+    )
+    max_quality: str = Field("legendary", description="The highest quality that is researched.")
     only_recipes: Names | None = Field(None, description="The recipes that may run.")
     recipes: dict[str, RecipeChoice] = Field(
         default_factory=dict, description="Machine, modules and beacons by recipe."

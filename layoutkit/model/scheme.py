@@ -76,6 +76,7 @@ class PortFlow:
     per_minute: float  # at the target rates
     lane: Side | None = None
     peak: float = 0  # what an input must be able to bring, where one target that runs ahead could starve another
+    pile: int = 1  # as in Port
 
 
 @dataclass(frozen=True, slots=True)

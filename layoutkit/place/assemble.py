@@ -125,7 +125,14 @@ class _Assembler:
     def _ports(self, key: int, end: Terminal | None, tile: int, flipped: bool) -> list[Port]:
         x, y = self._tile(self._solution.blocks[end.block].corner if isinstance(end, PinnedPort) else tile)
         ports = [
-            Port(item=f.item, x=x, y=y, per_minute=f.per_minute, lane=other_side(f.lane) if flipped else f.lane)
+            Port(
+                item=f.item,
+                x=x,
+                y=y,
+                per_minute=f.per_minute,
+                lane=other_side(f.lane) if flipped else f.lane,
+                pile=f.pile,
+            )
             for f in (end.flows if isinstance(end, FactoryPort) else ())
         ]
         self._unmarked[key] = list(ports)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
+from layoutkit.game.platform import PLATFORM
+from layoutkit.game.quality import plain
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
@@ -12,8 +14,9 @@ from layoutkit.model.ratios import Ratios
 from layoutkit.model.scheme import Coupling
 from layoutkit.model.simulation import Simulation
 from layoutkit.plan.dependence import needs_of, with_needs
+from layoutkit.plan.platform import on_foundation
 from layoutkit.plan.wording import labelled
-from layoutkit.rules.geometry import grid_shift
+from layoutkit.rules.geometry import at_origin, grid_shift
 from layoutkit.rules.roboports import with_roboports
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.check import check_factory
@@ -45,6 +48,9 @@ class Proven:
 def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence[Coupling] = ()) -> Proven:
     draft = with_roboports(spec.catalogue, draft) if spec.mall and spec.mall.robots else draft
     control.report("Proving the rate of a {} x {} layout".format(*draft.layout.size))
+    if spec.ratios.planet == PLATFORM:
+        draft = on_foundation(draft, spec.game)
+        draft = draft if spec.on_map else at_origin(draft)
     draft = draft if spec.on_map else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
     draft, factory = _exported(spec, draft)
     try:
@@ -84,7 +90,8 @@ def _exported(spec: FactorySpec, draft: Draft) -> tuple[Draft, Factory]:
         blueprint=write_blueprint(draft.layout, game),
         inputs=draft.inputs,
         outputs=draft.outputs,
-        hand_sizes={name: game.hand_size(name, catalogue.capacity_level) for name in sorted(inserters)},
+        hand_sizes={plain(name): game.hand_size(name, catalogue.capacity_level) for name in sorted(inserters)},
+        belt_stack=catalogue.belt_stack,
         recipe_productivity=dict(production.recipe_productivity),
         mining_productivity=spec.mining_productivity,
         starter=draft.starter,

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from layoutkit.game.cost import priced
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import plain
 from layoutkit.model.activity import Activity
 from layoutkit.model.factory import Factory
 from layoutkit.model.quantity import wattage
@@ -50,7 +51,7 @@ def plan_summary(
 ) -> str:
     width, height = size
     plant = {step.machine for step in ratios.machines.values()} if simulation.load else ()
-    machines = {name: count for name, count in bill.items() if name in game.machines or name in plant}
+    machines = {name: count for name, count in bill.items() if plain(name) in game.machines or name in plant}
     delivered = {item: simulation.delivered_per_minute[item] for item in targets if not simulation.load}
     fed = " with the inputs kept full" if factory.inputs else ""
     mining = factory.mining_productivity if factory.site else 0
@@ -60,7 +61,9 @@ def plan_summary(
         "Power": _power_lines(activity, simulation),
         "Heat": _heat_lines(bill, game) if ratios.heating else [],
         "Build cost": [_build_cost(bill, game)],
-        "Needs": research_lines(capacity_level, factory.recipe_productivity, ratios.machines, mining),
+        "Needs": research_lines(
+            capacity_level, factory.belt_stack or 1, factory.recipe_productivity, ratios.machines, mining
+        ),
         "Feed": [*port_lines(factory.inputs), *heat_lines(factory.heat_ports)],
         "Start with": charge_lines(factory.starter),
         "Take": port_lines(factory.outputs),
@@ -126,16 +129,18 @@ def _power_lines(activity: Activity, simulation: Simulation) -> list[str]:
 
 
 def _heat_lines(bill: Mapping[str, int], game: Game) -> list[str]:
-    kinds = {game.entities[built]: count for name, count in bill.items() if (built := game.items[name].places)}
-    sources = {kind.name: count for kind, count in kinds.items() if kind.name in game.reactors}
-    watts = sum(kind.heating_watts * count for kind, count in kinds.items())
+    built = ((game.items[plain(name)].places, count) for name, count in bill.items())
+    kinds = [(game.entities[entity], count) for entity, count in built if entity]
+    sources = {kind.name: count for kind, count in kinds if kind.name in game.reactors}
+    watts = sum(kind.heating_watts * count for kind, count in kinds)
     return [f"{wattage(watts)} against freezing, from {counted(sources) or 'its port'}"]
 
 
 def _build_cost(bill: Mapping[str, int], game: Game) -> str:
     costs = priced(game, bill)
     rest = {name: count for name, count in bill.items() if name not in costs}
-    return f"about {roughly(sum(costs.values()))} raw resources, for {sum(bill.values()):,} items" + (
+    basis = " at normal quality" * any(plain(name) != name for name in costs)
+    return f"about {roughly(sum(costs.values()))} raw resources{basis}, for {sum(bill.values()):,} items" + (
         f"; not counted: {counted(rest)}" if rest else ""
     )
 

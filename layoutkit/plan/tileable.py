@@ -65,7 +65,7 @@ def _proven_copies(spec: FactorySpec, tile: Draft, control: Control) -> int:
             most = min(most, game.pipeline_extent // tile.layout.size[0])
         else:
             belts[port.x, port.y] = belts.get((port.x, port.y), 0) + (port.per_minute or 0)
-    most = min([most, *(math.floor(2 * lane / rate + 1e-9) for rate in belts.values())])
+    most = min([most, *(math.floor(2 * lane / rate + 1e-9) for rate in belts.values() if rate)])
     for copies in dict.fromkeys(math.floor(most * share) for share in (1, 0.85, 0.5, 0.3)):
         targets = {item: copies * rate for item, rate in spec.production.targets.items()}
         with suppress(UnprovenError):

@@ -21,7 +21,10 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
         {e.recipe for e in draft.layout.entities if e.recipe},
         spec.mining_productivity if spec.site else 0,
     )
-    needs = research_lines(spec.catalogue.capacity_level, spec.production.recipe_productivity, crafted, mining)
+    catalogue = spec.catalogue
+    needs = research_lines(
+        catalogue.capacity_level, catalogue.belt_stack, spec.production.recipe_productivity, crafted, mining
+    )
     lines = [
         *(f"Needs {line}." for line in needs),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
@@ -44,12 +47,13 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
 
 
 def research_lines(
-    capacity_level: int, recipes: Mapping[str, float], crafted: Container[str], mining: float
+    capacity_level: int, belt_stack: int, recipes: Mapping[str, float], crafted: Container[str], mining: float
 ) -> list[str]:
     """The research without which the factory falls short of its rate."""
     bonuses = {recipe: bonus for recipe, bonus in recipes.items() if recipe in crafted} | {"mining": mining}
     return [
         *([f"inserter capacity bonus {capacity_level}"] if capacity_level else []),
+        *([f"belt stack size {belt_stack}"] if belt_stack > 1 else []),
         *(f"{name} productivity +{figure(100 * bonus)}%" for name, bonus in bonuses.items() if bonus),
     ]
 
@@ -74,7 +78,8 @@ def port_lines(ports: Iterable[Port]) -> list[str]:
     for port in ports:
         by_item.setdefault(port.item, []).append(port)
     return [
-        f"{item} {figure(sum(port.per_minute or 0 for port in group))}/min at "
+        f"{item} {figure(sum(port.per_minute or 0 for port in group))}/min "
+        + (f"in piles of {pile} at " if (pile := max(port.pile for port in group)) > 1 else "at ")
         + _some([f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in group])
         for item, group in by_item.items()
     ]

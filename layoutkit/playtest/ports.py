@@ -56,7 +56,10 @@ class PortRig:
         numbers = {tile: self._extended(port, -1) for tile, port in {t: p for (t, _), p in lanes.items()}.items()}
         for (tile, lane), port in lanes.items():
             ticks = _ITEM_SPACING / self._game.belts[self._entity(port).name].speed
-            yield goods(port.item, self._game) | {"entity": numbers[tile], "lane": lane, "pack": not ticks.is_integer()}
+            where = {"entity": numbers[tile], "lane": lane, "pack": not ticks.is_integer()}
+            yield (
+                goods(port.item, self._game) | where | {"pile": min(port.pile, self._game.items[port.item].stack_size)}
+            )
 
     def drains(self) -> Iterator[dict[str, Any]]:
         drained: set[Tile] = set()

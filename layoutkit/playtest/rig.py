@@ -47,6 +47,7 @@ def rig_of(factory: Factory, layout: Layout, game: Game) -> Json:
         "supply_power": factory.site.power == "external" if factory.site else not has_engines,
         "hand_bonus": _hand_bonus(factory, layout, game, bulk=False),
         "bulk_hand_bonus": _hand_bonus(factory, layout, game, bulk=True),
+        "belt_stack_bonus": (factory.belt_stack or 1) - 1,
         "mining_productivity": factory.mining_productivity,
         "recipe_productivity": factory.recipe_productivity,
         **({"technology": TECHNOLOGY} if factory.research else {}),

@@ -14,6 +14,7 @@ from layoutkit.playtest.result import LONGEST_MINUTES
 from layoutkit.verify.examination import Examination
 from layoutkit.verify.simulate import simulate_layout
 from layoutkit.verify.stand_in import ANYTHING, game_of
+from layoutkit.verify.topology.power import is_platform
 
 _WARMUP_MINUTES, _MEASURED_MINUTES = 15, 30  # at the least
 _PRODUCTS = 200  # of the rarest output, so that one more or less is half a percent
@@ -65,6 +66,8 @@ def _refuse_unplayable(seen: Examination) -> None:
         raise InputError(f"{game.name} has no {', '.join(unknown[:5])}. Remove that, or give the right --game.")
     if any(game.machines[name].launches_to_platforms for name in names & game.machines.keys()):
         raise InputError("A playtest has no space platform for a silo to launch to. Test the factory without its silo.")
+    if is_platform(seen.layout, game):
+        raise InputError("A playtest has no space platform to power this blueprint. Paste it on one of yours instead.")
     if unknown := sorted(seen.stated.recipe_productivity.keys() - game.recipes.keys()):
         raise InputError(f"{game.name} has no recipe {unknown[0][:60]}. Correct `recipe_productivity`.")
 

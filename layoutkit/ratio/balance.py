@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from layoutkit.game.platform import PLATFORM
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
 from layoutkit.ratio.lp import Column, minimise
@@ -12,6 +13,7 @@ from layoutkit.ratio.problem import RatioProblem
 
 # In ores a minute. It only breaks ties, so that nothing is crafted without need.
 _MACHINE_PRICE = 1e-3
+_CHUNKS_FOR_SIMPLICITY = 2  # times the least
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,18 +25,34 @@ class Balance:
 
 def best_balance(menu: Menu, problem: RatioProblem) -> Balance | None:
     """The balance that takes the least raw resources, unless another has no surplus or is simpler."""
-    best = cheapest(menu, problem, problem.surplus)
-    if best is None:
-        return None
+    best = cheapest(menu, problem, _with_waste(menu, problem.surplus))
+    if best is None or menu.mixes_qualities:  # a surplus of a better quality is no waste to be avoided
+        return best
     # No alternative may lean on something from off the planet that the cheapest does without.
     menu = replace(menu, prices={i: p for i, p in menu.prices.items() if i not in menu.foreign or i in best.inputs})
     if problem.tier == "early" or not problem.circuits:
         # By-products need valves, and so circuits.
         simple = replace(menu, steps={name: step for name, step in menu.steps.items() if len(step.products) == 1})
         best = _if_no_worse(cheapest(simple, problem, ()), best, problem)
+    if menu.planet.name == PLATFORM:
+        best = _without_joint_products(menu, problem, best)
     if best.surplus:
         best = _if_no_worse(cheapest(menu, problem, ()), best, problem)
     return best
+
+
+def _with_waste(menu: Menu, surplus: Collection[str] | None) -> Collection[str] | None:
+    """What can be destroyed may be left over too."""
+    return None if surplus is None else (*surplus, *menu.destroyers)
+
+
+def _without_joint_products(menu: Menu, problem: RatioProblem, best: Balance) -> Balance:
+    """Chunks are cheap, and a machine with two products ties the rest of a platform to both."""
+    single = {name: step for name, step in menu.steps.items() if len(step.products.keys() - step.ingredients) <= 1}
+    simple = cheapest(replace(menu, steps=single), problem, ())
+    if simple is None or sum(simple.inputs.values()) > _CHUNKS_FOR_SIMPLICITY * sum(best.inputs.values()):
+        return best
+    return _if_no_worse(simple, best, problem)
 
 
 def _if_no_worse(other: Balance | None, best: Balance, problem: RatioProblem) -> Balance:
@@ -60,7 +78,7 @@ def greatest_scale(menu: Menu, problem: RatioProblem, usual: Balance) -> Fractio
     """The largest multiple of the targets that the supply allows. `usual` is their balance with no limits."""
     # Inputs that the usual balance does without could stand in for the supply, and then nothing would limit it.
     menu = replace(menu, prices={i: p for i, p in menu.prices.items() if i in usual.inputs or i in problem.supply})
-    surplus = usual.surplus if problem.surplus is None else problem.surplus
+    surplus = usual.surplus if problem.surplus is None else (*problem.surplus, *menu.destroyers)
     columns = {key: Column(0, column.rows) for key, column in _columns(menu, problem, surplus).items()}
     columns["scale", ""] = Column(-1, {item: -exact(rate) for item, rate in problem.targets.items()})
     values = minimise(columns, _limits(problem))

@@ -7,10 +7,11 @@ from typing import TypeVar
 
 from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import suits
 from layoutkit.game.prototypes import Planet, Prototype
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
-from layoutkit.ratio.equip import fuels_of, suits
+from layoutkit.ratio.equip import fuels_of
 from layoutkit.ratio.problem import RatioProblem
 
 _Kind = TypeVar("_Kind", bound=Prototype)

@@ -13,7 +13,9 @@ from layoutkit.game.effects import (
     working_watts,
 )
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Amount, Machine, Planet, Prototype, Recipe, SurfaceCondition
+from layoutkit.game.prototypes import Amount, Machine, Module, Prototype, Recipe
+from layoutkit.game.quality import plain, qualified, quality_ladder
+from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
 from layoutkit.model.ratios import RecipeStep
@@ -37,21 +39,16 @@ def can_craft(game: Game, machine: Machine, recipe: Recipe) -> bool:
     )
 
 
-def suits(planet: Planet, conditions: Iterable[SurfaceCondition]) -> bool:
-    return all(
-        (c.min is None or planet.properties[c.property] >= c.min)
-        and (c.max is None or planet.properties[c.property] <= c.max)
-        for c in conditions
-    )
-
-
 def machines_for(game: Game, problem: RatioProblem, recipe: Recipe) -> list[Machine]:
     """The machines that may craft a recipe: the preferred ones in their order, then the rest from the cheapest."""
     if chosen := problem.recipes.get(recipe.name, _NO_CHOICE).machine:
         return [game.machines[chosen]]
     costs = build_costs(game)
     able = {name for name, machine in game.machines.items() if can_craft(game, machine, recipe)}
-    by_cost = sorted(able, key=lambda name: (costs.get(name, float("inf")), name))
+    plainest = sorted({*map(plain, able)}, key=lambda name: (costs.get(name, float("inf")), name))
+    by_cost = [
+        name if game.machines[name].type == LANDING_PAD else qualified(name, problem.quality) for name in plainest
+    ]
     return [game.machines[name] for name in dict.fromkeys((*problem.machines, *by_cost)) if name in able]
 
 
@@ -70,7 +67,13 @@ def modules_for(game: Game, problem: RatioProblem, recipe: Recipe, machine: Mach
     if own is not None:
         return fitted_modules(game, own, machine, recipe)
     offered = _slot_list(problem.modules, machine)
-    return tuple(name for name in offered if takes_module(machine, game.modules[name], recipe))[: machine.module_slots]
+    return tuple(name for name in offered if accepts_module(machine, game.modules[name], recipe))[
+        : machine.module_slots
+    ]
+
+
+def accepts_module(holder: Prototype, module: Module, recipe: Recipe | None) -> bool:
+    return takes_module(holder, module, recipe) and (module.effect.quality <= 0 or not recipe or recipe.allow_quality)
 
 
 def fitted_modules(
@@ -85,10 +88,9 @@ def fitted_modules(
             "List fewer modules, or choose a machine with more slots."
         )
     for name in names:
-        if not takes_module(holder, game.modules[name], recipe):
-            cause = (
-                "the recipe allows no productivity" if takes_module(holder, game.modules[name]) else "no such effect"
-            )
+        module = game.modules[plain(name)]
+        if not accepts_module(holder, module, recipe):
+            cause = f"the recipe allows no {module.category}" if takes_module(holder, module) else "no such effect"
             raise InputError(f"The {subject} cannot take {name}: {cause}. Choose another module, or none.")
     return names
 
@@ -109,11 +111,17 @@ def beacons_for(problem: RatioProblem, recipe: Recipe, machine: Machine) -> Beac
     return None
 
 
+def rounds_beacons(game: Game) -> bool:
+    """The base game's ratios are those that calculators publish, which leave out its rounding of half a percent."""
+    return len(quality_ladder(game)) > 1
+
+
 def one_machine(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine, fuel: str | None) -> RecipeStep:
     modules = modules_for(game, problem, recipe, machine)
     beacons = beacons_for(problem, recipe, machine)
     in_reach = [(beacons.name, beacons.modules)] * beacons.count if beacons else []
-    effects = machine_effects(game, machine, recipe, modules, in_reach, problem.recipe_productivity.get(recipe.name, 0))
+    research = problem.recipe_productivity.get(recipe.name, 0)
+    effects = machine_effects(game, machine, recipe, modules, in_reach, research, rounded=rounds_beacons(game))
     crafts = crafts_per_minute(machine, recipe, effects)
     watts = working_watts(machine, recipe, effects)
     products = [(product.item, crafts * expected_yield(product, effects)) for product in recipe.products]
@@ -129,6 +137,7 @@ def one_machine(game: Game, problem: RatioProblem, recipe: Recipe, machine: Mach
         modules=modules,
         beacons=beacons,
         productivity=effects.productivity,
+        quality_chance=effects.quality,
         crafts_per_minute=crafts,
         ingredients=_summed((amount.item, crafts * expected_use(amount, effects)) for amount in recipe.ingredients),
         products=_summed(products),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import plain
 from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError
 from layoutkit.model.quantity import figure
 from layoutkit.ratio.balance import best_balance
@@ -46,7 +47,7 @@ def _missing_source(game: Game, problem: RatioProblem, menu: Menu) -> LayoutkitE
             tuple(lacking),
         )
     reasons = " ".join(f"{subject} {bar.reason}." for _, subject, bar in causes)
-    suppliable = [item for item, _, _ in causes if item not in problem.targets and not game.items[item].spoils]
+    suppliable = [item for item, _, _ in causes if item not in problem.targets and not game.items[plain(item)].spoils]
     remedy = f"Supply {' and '.join(suppliable)} through `inputs`, or change" if suppliable else "Change"
     message = f"Cannot make {lacking[0]}. {reasons} {remedy} the request."
     if any(bar.refused for _, _, bar in causes):
@@ -58,7 +59,7 @@ def _causes(game: Game, problem: RatioProblem, menu: Menu) -> list[tuple[str, st
     """For each lacking item that is at fault itself: the item, the subject of a sentence and the rest of it."""
     causes = []
     for item in _lacking(problem, menu):
-        recipes = [name for name in menu.barred if any(p.item == item for p in game.recipes[name].products)]
+        recipes = [name for name in menu.barred if any(p.item == plain(item) for p in game.recipes[name].products)]
         homes = [planet.name for planet in game.planets.values() if item in planet.resources]
         if homes and item not in problem.targets:
             causes.append((item, item, Bar(f"is found on {' and '.join(homes)}, not on {menu.planet.name}")))

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import suits
 from layoutkit.game.prototypes import Planet
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.quantity import figure, wattage
 from layoutkit.model.ratios import Heating, RecipeStep
 from layoutkit.ratio.burners import burnt, plainest
-from layoutkit.ratio.equip import fuels_of, suits
+from layoutkit.ratio.equip import fuels_of
 from layoutkit.ratio.problem import RatioProblem
 
 

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Planet
+from layoutkit.game.quality import plain
+from layoutkit.game.recycling import FEW_PRODUCTS
 from layoutkit.ratio.equip import can_craft
 from layoutkit.ratio.problem import RatioProblem
-
-_FEW_PRODUCTS = 2
 
 
 def additives(game: Game, problem: RatioProblem, planet: Planet) -> set[str]:
@@ -22,7 +22,9 @@ def additives(game: Game, problem: RatioProblem, planet: Planet) -> set[str]:
         for small in recipe.ingredients
         if small.item in mined and not game.items[small.item].fluid
         if any(a.item in local and a.item in mined and a.amount > small.amount for a in recipe.ingredients)
-        if not any(can_craft(game, other, recipe) for other in game.machines.values() if other.name != name)
+        if not any(
+            can_craft(game, other, recipe) for other in game.machines.values() if plain(other.name) != plain(name)
+        )
     }
 
 
@@ -40,7 +42,7 @@ def importable(game: Game, problem: RatioProblem, at_hand: Collection[str]) -> t
     unshipped = set()
     for item in raw.difference(at_hand) & mined_items(game):
         uses = [r for r in game.recipes.values() if not r.hidden and any(a.item == item for a in r.ingredients)]
-        if uses and all(len(use.products) > _FEW_PRODUCTS and use.name not in named for use in uses):
+        if uses and all(len(use.products) > FEW_PRODUCTS and use.name not in named for use in uses):
             unshipped.add(item)
     made = _made_from(game, raw) - _made_from(game, (raw - unshipped).union(at_hand)) - raw if unshipped else set()
     direct = {

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import PLATFORM, suits
 from layoutkit.game.prototypes import Machine, Planet, Recipe
 from layoutkit.model.errors import InputError
 from layoutkit.model.ratios import RecipeStep
-from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine, suits
+from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine
 from layoutkit.ratio.imports import additives, importable, mined_items
 from layoutkit.ratio.problem import RatioProblem
+from layoutkit.ratio.waste import destroyers, sorting_step
 
 HOME = "nauvis"  # the planet that every game starts on
 
@@ -36,10 +38,12 @@ class Menu:
     goods: frozenset[str]  # those of `foreign` that are made, on another planet
     steps: Mapping[str, RecipeStep]  # one machine of each recipe that could help
     barred: Mapping[str, Bar]  # the recipes that would help, but cannot run
+    destroyers: Mapping[str, RecipeStep]  # by each item that comes of sorting scrap: the recycler that gets rid of it
+    mixes_qualities: bool = False
 
 
 def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
-    at_hand = _prices_at_hand(game, problem, planet)
+    at_hand = prices_at_hand(game, problem, planet)
     raw, goods = importable(game, problem, at_hand)
     foreign = raw | goods
     makers = _makers(game, problem, planet)
@@ -51,7 +55,7 @@ def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
         for recipe in makers.get(item, ()) if item not in at_hand and item not in goods else ():
             if recipe.name in steps or recipe.name in barred:
                 continue
-            machine = _machine_or_bar(game, problem, planet, recipe)
+            machine = machine_or_bar(game, problem, planet, recipe)
             if isinstance(machine, Bar):
                 barred[recipe.name] = machine
                 continue
@@ -59,16 +63,21 @@ def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
             step = steps[recipe.name] = one_machine(game, problem, recipe, machine, fuel)
             wanted += [name for name in (*step.ingredients, *step.fuel) if name not in wanted]
     prices = {item: at_hand.get(item, _FOREIGN) for item in wanted if item in at_hand or item in foreign}
-    return Menu(planet, prices, frozenset(foreign), frozenset(goods), steps, barred)
+    waste = destroyers(game, problem, sorting_step(game, steps.values(), prices))
+    return Menu(planet, prices, frozenset(foreign), frozenset(goods), steps, barred, waste)
 
 
-def _prices_at_hand(game: Game, problem: RatioProblem, planet: Planet) -> dict[str, float]:
+def prices_at_hand(game: Game, problem: RatioProblem, planet: Planet) -> dict[str, float]:
     costs = build_costs(game)
     mined = mined_items(game)
     local = (*planet.resources, *additives(game, problem, planet))
-    prices = {item: costs[item] if item in mined else _PUMPED for item in local}
-    supplied = {item: _SUPPLIED_SHARE * prices.get(item, min(costs[item], _FOREIGN)) for item in problem.inputs}
+    prices = {item: costs[item] if item in mined or planet.name == PLATFORM else _PUMPED for item in local}
+    supplied = {i: _SUPPLIED_SHARE * prices[i] if i in prices else supplied_price(game, i) for i in problem.inputs}
     return prices | supplied
+
+
+def supplied_price(game: Game, item: str) -> float:
+    return _SUPPLIED_SHARE * min(build_costs(game)[item], _FOREIGN)
 
 
 def _makers(game: Game, problem: RatioProblem, planet: Planet) -> dict[str, list[Recipe]]:
@@ -109,7 +118,7 @@ def _chain(targets: Iterable[str], makers: Mapping[str, list[Recipe]], at_hand: 
     return seen
 
 
-def _machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Recipe) -> Machine | Bar:
+def machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Recipe) -> Machine | Bar:
     if problem.only_recipes is not None and recipe.name not in problem.only_recipes:
         return Bar("is not among only_recipes")
     for amount in (*recipe.ingredients, *recipe.products):
@@ -129,7 +138,7 @@ def _machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: R
         return here[0]
     if elsewhere := [place.name for place in game.planets.values() if standing(place)]:
         return Bar(f"runs only on {' or '.join(elsewhere)}, not on {planet.name}")
-    return Bar("runs only on a space platform, and space platforms are not planned", refused=True)
+    return Bar(f"runs only in space, with `planet` set to {PLATFORM}")
 
 
 def _fuel(

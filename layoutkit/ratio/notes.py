@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import PLATFORM, suits
 from layoutkit.game.prototypes import Machine, Planet
+from layoutkit.game.quality import plain
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import RecipeStep
-from layoutkit.ratio.equip import can_craft, fuels_of, suits
+from layoutkit.ratio.equip import can_craft, fuels_of
 from layoutkit.ratio.heating import heating_for, heating_note
 from layoutkit.ratio.menu import HOME, Menu
 from layoutkit.ratio.problem import RatioProblem
@@ -17,7 +19,9 @@ def notes_for(
     game: Game, problem: RatioProblem, menu: Menu, inputs: Collection[str], steps: Mapping[str, RecipeStep]
 ) -> Iterator[str]:
     planet = menu.planet
-    if planet.name != HOME:
+    if planet.name == PLATFORM:
+        yield "For a space platform, which must bring the power. Collectors and thrusters are not planned."
+    elif planet.name != HOME:
         yield f"For {planet.name}."
     if heating := heating_for(game, problem, planet, steps.values()):
         yield heating_note(problem, planet, heating)
@@ -32,25 +36,25 @@ def notes_for(
         if name not in used:
             yield f"No {name} is used: {_why_unused(game, game.machines[name], planet, steps)}."
     for recipe, choice in problem.recipes.items():
-        if choice.machine and recipe not in steps:
+        if choice.machine and plain(recipe) not in map(plain, steps):
             yield f"No {choice.machine} runs {recipe}: that recipe is not among those chosen."
 
 
 def _rocket_notes(game: Game, steps: Mapping[str, RecipeStep]) -> Iterator[str]:
     silos = {name: silo for name, step in steps.items() if (silo := game.machines[step.machine]).parts_per_rocket}
-    for silo in {silo.name: silo for name, silo in silos.items() if not game.recipes[name].set_as}.values():
+    for silo in {silo.name: silo for name, silo in silos.items() if not game.recipes[plain(name)].set_as}.values():
         yield (
             f"A silo launches at most once in {figure(round(silo.launch_seconds))} s, "
             "and keeps its rate only while its rockets are launched as soon as they are ready."
         )
     if any(game.machines[step.machine].type == LANDING_PAD for step in steps.values()):
         yield "The silos launch by themselves. A surface can have only one landing pad, so take down any other."
-    elif any(game.recipes[name].set_as for name in silos):
+    elif any(game.recipes[plain(name)].set_as for name in silos):
         yield "The silos launch by themselves. Build a landing pad for what they give, and keep it unloaded."
 
 
 def _why_unused(game: Game, machine: Machine, planet: Planet, steps: Mapping[str, RecipeStep]) -> str:
-    able = [step for name, step in steps.items() if can_craft(game, machine, game.recipes[name])]
+    able = [step for name, step in steps.items() if can_craft(game, machine, game.recipes[plain(name)])]
     if machine.energy.source == "other":
         return "it runs on neither electricity nor solid fuel"
     if machine.energy.source == "burner" and not fuels_of(game, machine):

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import qualified
 from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
+from layoutkit.ratio.qualities import at_its_quality
 from layoutkit.ratio.tiers import named_machines
 
 
@@ -30,9 +32,14 @@ class RatioProblem:
     circuits: bool
     generator: str
     heating: str
+    quality: str  # of the machines that are not named
+    max_quality: str
+    belt_stack: int
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "RatioProblem":
+        named = tuple(qualified(name, request.quality) for name in named_machines(game, request))
+        request = at_its_quality(request)
         shared = {field.name: getattr(request, field.name) for field in fields(cls) if field.name != "named_machines"}
         shared["targets"] = request.rates
-        return cls(named_machines=tuple(named_machines(game, request)), **shared)
+        return cls(named_machines=named, **shared)

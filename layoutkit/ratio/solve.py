@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Planet
+from layoutkit.game.quality import plain
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
 from layoutkit.model.ratios import ItemFlow, Ratios, RecipeStep
@@ -17,6 +18,8 @@ from layoutkit.ratio.heating import heating_for
 from layoutkit.ratio.menu import HOME, Menu, menu_for
 from layoutkit.ratio.notes import notes_for
 from layoutkit.ratio.problem import RatioProblem
+from layoutkit.ratio.upcycling import by_recipe_and_quality, mixes_qualities, quality_menu
+from layoutkit.ratio.waste import machines_to_destroy, sorting_step
 
 
 def solve(game: Game, problem: RatioProblem) -> Ratios:
@@ -25,7 +28,12 @@ def solve(game: Game, problem: RatioProblem) -> Ratios:
     Raises InfeasibleError with the items that clash, or InputError for a refused mechanic or too large a factory.
     """
     menu, balance = _balanced(game, problem)
-    running = {name: menu.steps[name].model_copy(update={"count": count}) for name, count in balance.counts.items()}
+    counts, destroyed = dict(balance.counts), _waste(game, problem, menu, balance)
+    for name, count in machines_to_destroy(menu.destroyers, destroyed).items():
+        counts[name] = counts.get(name, 0) + count
+    known = {step.recipe: step for step in menu.destroyers.values()} | dict(menu.steps)
+    running = {name: known[name].model_copy(update={"count": count}) for name, count in counts.items()}
+    running = by_recipe_and_quality(running) if menu.mixes_qualities else running
     steps = _producers_first(running, (*problem.targets, *balance.surplus))
     ratios = Ratios(
         game=game.name,
@@ -33,14 +41,24 @@ def solve(game: Game, problem: RatioProblem) -> Ratios:
         targets={item: exact(rate) for item, rate in problem.targets.items()},
         machines=steps,
         inputs=dict(balance.inputs),
-        surplus=dict(balance.surplus),
+        surplus={item: rate for item, rate in balance.surplus.items() if item not in destroyed},
+        destroyed=destroyed,
         belt=problem.belt,
+        belt_stack=problem.belt_stack,
         flows=_flows(game, problem, balance, steps.values()),
         heating=heating_for(game, problem, menu.planet, steps.values()),
         notes=tuple(notes_for(game, problem, menu, balance.inputs, steps)),
     )
     _refuse_too_large(ratios)
     return ratios
+
+
+def _waste(game: Game, problem: RatioProblem, menu: Menu, balance: Balance) -> dict[str, Fraction]:
+    """What sorting scrap leaves over is destroyed, unless the request lists it as surplus."""
+    if problem.surplus is None and not sorting_step(game, map(menu.steps.__getitem__, balance.counts), balance.inputs):
+        return {}
+    kept = problem.surplus or ()
+    return {item: rate for item, rate in balance.surplus.items() if item in menu.destroyers and item not in kept}
 
 
 def most_from_supply(game: Game, problem: RatioProblem) -> Fraction:
@@ -54,7 +72,7 @@ def _balanced(game: Game, problem: RatioProblem) -> tuple[Menu, Balance]:
     minable = {item for planet in game.planets.values() for item in planet.resources}
     menus, found = [], []
     for planet in _planets(game, problem):
-        menu = menu_for(game, problem, planet)
+        menu = (quality_menu if mixes_qualities(game, problem) else menu_for)(game, problem, planet)
         menus.append(menu)
         if balance := best_balance(menu, problem):
             if planet.name == HOME and not (minable | menu.goods) & menu.foreign & balance.inputs.keys():
@@ -106,10 +124,14 @@ def _flows(game: Game, problem: RatioProblem, balance: Balance, steps: Iterable[
     lane = exact(game.belts[problem.belt].lane_per_minute)
     return {
         item: ItemFlow(per_minute=rate)
-        if game.items[item].fluid or game.items[item].stays
-        else ItemFlow(per_minute=rate, belts=rate / lane / 2, lanes=math.ceil(rate / lane))
+        if game.items[plain(item)].fluid or game.items[plain(item)].stays
+        else _on_belts(rate, lane * min(problem.belt_stack, game.items[plain(item)].stack_size))
         for item, rate in totals.items()
     }
+
+
+def _on_belts(rate: Fraction, lane: Fraction) -> ItemFlow:
+    return ItemFlow(per_minute=rate, belts=rate / lane / 2, lanes=math.ceil(rate / lane))
 
 
 def _refuse_too_large(ratios: Ratios) -> None:

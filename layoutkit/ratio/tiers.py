@@ -39,10 +39,11 @@ _TIERS = {
 
 def with_presets(game: Game, request: Request) -> Request:
     preset = _TIERS[request.tier]
+    stacking = game.stack_inserters if (request.belt_stack or 1) > 1 else ()
     return request.changed(
         machines=(*request.machines, *_fallbacks(game, request)) if request.machines else _machines(game, request),
         belt=request.belt or preset.belt,
-        inserters=request.inserters or preset.inserters,
+        inserters=request.inserters or (*preset.inserters, *stacking),
         pole=request.pole or (preset.pole if request.style == "dense" else preset.row_pole or preset.pole),
     )
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import NORMAL, qualified
 from layoutkit.model.activity import Basis, EntityActivity
 from layoutkit.model.layout import Entity
 from layoutkit.model.quantity import rough, wattage
@@ -20,15 +22,22 @@ def entity_details(
     return "\n".join(lines)
 
 
+def parts_of(entity: Entity) -> list[str]:
+    """The entity and then its modules, each with its quality."""
+    modules = map(qualified, entity.modules, entity.module_qualities or repeat(NORMAL))
+    return [qualified(entity.name, entity.quality), *modules]
+
+
 def _settings(entity: Entity, game: Game) -> Iterator[str]:
-    yield entity.name + {"input": " (entrance)", "output": " (exit)", None: ""}[entity.tunnel]
+    name, *modules = parts_of(entity)
+    yield name + {"input": " (entrance)", "output": " (exit)", None: ""}[entity.tunnel]
     if entity.name in game.belts:
         yield f"Runs {entity.direction.name.lower()}"
     elif entity.name in game.inserters:
         yield f"Takes from the {entity.direction.name.lower()}"
     settings = {
         "Recipe": [entity.recipe] if entity.recipe else [],
-        "Modules": [f"{count} {module}" for module, count in Counter(entity.modules).items()],
+        "Modules": [f"{count} {module}" for module, count in Counter(modules).items()],
         "Blocks" if entity.blacklist else "Filter": entity.filters,
         "Marks": [f"{entity.marker[0]}, {entity.marker[1]:,} a minute"] if entity.marker else [],
         "Not modelled": entity.unmodelled,

@@ -17,6 +17,7 @@ from layoutkit.model.layout import Layout
 from layoutkit.model.simulation import Simulation
 from layoutkit.model.verdict import Finding
 from layoutkit.render import panels
+from layoutkit.render.details import parts_of
 from layoutkit.render.graph import production_graph
 from layoutkit.render.mapdata import items_handled, map_data
 from layoutkit.render.panels import section
@@ -49,7 +50,7 @@ def write_report(
     """
     scene = build_scene(layout, game, factory.inputs, factory.outputs, faults, factory.site)
     rates = PortRates(factory, filter(None, (activity, once_mended)))
-    bill = Counter(name for entity in layout.entities for name in (entity.name, *entity.modules))
+    bill = Counter(name for entity in layout.entities for name in parts_of(entity))
     handled = {item for entity in layout.entities for item in items_handled(entity, activity)}
     # Where there are faults, a port in doubt is more likely one more of them.
     loose = [gate for gate in scene.gates if faults and (gate.port.x, gate.port.y) in guessed]

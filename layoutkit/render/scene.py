@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Belt, Drill, Inserter, Pipe, Pole, Prototype, Pump
+from layoutkit.game.prototypes import Belt, Drill, Inserter, Machine, Pipe, Pole, Prototype, Pump
 from layoutkit.model.factory import Port
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.layout import Entity, Layout
@@ -199,7 +199,7 @@ class _Painter:
             flow = entity.direction.opposite if kind.type == "offshore-pump" else entity.direction
             yield Layer.ARMS, sprites.outlet(flow, colours.INK), 0, 0
             return
-        if isinstance(kind, Drill) and any(kind.drop):
+        if isinstance(kind, Drill | Machine) and kind.drop and any(kind.drop):
             dx, dy = turn((kind.drop[0], -kind.height / 2), entity.direction, entity.mirror)
             yield Layer.ARMS, sprites.outlet(entity.direction, colours.INK), dx, dy
         name = entity.recipe or entity.name

@@ -152,7 +152,7 @@ def long_reach(direction: int, reach: int, colour: Colour) -> Sprite:
 
 @_shared
 def outlet(direction: int, colour: Colour) -> Sprite:
-    """A small arrowhead: where a drill drops, or which way a pump moves its fluid."""
+    """A small arrowhead: where a drill or a recycler drops, or which way a pump moves its fluid."""
     outline = Polygon(((0, -0.27), (0.33, 0.19), (-0.33, 0.19)), DARK)
     return Sprite(turned([outline, Polygon(((0, -0.18), (0.23, 0.14), (-0.23, 0.14)), colour)], direction))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from layoutkit.blueprint.read import read_blueprint
+from layoutkit.game import quality as qualities
 from layoutkit.game.load import load_game
 from layoutkit.game.names import match_name
 from layoutkit.game.pack import Game
@@ -93,13 +94,14 @@ def _standing(problem: RoutingProblem) -> Standing:
     drawn = read_blueprint(problem.blueprint, game) if problem.blueprint else Layout(())
     entities = list(drawn.entities)
     for entity in (*problem.existing, *problem.planned):
-        name = match_name(entity.name, game.entities)
+        quality = qualities.quality_of(entity.name, entity.quality)
+        name = match_name(qualities.plain(entity.name), game.entities)
         if name is None:
             hint = suggestion(entity.name, game.entities) or 'Put its tiles under "avoid".'
             raise InputError(f"Unknown entity '{shortened(entity.name)}' on [{entity.x}, {entity.y}]. {hint}")
         if game.entities[name].type == "underground-belt" and entity.tunnel is None:
             raise InputError(f'The {name} on [{entity.x}, {entity.y}] needs "tunnel": "input" or "output".')
-        entities.append(entity if name == entity.name else replace(entity, name=name))
+        entities.append(entity if name == entity.name else replace(entity, name=name, quality=quality))
     return Standing(entities, game, drawn.wires, len(drawn.entities))
 
 

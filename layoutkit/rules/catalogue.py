@@ -9,6 +9,7 @@ from typing import TypeVar
 from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt, Other, Pipe, Pole, Prototype, Pump
+from layoutkit.game.quality import plain, qualified, quality_of
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
@@ -31,6 +32,7 @@ class Catalogue:
     filters: bool = True
     circuits: bool = True
     inventory: Mapping[str, int] | None = None
+    belt_stack: int = 1
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "Catalogue":
@@ -38,20 +40,21 @@ class Catalogue:
             game,
             belt=request.belt,
             max_tunnel=request.max_tunnel,
-            inserters=request.inserters,
+            inserters=tuple(qualified(name, request.quality) for name in request.inserters),
             capacity_level=request.capacity_level,
-            pole=request.pole,
+            pole=qualified(request.pole, request.quality),
             mirror=request.mirror,
             filters=request.filters,
             circuits=request.circuits,
             inventory=request.inventory,
+            belt_stack=request.belt_stack or 1,
         )
 
     def stock(self, name: str) -> int:
         return (self.inventory or {}).get(name, 0)
 
     def cost(self, name: str) -> float:
-        return build_costs(self.game).get(name, math.inf)
+        return build_costs(self.game).get(plain(name), math.inf)
 
     def plainest(self, kinds: Iterable[_Kind], noun: str) -> _Kind:
         """The cheapest kind in stock, or else the cheapest to make."""
@@ -123,7 +126,8 @@ class Catalogue:
     def slim_pole(self) -> Pole:
         """For mines and the gaps between parts, which leave room only for poles of one tile."""
         asked = self.game.poles[self.pole]
-        slim = [pole for pole in self.game.poles.values() if pole.width == pole.height == 1]
+        alike = (pole for pole in self.game.poles.values() if quality_of(pole.name) == quality_of(asked.name))
+        slim = [pole for pole in alike if pole.width == pole.height == 1]
         return asked if asked in slim else max(slim, key=lambda pole: (self.stock(pole.name) > 0, pole.wire_reach))
 
     def piece(self, belt: Belt | None, tile: Tile, heading: Direction, item: str) -> Entity:

@@ -124,6 +124,7 @@ def oriented_entity(entity: Entity, size: tuple[int, int], orientation: int) -> 
         height=abs(ay - by) + 1,
         direction=oriented_direction(entity.direction, orientation),
         mirror=entity.mirror != (orientation >= MIRRORED),
+        input_priority=other_side(entity.input_priority) if orientation >= MIRRORED else entity.input_priority,
         output_priority=other_side(entity.output_priority) if orientation >= MIRRORED else entity.output_priority,
     )
 

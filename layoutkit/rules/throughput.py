@@ -1,7 +1,8 @@
 """What belts, inserters, pipes and pumps carry a minute, and how much of that a plan may ask of them."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from layoutkit.game.prototypes import Belt, Pump
@@ -51,29 +52,51 @@ class InserterRate:
     hand: int
     swing_ticks: int  # there and back
     waits_for_full_hand: bool
+    pile: int = 1  # that it builds
 
-    def per_minute(self, swing: Swing, belt: Belt) -> float:
-        """A hand fills from a belt, and empties onto one, an item at a time."""
-        spacing = _ITEM_LENGTH / belt.speed
-        ticks = float(self.swing_ticks)
+    def per_minute(self, swing: Swing, belt: Belt, pile: int = 1) -> float:
+        """A hand fills from a belt, where items lie in piles of `pile`, and empties onto one, a pile at a time."""
+        spacing, onto_belt = _ITEM_LENGTH / belt.speed, swing in ("drop", "lift")
+        hand = self.hand - self.hand % self.pile if onto_belt else self.hand
+        ticks, grabs, drops = float(self.swing_ticks), math.ceil(hand / pile), hand // self.pile
         if swing in ("take", "lift"):
-            ticks += max(2 * self.hand, spacing * (self.hand - 3))
-        if swing in ("drop", "lift") and self.hand > 1:
-            ticks += max(self.hand - 1, spacing * (self.hand - 2))
-        return TICKS_PER_MINUTE * self.hand / ticks
+            ticks += max(2 * grabs, spacing * (grabs - 3))
+        if onto_belt and drops > 1:
+            ticks += max(drops - 1, spacing * (drops - 2))
+        return TICKS_PER_MINUTE * hand / ticks
 
 
 class TransportRates:
-    """Of a catalogue, within margins. Where no belt is named, the best is meant."""
+    """Of a catalogue, within margins, with items in piles of `pile`. Where no belt is named, the best is meant.
 
-    def __init__(self, catalogue: Catalogue, margins: Margins) -> None:
-        self.catalogue, self.margins = catalogue, margins
+    Where only the `piled` items ride so, `of` gives the rates for the others.
+    """
+
+    def __init__(
+        self, catalogue: Catalogue, margins: Margins, pile: int = 1, piled: Container[str] | None = None
+    ) -> None:
+        self.catalogue, self.margins, self.pile = catalogue, margins, pile
         self.pipe = _CONNECTION_PER_MINUTE * margins.lane
-        self._inserters = _inserter_rates(catalogue)
+        self._inserters, self._piled = _inserter_rates(catalogue), piled
         self._ratings: dict[tuple[Swing, str, bool], list[tuple[float, InserterRate]]] = {}
+        self.flat: TransportRates = self if pile == 1 else TransportRates(catalogue, margins)
+
+    def piling(self, items: Container[str]) -> "TransportRates":
+        return TransportRates(self.catalogue, self.margins, self.pile, items)
+
+    def filling(self) -> "TransportRates":
+        """For a line that may take all of its belt."""
+        return TransportRates(self.catalogue, replace(self.margins, lane=1), self.pile, self._piled)
+
+    def of(self, items: Iterable[str]) -> "TransportRates":
+        """For a belt with these items."""
+        return self if self._piled is None or all(item in self._piled for item in items) else self.flat
+
+    def full_lane(self, belt: Belt | None = None) -> float:
+        return (belt or self.catalogue.belts[-1]).lane_per_minute * self.pile
 
     def lane(self, belt: Belt | None = None) -> float:
-        return (belt or self.catalogue.belts[-1]).lane_per_minute * self.margins.lane
+        return self.full_lane(belt) * self.margins.lane
 
     def belt_for_either_lane(self, flow: float) -> Belt:
         """The slowest that carries a flow on one lane alone, or else the best."""
@@ -102,6 +125,10 @@ class TransportRates:
         most = max((rating for rating, kind in self._rated(swing, belt, mixed) if kind.reach == reach), default=0)
         return self.cheapest(min(flow, most), swing, reach, belt, mixed=mixed)
 
+    def near(self, swing: Swing, belt: Belt) -> dict[str, float]:
+        """What each inserter that reaches one tile may carry of mixed items, the slowest first."""
+        return {kind.name: rating for rating, kind in self._rated(swing, belt, True) if kind.reach == 1}
+
     def rating(self, name: str, swing: Swing, belt: Belt | None = None) -> float:
         return next(rating for rating, kind in self._rated(swing, belt, False) if kind.name == name)
 
@@ -116,8 +143,12 @@ class TransportRates:
         if key not in self._ratings:
             # An inserter that waits for a full hand of one item would hold up the other.
             kinds = [kind for kind in self._inserters if not (mixed and kind.waits_for_full_hand)] or self._inserters
+            if swing == "drop" and self.pile > 1:
+                kinds = [kind for kind in self._inserters if kind.pile > 1]
             cap = self.lane(belt)
-            rated = [(min(cap, kind.per_minute(swing, belt) * self.margins.inserter), kind) for kind in kinds]
+            rated = [
+                (min(cap, kind.per_minute(swing, belt, self.pile) * self.margins.inserter), kind) for kind in kinds
+            ]
             self._ratings[key] = sorted(rated, key=lambda entry: (entry[0], entry[1].hand))
         return self._ratings[key]
 
@@ -129,7 +160,8 @@ def inserter_rate(catalogue: Catalogue, name: str) -> InserterRate | None:
     if not reach or reach > 2:
         return None
     hand, ticks = catalogue.game.hand_size(name, catalogue.capacity_level), 0.5 / kind.rotation_speed
-    return InserterRate(name, reach, hand, 2 * math.floor(ticks), kind.waits_for_full_hand)
+    pile = min(catalogue.belt_stack, hand) if kind.waits_for_full_hand else 1
+    return InserterRate(name, reach, hand, 2 * math.floor(ticks), kind.waits_for_full_hand, pile)
 
 
 def _inserter_rates(catalogue: Catalogue) -> list[InserterRate]:

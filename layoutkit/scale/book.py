@@ -62,4 +62,5 @@ def _page(layout: Layout, square: Tile, members: set[int], wires: list[Wire]) ->
         tuple(Wire(numbers[wire.a], numbers[wire.b], wire.colour) for wire in wires),
         label=f"Row {square[0] + 1}, column {square[1] + 1}",
         icons=layout.icons,
+        floor=layout.floor,
     )

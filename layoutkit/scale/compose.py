@@ -59,7 +59,7 @@ class Composer:
         )
         sides = (Direction.NORTH, Direction.NORTH) if self.on_shelves else (Direction.WEST, Direction.EAST)
         return [
-            replace(part.spec, frame=Frame(sides, width, height, own_belts=self.spec.frame.own_belts))
+            replace(part.spec, frame=Frame(sides, width, height, own_belts=self.spec.frame.own_belts, piles=False))
             for part in self.parts
         ]
 

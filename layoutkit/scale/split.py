@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from layoutkit.lines.recycling.line import fewest_copies
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.errors import LayoutkitError
 from layoutkit.model.ratios import Ratios, RecipeStep
@@ -28,13 +29,16 @@ class Part:
 
 def is_large(spec: FactorySpec) -> bool:
     size = _size(spec.ratios)
+    if fewest_copies(spec) > 1:
+        return True
     # Belts and inserters can call for several times the machines of the ratios.
     return size > LARGEST_WHOLE or (size > LARGEST_WHOLE / 8 and size * _swelling(spec) > LARGEST_WHOLE)
 
 
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
-    return spec.search.style == "tidy" and not spec.ratios.heating and _size(spec.ratios) <= _LARGEST_IN_ROWS
+    is_plain = not spec.ratios.heating and fewest_copies(spec) == 1
+    return spec.search.style == "tidy" and is_plain and _size(spec.ratios) <= _LARGEST_IN_ROWS
 
 
 def split(spec: FactorySpec, largest: float = LARGEST_PART) -> list[Part]:
@@ -75,7 +79,8 @@ def _divided(spec: FactorySpec, largest: float) -> Part:
     ratios = spec.ratios
     if pad_of(spec):
         return Part(spec.as_part(), 1)  # a surface can have only one
-    fewest = _fewest_copies(ratios, largest / _swelling(_share(spec, _fewest_copies(ratios, largest))))
+    fewest = _fewest_copies(ratios, largest / _swelling(_share(spec, _fewest_copies(ratios, largest)).as_part()))
+    fewest = max(fewest, fewest_copies(spec))
     copies = min(range(fewest, math.ceil(1.5 * fewest) + 1), key=lambda n: n * (_size(ratios, n) + _COST_OF_A_COPY))
     return Part(_share(spec, copies).as_part(), copies)
 

@@ -52,7 +52,7 @@ def with_caveats(result: Simulation, seen: Examination) -> Simulation:
             "outputs": tuple(without_rate(port, port.item in unknown) for port in result.outputs),
             "machines": tuple(machine for machine in result.machines if (machine.x, machine.y) not in hidden),
             "history": tuple(s.model_copy(update={"per_minute": known(s.per_minute)}) for s in result.history),
-            "short": tuple(item for item in result.short if item not in unknown and not _is_piled(seen)),
+            "short": tuple(item for item in result.short if item not in unknown),
             "generated_watts": 0 if unrated.power else result.generated_watts,
             "power_satisfaction": 1 if unrated.power else result.power_satisfaction,
             "notes": tuple(dict.fromkeys(notes)),
@@ -76,14 +76,6 @@ def _passing_through(result: Simulation, seen: Examination) -> set[str]:
     """Inputs that run on to an output that was inferred for something else."""
     fed = {port.item for port in seen.factory.inputs} - {port.item for port in seen.factory.outputs}
     return set() if seen.stated.outputs else fed & result.delivered_per_minute.keys()
-
-
-def _is_piled(seen: Examination) -> bool:
-    """False once time has run out, since it takes a solve."""
-    try:
-        return seen.piled
-    except TimedOutError:
-        return False
 
 
 def _gaps(result: Simulation, seen: Examination, unknown: Set[str]) -> Iterator[str]:

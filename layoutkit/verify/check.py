@@ -27,6 +27,7 @@ def check(
     *,
     game: str | None = None,
     capacity_level: int | None = None,
+    belt_stack: int | None = None,
     page: int | None = None,
     planet: str | None = None,
     control: Control | None = None,
@@ -40,7 +41,9 @@ def check(
     `planet` decides whether things freeze; by default it is the plan's, or the only one that its recipes allow.
     Raises `InputError` for what is not a blueprint, and `TimedOutError` if `control` stops it.
     """
-    factories = stated_factories(source, game=game, capacity_level=capacity_level, planet=planet, control=control)
+    factories = stated_factories(
+        source, game=game, capacity_level=capacity_level, belt_stack=belt_stack, planet=planet, control=control
+    )
     if page is not None or len(factories) == 1:
         return check_factory(pick_page(factories, 1 if page is None else page), control)
     pages = []
@@ -88,7 +91,7 @@ def diagnose(seen: Examination) -> tuple[Verdict, Examination]:
         inputs=inputs,
         outputs=outputs,
     )
-    return _without_rates(verdict, seen) if seen.piled and not seen.stated.inputs else verdict, mended
+    return verdict, mended
 
 
 def port_rates(seen: Examination, flow: Flow) -> tuple[tuple[Port, ...], tuple[Port, ...]]:
@@ -98,22 +101,6 @@ def port_rates(seen: Examination, flow: Flow) -> tuple[tuple[Port, ...], tuple[P
     rated = iter(flow.delivered)
     delivered = [None if port.item in unrated.items else next(rated) for port in outputs]
     return _with_rates(inputs, supplied), _with_rates(outputs, delivered)
-
-
-def _without_rates(verdict: Verdict, seen: Examination) -> Verdict:
-    """They hold only for single items on the belts, so they are no upper bound."""
-    shown = listed(f"{figure(rate)} {item}" for item, rate in verdict.max_per_minute.items()) or "nothing"
-    message = f"No rate is given. With no piles on its belts it would deliver {shown} a minute; with piles, more."
-    return verdict.model_copy(
-        update={
-            "notes": (finding("assumed", seen.layout.bounds[:2], message), *verdict.notes),
-            "max_per_minute": {},
-            "made_per_minute": {},
-            "bottleneck": None,
-            "inputs": _with_rates(verdict.inputs, [None] * len(verdict.inputs)),
-            "outputs": _with_rates(verdict.outputs, [None] * len(verdict.outputs)),
-        }
-    )
 
 
 def _faults(seen: Examination) -> tuple[list[Finding], Examination]:
@@ -135,8 +122,7 @@ def _faults(seen: Examination) -> tuple[list[Finding], Examination]:
             if not _may_be_started(mended, index)
         ),
     ]
-    # Piles may make up a shortfall, so with them it is only a note.
-    return faults if faults or seen.piled else list(rate_faults(seen.flow, seen.rated, seen.topology)), mended
+    return faults or list(rate_faults(seen.flow, seen.rated, seen.topology)), mended
 
 
 def _may_be_started(seen: Examination, worker: int) -> bool:
@@ -162,7 +148,6 @@ def _notes(seen: Examination, *, faulty: bool) -> list[Finding]:
         *unmodelled_notes(seen.topology, seen.factory),
         *doubt_notes(seen.doubts),
         *_prospects(seen),
-        *(rate_faults(seen.flow, seen.rated, seen.topology) if seen.piled and not faulty else ()),
         *(() if faulty else oddities(seen.spread, seen.completed.unknowns, ports)),
     ]
 

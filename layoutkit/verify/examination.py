@@ -11,7 +11,6 @@ from layoutkit.model.layout import Layout
 from layoutkit.model.verdict import Finding
 from layoutkit.verify.faults.doubts import Unrated, find_unrated, sift
 from layoutkit.verify.faults.heat import frozen
-from layoutkit.verify.faults.notes import piles_items
 from layoutkit.verify.faults.power import unpowered
 from layoutkit.verify.faults.troubles import CLOSING, Trouble, find_troubles
 from layoutkit.verify.faults.valves import shut_valves
@@ -89,18 +88,6 @@ class Examination:
         """The flow once the faults of power, heat, valves and starters are mended."""
         stopped = unpowered(self.topology) or frozen(self.topology) or self.valves or self.loops.stalled
         return self._solve(set()) if stopped else self.flow
-
-    @cached_property
-    def piled(self) -> bool:
-        """Whether belts hold the rate down that may carry several times as much in the game."""
-        topology = self.topology
-        if not any(piles_items(topology, index) for index in topology.inserters):
-            return False
-        inserters = (
-            topology.inserters.get(topology.at[limit.tile], ()) for limit in self.flow.limits if limit.kind == "mover"
-        )
-        lanes = any(limit.kind == "lane" for limit in self.flow.limits)
-        return lanes or any(end.lane is not None for inserter in inserters for end in inserter)
 
     def _solve(self, halted: set[int], cold: Sequence[int] = ()) -> Flow:
         closed = {trouble.node for trouble in self.troubles if trouble.kind in CLOSING}

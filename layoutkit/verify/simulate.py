@@ -38,6 +38,7 @@ def simulate(
     *,
     game: str | None = None,
     capacity_level: int | None = None,
+    belt_stack: int | None = None,
     page: int | None = None,
     planet: str | None = None,
     block_seconds: float = 0,
@@ -46,7 +47,7 @@ def simulate(
 ) -> Simulation:
     """Runs a blueprint or a plan, from empty, until it is steady.
 
-    `source`, `game`, `capacity_level`, `page` and `planet` are as for `check`; a book opens at its first page.
+    `source`, `game`, `page`, `planet` and the research are as for `check`; a book opens at its first page.
     With `block_seconds`, the outputs of the steady factory take nothing for so long, and the result is what follows.
     After `time_limit` seconds the rates so far are given, and the result is not `settled`. Raises `TimedOutError`
     if there are none yet. A mall never runs steadily: its `chests` are filled, and each is emptied in turn.
@@ -58,7 +59,9 @@ def simulate(
     if time_limit is not None:
         load_kernels()  # compiling is no part of the limit
     control = (control or Control()).within(time_limit)
-    factories = stated_factories(source, game=game, capacity_level=capacity_level, planet=planet, control=control)
+    factories = stated_factories(
+        source, game=game, capacity_level=capacity_level, belt_stack=belt_stack, planet=planet, control=control
+    )
     seen = examine(pick_page(factories, 1 if page is None else page), control)
     refuse_oversize_run(seen.layout, seen.game)
     if seen.factory.stock:

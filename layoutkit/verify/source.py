@@ -8,7 +8,8 @@ from layoutkit.blueprint.schema import validated as validated_blueprint
 from layoutkit.blueprint.strings import Json, blueprints_in, encode_page, trimmed
 from layoutkit.game.load import GAMES, load_game
 from layoutkit.game.names import match_name, resolve_inserter, resolve_item, resolve_planet
-from layoutkit.game.pack import Game
+from layoutkit.game.pack import HIGHEST_PILE, Game
+from layoutkit.game.platform import PLATFORM_FLOOR, with_platform
 from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory, Port
@@ -17,7 +18,6 @@ from layoutkit.model.layout import Layout
 from layoutkit.verify.examination import Examination
 from layoutkit.verify.limits import refuse_oversize
 from layoutkit.verify.stand_in import game_of
-from layoutkit.verify.topology.power import PLATFORM_FLOOR
 
 Source = str | os.PathLike[str] | Factory
 """A blueprint string, a plan's JSON, the path of either, "-" for standard input, or a factory or plan."""
@@ -53,12 +53,15 @@ def stated_factories(
     *,
     game: str | None = None,
     capacity_level: int | None = None,
+    belt_stack: int | None = None,
     planet: str | None = None,
     control: Control | None = None,
 ) -> list[Factory]:
     """A factory for each page, with only what was declared. The options override a plan's own."""
     if capacity_level is not None and capacity_level < 0:
         raise InputError(f"The capacity level is {capacity_level}. Give 0 for no inserter research, or more.")
+    if belt_stack is not None and not 1 <= belt_stack <= HIGHEST_PILE:
+        raise InputError(f"The belt stack is {belt_stack}. Give the items in a pile, from 1 to {HIGHEST_PILE}.")
     given = source if isinstance(source, Factory) else _parse(_text_of(source))
     given = given.model_copy(update={"planet": planet}) if planet else given
     pages = blueprints_in(given.blueprint)
@@ -74,7 +77,11 @@ def stated_factories(
     )
     if game and not planet and given.planet not in pack.planets:
         given = given.model_copy(update={"planet": None})  # it is one of the plan's own game
-    changes = {"game": pack.name, **_in_game_names(given, game_of(given, pack))}
+    changes = {
+        "game": pack.name,
+        "belt_stack": belt_stack or given.belt_stack,
+        **_in_game_names(given, game_of(given, pack)),
+    }
     if capacity_level is not None:
         changes["hand_sizes"] = {name: pack.hand_size(name, capacity_level) for name in pack.inserters}
     strings = [given.blueprint] if len(pages) == 1 else map(encode_page, pages)
@@ -133,7 +140,7 @@ def _in_game_names(factory: Factory, game: Game) -> dict[str, object]:
     if not 0 <= factory.load_watts < 1e15:
         raise InputError(f"The load is {factory.load_watts}. Give a positive number of watts.")
     return {
-        "planet": factory.planet and resolve_planet(game, factory.planet),
+        "planet": factory.planet and resolve_planet(with_platform(game), factory.planet),
         "inputs": named(factory.inputs),
         "outputs": named(factory.outputs),
         "hand_sizes": {resolve_inserter(game, name): size for name, size in factory.hand_sizes.items()},

@@ -54,7 +54,7 @@ def test_a_belt_inserter_or_ore_needs_no_noun():
         ("electronic-circut", "Did you mean electronic-circuit"),
         ("gren circuit", "Did you mean electronic-circuit"),
         ("tungsten plate", "Set the game to space-age-2.0"),
-        ("legendary gear", "quality is not planned"),
+        ("legendary gear", "asks for a quality, and base-2.0 has none"),
         ("", "Unknown item"),
         ("x" * 100_000, r"x\.\.\.'"),
     ],

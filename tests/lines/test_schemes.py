@@ -221,8 +221,8 @@ def test_burner_inserters_are_used_never_and_refused_alone():
         variants("iron-plate", 10, inserters=["burner-inserter"])
 
 
-def test_a_recycler_keeps_one_product_and_has_its_spout_left_bare():
-    scheme = first("holmium-plate", 3, game="space-age-2.0")
+def test_without_tunnels_a_recycler_keeps_one_product_and_has_its_spout_left_bare():
+    scheme = first("holmium-plate", 3, game="space-age-2.0", max_tunnel=0)
     recyclers = [index for index, block in enumerate(scheme.blocks) if block.group == "scrap-recycling"]
     for index in recyclers:
         drops = [stop for line in scheme.lines for stop in line.stops if stop.block == index and stop.drops]

@@ -64,7 +64,7 @@ def test_a_rate_by_the_hour_stays_exact():
         ({"tier": "best"}, "'early', 'mid' or 'late'"),
         ({"ports": "west"}, "such as west-east"),
         ({"capacity_level": -1}, "'capacity_level' is -1"),
-        ({"quality": "rare"}, "Quality is not planned"),
+        ({"belt_stack": 5}, "belt_stack"),
     ],
 )
 def test_a_bad_field_is_named_with_its_remedy(options, message):

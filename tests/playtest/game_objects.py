@@ -52,6 +52,7 @@ class World:
             game=self.game.name,
             blueprint="",
             hand_sizes={name: 1 + kind.hand_bonus + bonuses[kind.bulk] for name, kind in kinds.items()},
+            belt_stack=1 + force.belt_stack_size_bonus,
             mining_productivity=force.mining_drill_productivity_bonus,
             recipe_productivity={n: r.productivity_bonus for n, r in force.recipes.items() if r.productivity_bonus},
             research=unit and Research(packs=[pack for pack, _ in unit["ingredients"]], seconds=unit["time"]),
@@ -205,35 +206,35 @@ class LuaTransportLine:
     def _load(self):
         if not self._run:
             return self._entity._lanes[self._lane]
-        return [(spot - self._stretch.low, item) for spot, item in self._run.load_of(self._stretch.track)]
+        return [(spot - self._stretch.low, *pile) for spot, *pile in self._run.load_of(self._stretch.track)]
 
     def _store(self, load):
         if not self._run:
             self._entity._lanes[self._lane] = load
             return
-        self._run.set_load(self._stretch.track, [(spot + self._stretch.low, item) for spot, item in load])
+        self._run.set_load(self._stretch.track, [(spot + self._stretch.low, *pile) for spot, *pile in load])
         self._run.wake_all()
 
     def can_insert_at(self, position):
-        return 0 <= position <= 1 and all(abs(position * TILE - spot) >= SPACING for spot, _ in self._load())
+        return 0 <= position <= 1 and all(abs(position * TILE - spot) >= SPACING for spot, *_ in self._load())
 
     def can_insert_at_back(self):
         return self.can_insert_at(7 / 8)
 
-    def insert_at(self, position, items):
+    def insert_at(self, position, items, belt_stack_size=1):
         if fits := self.can_insert_at(position):
             number = list(self._entity._world.game.items).index(items["name"])
-            self._store([*self._load(), (round(position * TILE), number)])
+            self._store([*self._load(), (round(position * TILE), number, min(items["count"], belt_stack_size))])
         return fits
 
-    def insert_at_back(self, items):
-        return self.insert_at(7 / 8, items)
+    def insert_at_back(self, items, belt_stack_size=1):
+        return self.insert_at(7 / 8, items, belt_stack_size)
 
     def get_detailed_contents(self):
-        return [{"position": spot / TILE} for spot, _ in self._load() if 0 <= spot < TILE]
+        return [{"position": spot / TILE} for spot, *_ in self._load() if 0 <= spot < TILE]
 
     def get_contents(self):
-        counts = Counter(self._run.names[item] for spot, item in self._load() if 0 <= spot < TILE)
+        counts = Counter(self._run.names[item] for spot, item, n in self._load() if 0 <= spot < TILE for _ in range(n))
         return [{"name": name, "quality": "normal", "count": count} for name, count in counts.items()]
 
     def clear(self):

@@ -98,6 +98,23 @@ class TestInTheGame:
         assert better.outputs[0].measured > 1.8 * 90  # what it makes without modules
         assert "Passed" in str(better) and "(100, 2)" in str(better) and "A sure reading takes 30" in str(better)
 
+    def test_stacked_belts_are_researched_and_fed(self, install):
+        belts = [Entity("transport-belt", x, y, direction=EAST) for x in range(3) for y in (0, 2)]
+        factory = factory_of(
+            *belts,
+            Entity("stack-inserter", 1, 1),
+            Entity("medium-electric-pole", 2, 1),
+            game="space-age-2.0",
+            belt_stack=2,
+            hand_sizes={"stack-inserter": 16},
+            inputs=[Port(item=GEAR, x=0, y=0, pile=2)],
+            outputs=[Port(item=GEAR, x=2, y=2)],
+        )
+        result = run_playtest(factory, install(), **BRIEF)
+
+        assert_agrees(result)
+        assert result.outputs[0].measured > 450  # a lane without piles
+
     def test_a_rate_that_the_game_misses_fails(self, install, tmp_path, capsys):
         (tmp_path / "plan.json").write_text(gears(rate=200).model_dump_json(), encoding="utf-8")
         words = "--factorio", install() / "bin/x64/factorio", "--warmup-minutes", 0, "--minutes", 0.2
@@ -221,6 +238,7 @@ def test_no_text_breaks_out_of_a_lua_string():
         ({}, gears(), {"minutes": float("nan")}, "more than 0 to measure"),
         ({}, gears(), {"keep": "."}, "is not empty"),
         ({}, gears(Entity("inserter", 104, 3), hand_sizes={"inserter": 2}), {}, "No research gives hands"),
+        ({}, gears(Entity("crusher", 110, 0, 2, 3), game="space-age-2.0"), {}, "no space platform to power"),
         ({}, factory_of(Entity("stone-wall", 0, 0)), {}, "no output to measure"),
     ],
 )

@@ -39,7 +39,7 @@ function build.set_research(rig)
   local force = storage.force
   force.inserter_stack_size_bonus = rig.hand_bonus
   force.bulk_inserter_capacity_bonus = rig.bulk_hand_bonus
-  force.belt_stack_size_bonus = 0
+  force.belt_stack_size_bonus = rig.belt_stack_bonus
   force.mining_drill_productivity_bonus = rig.mining_productivity
   for name, bonus in pairs(rig.recipe_productivity) do force.recipes[name].productivity_bonus = bonus end
   if force.inserter_stack_size_bonus ~= rig.hand_bonus or force.bulk_inserter_capacity_bonus ~= rig.bulk_hand_bonus then

@@ -7,13 +7,13 @@ local STEP = 1 / 32 -- every belt moves a whole number of these in a tick
 
 local function add(counts, name, amount) counts[name] = (counts[name] or 0) + amount end
 
-local function one(port) return {name = port.name, quality = port.quality, count = 1} end
+local function pile(port) return {name = port.name, quality = port.quality, count = port.pile} end
 
 function ports.open(rig)
   storage.fed, storage.delivered, storage.backs = {}, {}, {}
   for index, port in ipairs(rig.feeds) do
     local line = port.pack and storage.entities[port.entity].get_transport_line(port.lane)
-    if line and line.insert_at_back(one(port)) then
+    if line and line.insert_at_back(pile(port), port.pile) then
       storage.backs[index] = line.get_detailed_contents()[1].position
       line.clear()
     end
@@ -26,7 +26,7 @@ local function close_up(line, port, back)
   for _ = 1, 4 do
     if line.can_insert_at(position + step) then position = position + step else break end
   end
-  return line.insert_at(position, one(port))
+  return line.insert_at(position, pile(port), port.pile)
 end
 
 local function feed(port, entity, back, ticks)
@@ -34,7 +34,7 @@ local function feed(port, entity, back, ticks)
   if port.lane then
     local line = entity.get_transport_line(port.lane)
     if not line.can_insert_at_back() then return 0 end
-    return (back and close_up(line, port, back) or line.insert_at_back(one(port))) and 1 or 0
+    return (back and close_up(line, port, back) or line.insert_at_back(pile(port), port.pile)) and port.pile or 0
   end
   if ticks % CHEST_TICKS ~= 0 then return 0 end
   local lacking = CHEST_STOCK - entity.get_item_count{name = port.name, quality = port.quality}

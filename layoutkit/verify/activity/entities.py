@@ -32,7 +32,7 @@ def simulated_activity(seen: Examination, simulation: Simulation) -> Activity:
 def checked_activity(seen: Examination, basis: Basis = "best case") -> Activity:
     """At the most that the flow check allows, with power where poles are missing. If nothing flows, no rates."""
     flow = seen.flow_if_running
-    if not (any(flow.supplied) or flow.made or flow.watts) or (seen.piled and not seen.stated.inputs):
+    if not (any(flow.supplied) or flow.made or flow.watts):
         return unrated_activity(seen)
     inputs, outputs = port_rates(seen, flow)
     even = evened(seen.spread, flow.busy)
@@ -110,7 +110,7 @@ class _ActivityReader:
         if not tiles:
             return EntityActivity()
         lanes = [summed(side) for side in zip(*map(self._passing.lanes, tiles), strict=True)]
-        capacity = runs.capacities[runs.into[tiles[0]][0]] * len(tiles)
+        capacity = self._spread.capacities[runs.into[tiles[0]][0]] * len(tiles)
         loads = tuple(min(1, sum(lane.values()) / capacity) for lane in lanes)
         rated = all(self._unknown.isdisjoint(runs.into[tile]) for tile in tiles)
         return EntityActivity(rated, moves=summed(lanes), load=sum(loads) / 2, lane_loads=loads)

@@ -79,7 +79,7 @@ class _CostGraph:
     """One copy of the network for each item."""
 
     def __init__(self, spread: Spread) -> None:
-        self._capacities = spread.network.runs.capacities
+        self._capacities = spread.capacities
         self._vertices = _SINK + 1
         self._ends: dict[tuple[int, str], tuple[int, int]] = {}
         self._links: list[tuple[int, int, int, int]] = []

@@ -70,20 +70,6 @@ def _unmodelled_settings(topology: Topology) -> Iterator[Complaint]:
             stance = " It is taken to run freely." * (setting in SWITCHES)
             stance += " Items of all qualities are counted together." * (setting == QUALITY_MODULES)
             yield "not-modelled", entity, f"This has {setting}, which is not modelled.{stance}"
-        if piles_items(topology, index):
-            yield (
-                "not-modelled",
-                entity,
-                "This works on belts whose items may lie in piles, which is not modelled.",
-            )
-
-
-def piles_items(topology: Topology, index: int) -> bool:
-    """Whether it is a stack inserter at a belt."""
-    inserter = topology.game.inserters.get(topology.layout.entities[index].name)
-    return bool(
-        inserter and inserter.waits_for_full_hand and any(end.lane is not None for end in topology.inserters[index])
-    )
 
 
 def oddities(spread: Spread, unknowns: Unknowns, ports: set[tuple[int, int]]) -> list[Finding]:

@@ -1,7 +1,7 @@
 """The graph that items and fluids move on. It depends on the layout alone: ports are attached to it later."""
 
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from layoutkit.verify.flow.inserters import items_per_minute, joules_per_swing
 from layoutkit.verify.flow.jobs import Duties, Job, duties_of, fuels_of
 from layoutkit.verify.flow.lanes import LANES, TICKS_A_MINUTE, Runs, cut_runs
 from layoutkit.verify.topology.ends import InserterEnds, ReachedTile
+from layoutkit.verify.topology.piles import hand_of, pile_built
 from layoutkit.verify.topology.read import Topology
 
 _CONNECTION_PER_MINUTE = 4200 * 60  # what one fluid connection moves in practice
@@ -121,7 +122,7 @@ def build_network(topology: Topology, factory: Factory, control: Control = UNWAT
     _link_splitters(network)
     immovable = frozenset(name for name, item in topology.game.items.items() if item.fluid or item.stays)
     for index, inserter in topology.inserters.items():
-        _link_inserter(network, index, inserter, factory.hand_sizes, immovable)
+        _link_inserter(network, index, inserter, factory, immovable)
     control.check()
     _link_drill_outputs(network)
     _link_fluids(network)
@@ -178,16 +179,13 @@ def _link_splitters(network: Network) -> None:
             ]
 
 
-def _link_inserter(
-    network: Network, index: int, inserter: InserterEnds, hands: Mapping[str, int], immovable: Set[str]
-) -> None:
+def _link_inserter(network: Network, index: int, inserter: InserterEnds, factory: Factory, immovable: Set[str]) -> None:
     topology = network.topology
     entity = topology.layout.entities[index]
     kind = topology.kind(index, topology.game.inserters)
-    hand = hands.get(entity.name) or topology.game.hand_size(entity.name, 0)
-    hand = min(hand, entity.hand_limit or hand)
+    hand = hand_of(topology, index, factory)
     belt = topology.belts.pieces.get(inserter.drop.tile)
-    per_minute = items_per_minute(kind, hand, belt.speed if belt else None)
+    per_minute = items_per_minute(kind, hand, belt.speed if belt else None, pile_built(topology, index, factory))
     network.movers[index] = Mover(per_minute, joules_per_swing(kind) * per_minute / hand / 60)
 
     listed = frozenset(entity.filters)

@@ -245,7 +245,7 @@ class _Program:
 
     def _limit_lanes(self) -> None:
         runs = self.network.runs
-        for node, capacity in enumerate(runs.capacities):
+        for node, capacity in enumerate(self.spread.capacities):
             items = sorted(self.spread.useful[node])
             if entering := [term for item in items for term in self.balances[node, item] if term[1] > 0]:
                 self.row(entering, 0, capacity, Limit("lane", runs.starts[node], items[0], capacity, 0))

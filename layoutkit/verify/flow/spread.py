@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from operator import mul
 
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.verify.flow.jobs import Job
 from layoutkit.verify.flow.network import Network, Worker
+from layoutkit.verify.flow.piles import piles_by_run
 
 _NOTHING: frozenset[str] = frozenset()
 Seeds = Iterable[tuple[int, Set[str]]]
@@ -22,6 +24,7 @@ class Spread:
     useful: Sequence[Set[str]]  # those that can go on from there to a machine or an output
     inlets: Mapping[int, list[tuple[str, Tile]]]  # what inputs feed into a node, and where
     drains: Set[int]  # the nodes that outputs empty
+    capacities: Sequence[float]  # of each run of a lane, with its piles
 
     def jobs(self, worker: Worker) -> list[Job]:
         return taken_up(worker, self.present[worker.intake])
@@ -46,7 +49,8 @@ def spread_items(network: Network, factory: Factory) -> Spread:
     for port in factory.inputs:
         for node in network.port_nodes(port):
             inlets.setdefault(node, []).append((port.item, (port.x, port.y)))
-    return Spread(network, present, spread_backwards(network, present, takers), inlets, drains)
+    capacities = list(map(mul, network.runs.capacities, piles_by_run(network, factory)))
+    return Spread(network, present, spread_backwards(network, present, takers), inlets, drains, capacities)
 
 
 def input_seeds(network: Network, factory: Factory) -> Seeds:

@@ -18,6 +18,7 @@ from layoutkit.verify.flow.unknowns import ByPhase, Unknowns, find_unknowns
 from layoutkit.verify.infer.clues import Clues, commonest
 from layoutkit.verify.infer.ends import fluid_inputs, outputs
 from layoutkit.verify.infer.solids import infer_solids, minable, only_carries
+from layoutkit.verify.infer.stacking import with_stacking
 from layoutkit.verify.stand_in import ANYTHING, game_of
 from layoutkit.verify.topology.grid import ahead
 from layoutkit.verify.topology.read import read_topology
@@ -36,6 +37,7 @@ class Completed:
 def complete(layout: Layout, game: Game, stated: Factory, control: Control) -> Completed:
     """A factory that names an input or a site is taken at its word about what comes in; likewise for outputs."""
     guess_inputs = not stated.inputs and stated.site is None
+    stated, stacking = with_stacking(layout, game, stated) if guess_inputs else (stated, ())
     if guess_inputs:
         factory, network, inside = _with_inputs(layout, game, stated, control)
     else:
@@ -61,7 +63,7 @@ def complete(layout: Layout, game: Game, stated: Factory, control: Control) -> C
     inferred = {*factory.inputs, *factory.outputs} - {*stated.inputs, *stated.outputs}
     inside = [port for port in inside if port in inferred]
     doubtful = frozenset((*inside, *_unexpected(spread, clues, inferred)))
-    return Completed(factory, spread, unknowns, _assumptions(stated, factory), tuple(inside), doubtful)
+    return Completed(factory, spread, unknowns, (*stacking, *_assumptions(stated, factory)), tuple(inside), doubtful)
 
 
 def _unexplained(network: Network, ports: Iterable[Port], inside: Set[Port], reach: ByPhase) -> tuple[Port, ...]:
@@ -85,9 +87,14 @@ def _with_inputs(layout: Layout, game: Game, stated: Factory, control: Control) 
     drills = network.topology.drill_outputs.keys() & network.topology.deposits.keys()
     solids = infer_solids(network, clues, drills - piped.keys(), control)
     fluids = list(fluid_inputs(network, clues))
-    inputs = (*solids.inputs, *(end.port for end in fluids))
+    belts, piled = network.topology.belts.pieces, {"pile": stated.belt_stack or 1}
+
+    def fed(port: Port) -> Port:
+        return port.model_copy(update=piled) if (port.x, port.y) in belts else port
+
+    inputs = (*map(fed, solids.inputs), *(end.port for end in fluids))
     factory = factory.model_copy(update={"inputs": inputs, "site": _site(layout, game, piped | solids.mined)})
-    inside = [*solids.inside, *(end.port for end in fluids if end.inside)]
+    inside = [*map(fed, solids.inside), *(end.port for end in fluids if end.inside)]
     if solids.mined:
         return factory, _network(layout, game, factory, control), inside
     return factory, replace(network, topology=replace(network.topology, game=game_of(factory, game))), inside

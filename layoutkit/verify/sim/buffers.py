@@ -46,6 +46,7 @@ def shift_levels(run: Running, changes: Floats) -> None:
     segments["level"] += changes[len(slots) + len(tracks) :]
     whole = np.trunc(changes[len(slots) :][: len(tracks)]).astype(np.int64)
     for number in np.flatnonzero(whole).tolist():
-        added = [(0, int(tracks["only"][number]))] * whole[number]
-        run.set_load(number, added + run.load_of(number)[max(-whole[number], 0) :])
+        load = run.load_of(number)
+        added = [(0, int(tracks["only"][number]), load[-1][2] if load else 1)] * whole[number]
+        run.set_load(number, added + load[max(-whole[number], 0) :])
     run.wake_all()

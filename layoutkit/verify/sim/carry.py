@@ -53,11 +53,11 @@ def _carry_belts(old: Running, new: Running) -> None:
     loads: dict[int, Load] = defaultdict(list)
     for track, along in parts.items():
         along.sort()
-        for spot, item in reversed(old.load_of(track)):
+        for spot, item, pile in reversed(old.load_of(track)):
             while along[-1][0] > spot:
                 along.pop()
             low, place, half = along[-1]
             for stretch in new.tables.stretches.get(place, [])[half : half + 1]:
-                loads[stretch.track].append((stretch.low + spot - low, item))
+                loads[stretch.track].append((stretch.low + spot - low, item, pile))
     for track, load in loads.items():
         new.set_load(track, load)

@@ -22,6 +22,7 @@ def jump(run: Running, accounts: Accounts, ledger: Ledger, least: float, *, eage
     Unless it is `eager`, it waits while some buffer will soon be full, which may change all the others' rates.
     """
     slopes = _trends(accounts, ledger)
+    slopes[_in_recyclers(run)] = 0
     moving = np.flatnonzero(slopes)
     if len(moving):
         slopes[(slopes < 0) & np.isin(accounts.of_buffers() % accounts.items, _loop_items(run))] = 0
@@ -49,6 +50,14 @@ def _trends(accounts: Accounts, ledger: Ledger) -> Floats:
     growth[(steps.min(axis=0) <= steps.max(axis=0) / 2) | (growth < np.abs(drift) * _SHARE_OF_DRIFT)] = 0
     excess = np.bincount(places, growth)[places] / np.maximum(np.abs(drift), TINY**2)
     return np.asarray(np.sign(drift) * growth / np.maximum(excess, 1))
+
+
+def _in_recyclers(run: Running) -> list[int]:
+    """These slots take turns. One that seems to fill only gathers the fractions of its next item."""
+    tables, machines = run.tables, run.topology.game.machines
+    entities, unloading = run.topology.layout.entities, run.topology.drill_outputs.keys() & run.tables.holder_of.keys()
+    holders = (tables.holder_of[index] for index in unloading if entities[index].name in machines)
+    return [slot for holder in holders for slot in tables.slots_of(holder)]
 
 
 def _loop_items(run: Running) -> list[int]:

@@ -36,8 +36,8 @@ from layoutkit.verify.sim.state import (
 from layoutkit.verify.topology.read import read_topology
 
 Floats = NDArray[np.float64]
-Load = list[tuple[int, int]]
-"""The position and the item of everything on a track, front first."""
+Load = list[tuple[int, int, int]]
+"""The position, the item and the height of each pile on a track, front first."""
 
 
 class Running:
@@ -53,6 +53,7 @@ class Running:
         self.names = list(game.items)
         self._world = self.tables.to_world()
         self._marks, self._cargo = as_numpy(self._world.marks), as_numpy(self._world.cargo)
+        self._heaped = as_numpy(self._world.heaped)
         self.rows: dict[str, Any] = {
             name: as_numpy(getattr(self._world, name))[: len(getattr(self.tables, name))] for name in TABLES
         }
@@ -158,20 +159,22 @@ class Running:
         moved = self._free_positions(track, np.arange(track["count"]))
         positions = np.maximum(moved, SPACING * np.arange(track["count"])).tolist()
         items = self._cargo[cells].tolist() if track["only"] == MIXED else [int(track["only"])] * len(moved)
-        return list(zip(positions, items, strict=True))
+        return list(zip(positions, items, (self._heaped[cells] + 1).tolist(), strict=True))
 
-    def set_load(self, number: int, load: Iterable[tuple[int, int]]) -> None:
+    def set_load(self, number: int, load: Iterable[tuple[int, int, int]]) -> None:
         """Items that are too close push those behind them back."""
         track = self.rows["tracks"][number]
         ordered = sorted(load)[: (track["end_cell"] - track["first_cell"]) // 2 - 2]
         spacing = SPACING * np.arange(len(ordered))
-        positions = np.maximum.accumulate(np.array([spot for spot, _ in ordered], np.int64) - spacing) + spacing
+        positions = np.maximum.accumulate(np.array([spot for spot, _, _ in ordered], np.int64) - spacing) + spacing
         track["head"], track["count"] = track["first_cell"] + 1, len(ordered)
         track["queue"] = track["queue_mark"] = 0
         cells = slice(track["head"], track["head"] + len(ordered))
         self._marks[cells] = positions + track["speed"] * self.tick
-        self._cargo[cells] = [item for _, item in ordered]
-        carried = {item for _, item in ordered} | {int(track["only"])} - {-1}
+        self._cargo[cells] = [item for _, item, _ in ordered]
+        self._heaped[cells] = [pile - 1 for _, _, pile in ordered]
+        track["piled"] |= self._heaped[cells].any()
+        carried = {item for _, item, _ in ordered} | {int(track["only"])} - {-1}
         track["only"] = MIXED if len(carried) > 1 else max(carried, default=-1)
 
     def level_in(self, pipe: int) -> float:
@@ -196,9 +199,9 @@ class Running:
         for stretch in () if self.topology.game.items[name].fluid else self.stretches_at(tile):
             load = self.load_of(stretch.track)
             spots = [
-                s for s in range(stretch.low, stretch.high, SPACING) if all(abs(s - p) >= SPACING for p, _ in load)
+                s for s in range(stretch.low, stretch.high, SPACING) if all(abs(s - p) >= SPACING for p, _, _ in load)
             ]
-            self.set_load(stretch.track, [*load, *((spot, item) for spot in spots[: int(amount) - laid])])
+            self.set_load(stretch.track, [*load, *((spot, item, 1) for spot in spots[: int(amount) - laid])])
             laid += len(spots[: int(amount) - laid])
         return laid
 

@@ -10,6 +10,7 @@ from layoutkit.blueprint.read import read_blueprint
 from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
+from layoutkit.verify.sim.build.tables import Stretch
 from layoutkit.verify.sim.carry import carry_over
 from layoutkit.verify.sim.running import Running
 from layoutkit.verify.sim.state import BLOCKED, FUEL, INGREDIENT, PRODUCT, STOCK, TICKS_PER_SECOND, TINY, WORKING
@@ -83,7 +84,7 @@ class Simulator:
         """The items on one lane of a belt, each with its distance from the tile's front edge in 256ths."""
         found, offset = [], 0
         for part in self._run.tables.stretches.get((tile, int(side == "right")), ()):
-            load = [(spot, item) for spot, item in self._run.load_of(part.track) if part.low <= spot < part.high]
+            load = self._items_on(part)
             found += [(spot - part.low + offset, self._run.names[item]) for spot, item in load]
             offset += part.high - part.low
         return found
@@ -138,8 +139,11 @@ class Simulator:
         return float(slot["count"]) if fluid else int(slot["count"] + TINY)
 
     def _lying_on(self, tile: Tile) -> list[tuple[int, int]]:
-        parts = self._run.stretches_at(tile)
-        return [entry for part in parts for entry in self._run.load_of(part.track) if part.low <= entry[0] < part.high]
+        return [entry for part in self._run.stretches_at(tile) for entry in self._items_on(part)]
+
+    def _items_on(self, part: Stretch) -> list[tuple[int, int]]:
+        load = self._run.load_of(part.track)
+        return [(spot, item) for spot, item, pile in load if part.low <= spot < part.high for _ in range(pile)]
 
     def _take_stock(self, tile: Tile, item: int, amount: float) -> float:
         run = self._run
@@ -151,10 +155,10 @@ class Simulator:
             return drawn
         taken = 0
         for part in run.stretches_at(tile):
-            load = run.load_of(part.track)
-            gone = [(s, lying) for s, lying in load if lying == item and part.low <= s < part.high][
-                : int(amount) - taken
-            ]
-            run.set_load(part.track, [entry for entry in load if entry not in gone])
-            taken += len(gone)
+            kept = []
+            for spot, lying, pile in run.load_of(part.track):
+                gone = min(pile, int(amount) - taken) if lying == item and part.low <= spot < part.high else 0
+                taken += gone
+                kept += [(spot, lying, pile - gone)] if pile > gone else []
+            run.set_load(part.track, kept)
         return taken

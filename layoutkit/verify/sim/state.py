@@ -6,7 +6,7 @@ which kernels take by pointer. Rows name each other by number, and -1 is none. A
 
 from dataclasses import dataclass
 
-from layoutkit.jit.records import Array, Int16, record, sized
+from layoutkit.jit.records import Array, Int8, Int16, record, sized
 
 TICKS_PER_SECOND = 60
 SPACING = 64  # units between items on a lane
@@ -56,6 +56,7 @@ class Track:
     queue: int = 0
     queue_mark: int = 0
     only: int = -1  # the one item that it has ever carried, or MIXED
+    piled: int = 0  # whether it has ever carried a pile; until then its cells of `heaped` are 0
     exit: int = -1  # the actor that takes items off its end
     first_picker: int = 0  # spans of `links`, which name taps
     first_dropper: int = 0
@@ -85,6 +86,7 @@ class Junction:
     input_priority: int = -1
     output_priority: int = -1
     filter: int = -1
+    pile: int = 1  # that a feed brings
     next_input: int = 0
     next_output: int = 0
 
@@ -157,6 +159,7 @@ class InserterRow:
     swing: int = 0  # ticks, one way
     grab: int = 0  # ticks between two items off a belt
     fills_hand: int = 0
+    pile: int = 1  # the most that it puts on one place of a belt
     source: int = -1
     first_tap: int = 0
     end_tap: int = 0
@@ -284,6 +287,7 @@ class World:
     links: Array[int] = sized(2_500_000)
     marks: Array[int] = sized(_MAX_CELLS)
     cargo: Array[Int16] = sized(_MAX_CELLS)
+    heaped: Array[Int8] = sized(_MAX_CELLS)  # the items that lie on top of the first
     actors: Array[Actor] = sized(_MAX_ACTORS)
     tracks: Array[Track] = sized(400_000)
     taps: Array[Tap] = sized(900_000)

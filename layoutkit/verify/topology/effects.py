@@ -10,7 +10,7 @@ from layoutkit.game.prototypes import Effect, Recipe
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.verify.topology.grid import entities_around
-from layoutkit.verify.topology.quality import at_quality, cut_down, module_effect
+from layoutkit.verify.topology.quality import at_quality, module_effect, rounded, sent_by_beacon
 
 _SLOWEST = 0.2  # the game's floor on speed and on consumption
 
@@ -43,18 +43,23 @@ def boost_of(
     """The effect of an entity's modules and of its working `beacons`, out of `count` that reach it."""
     # The game will not put a productivity module into a machine whose recipe forbids it.
     own = [e for e in _module_effects(game, entity) if e.productivity <= 0 or not recipe or recipe.allow_productivity]
-    effects = [(1.0, effect) for effect in own]
     if machine := game.machines.get(entity.name):
-        effects.append((1.0, machine.base_effect))
+        own.append(machine.base_effect)
+    received = []
     for beacon in beacons:
         profile = game.beacons[beacon.name].profile
         sent = _sent(game, beacon.name, beacon.quality, beacon.modules, beacon.module_qualities)
-        effects.append((profile[min(count, len(profile)) - 1] if profile else 1, sent))
-    productivity = max(0.0, research + sum(share * effect.productivity for share, effect in effects))
+        received.append((profile[min(count, len(profile)) - 1] if profile else 1, sent))
+
+    def total(field: str) -> float:
+        from_beacons = rounded(game, sum(share * getattr(effect, field) for share, effect in received))
+        return float(sum(getattr(effect, field) for effect in own) + from_beacons)
+
+    productivity = max(0.0, research + total("productivity"))
     return Boost(
-        max(_SLOWEST, 1 + sum(share * effect.speed for share, effect in effects)),
+        max(_SLOWEST, 1 + total("speed")),
         min(productivity, recipe.max_productivity) if recipe else productivity,
-        max(_SLOWEST, 1 + sum(share * effect.consumption for share, effect in effects)),
+        max(_SLOWEST, 1 + total("consumption")),
     )
 
 
@@ -71,4 +76,4 @@ def _sent(game: Game, name: str, quality: str, modules: tuple[str, ...], qualiti
     held = _module_effects(game, Entity(name, 0, 0, modules=modules, module_qualities=qualities))
     passed = [effect for effect in held if effect.productivity <= 0 or "productivity" in kind.allowed_effects]
     sums = {field: sum(getattr(effect, field) for effect in passed) for field in Boost._fields}
-    return Effect(**{field: cut_down(game, total * kind.effectivity) for field, total in sums.items()})
+    return Effect(**{field: sent_by_beacon(game, total, kind.effectivity) for field, total in sums.items()})

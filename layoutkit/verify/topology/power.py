@@ -8,14 +8,13 @@ from networkx.utils import UnionFind
 
 from layoutkit.blueprint.unmodelled import FOREIGN_QUALITY
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import PLATFORM_FLOOR
 from layoutkit.game.prototypes import SurfaceCondition
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Wire
 from layoutkit.verify.topology.grid import entities_around
 from layoutkit.verify.topology.outside import HUB
 from layoutkit.verify.topology.quality import at_quality
-
-PLATFORM_FLOOR = "space-platform-foundation"
 
 _GENERATING_TYPES = ("generator", "burner-generator", "solar-panel", "fusion-generator", "electric-energy-interface")
 

@@ -4,6 +4,8 @@ import math
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Beacon, Boiler, Effect, Generator, Inserter, Machine, Other, Pole, Prototype
 
@@ -32,8 +34,21 @@ def module_effect(game: Game, module: str, quality: str) -> Effect:
 
 def cut_down(game: Game, effect: float) -> float:
     """An effect as the game stores it."""
-    steps = 10_000 if game.version[:2] >= _FINE_EFFECTS else 100
-    return math.trunc(round(effect * steps, 6)) / steps
+    return math.trunc(round(effect * _steps(game), 6)) / _steps(game)
+
+
+def sent_by_beacon(game: Game, effect: float, strength: float) -> float:
+    """The game multiplies in single precision, and cuts the result down."""
+    return math.trunc(float(np.float32(round(effect * _steps(game))) * np.float32(strength))) / _steps(game)
+
+
+def rounded(game: Game, effect: float) -> float:
+    """What all the beacons send to a machine is rounded once, half up."""
+    return math.floor(round(effect * _steps(game), 6) + 0.5) / _steps(game)
+
+
+def _steps(game: Game) -> int:
+    return 10_000 if game.version[:2] >= _FINE_EFFECTS else 100
 
 
 @lru_cache(maxsize=256)

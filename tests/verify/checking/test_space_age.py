@@ -8,6 +8,7 @@ from layoutkit.verify.simulate import simulate, simulate_factory
 from layoutkit.verify.source import open_source
 
 SPACE_AGE = "space-age-2.0"
+IRON = "iron-plate"
 
 
 @pytest.mark.parametrize(("water", "gas", "works"), [(0, 4, True), (2, 4, True), (0, 2, False)])
@@ -79,11 +80,64 @@ def test_the_game_is_told_from_a_quality(sketch, edited):
     assert check(edited(sketch("*"), {(0, 0): {"quality": "epic"}}).blueprint).game == SPACE_AGE
 
 
-def test_belts_that_may_carry_piles_give_no_upper_bound(sketch):
-    key = {"s": ("stack-inserter", {"direction": Direction.WEST})}
-    verdict = check(sketch("cs>>", key, game=SPACE_AGE))
-    assert (verdict.faults, verdict.max_per_minute) == ((), {})
-    assert "With no piles" in str(verdict)
+def stacking_rig(sketch, picture, inputs=(), outputs=(), quality="legendary", **fields):
+    key = {
+        "s": ("stack-inserter", {"direction": Direction.WEST, "quality": quality}),
+        "T": ("turbo-transport-belt", {"direction": Direction.SOUTH}),
+    }
+    research = {"hand_sizes": {"stack-inserter": 16}, "belt_stack": 4} | fields
+    return sketch(picture, key, inputs, outputs, game=SPACE_AGE, **research)
+
+
+def piled(factory, pile):
+    return factory.model_copy(update={"inputs": [port.model_copy(update={"pile": pile}) for port in factory.inputs]})
+
+
+@pytest.mark.parametrize(
+    ("picture", "source", "sink", "per_second"),
+    [("csc", (0, 0), (2, 0), 120), ("csT ..T", (0, 0), (2, 1), 80), ("T Tsc T", (0, 0), (2, 1), 87.47)],
+)
+def test_a_legendary_stack_inserter_moves_what_was_measured(sketch, picture, source, sink, per_second):
+    factory = piled(stacking_rig(sketch, picture, [(IRON, *source)], [(IRON, *sink)]), 4)
+
+    assert simulate_factory(factory).delivered_per_minute[IRON] / 60 == pytest.approx(per_second, rel=0.01)
+    assert check_factory(factory).max_per_minute[IRON] / 60 >= per_second
+
+
+@pytest.mark.parametrize("pile", [1, 3, 4])
+def test_piles_pass_splitters_and_tunnels_whole(sketch, pile):
+    key = {"S": ("splitter", {"direction": Direction.EAST})}
+    factory = sketch(">S[.]>", key, [(IRON, 0, 0)], [(IRON, 5, 0)], game=SPACE_AGE)
+
+    assert both(piled(factory, pile)) == pytest.approx({IRON: 900 * pile})
+
+
+def test_an_ordinary_inserter_takes_a_pile_apart(sketch):
+    factory = sketch(">r>>", None, [(IRON, 0, 0)], [(IRON, 3, 0)], game=SPACE_AGE, belt_stack=4)
+    simulation = simulate_factory(piled(factory, 4))
+
+    assert simulation.delivered_per_minute == pytest.approx(simulate_factory(factory).delivered_per_minute, 0.01)
+    assert simulation.inputs[0].per_minute == pytest.approx(simulation.delivered_per_minute[IRON], rel=0.01)
+
+
+def test_a_stack_inserter_takes_only_whole_piles_to_a_belt(sketch):
+    def rate(hand):
+        rig = stacking_rig(sketch, "csT ..T", [(IRON, 0, 0)], [(IRON, 2, 1)], hand_sizes={"stack-inserter": hand})
+        return simulate_factory(rig).delivered_per_minute[IRON], check_factory(rig).max_per_minute[IRON]
+
+    assert rate(7) == pytest.approx(rate(4))
+    assert rate(8)[0] > 1.5 * rate(7)[0]
+
+
+def test_a_blueprint_with_stack_inserters_is_read_with_all_research_unless_told(sketch):
+    blueprint = stacking_rig(sketch, "cs>>", quality="normal").blueprint
+
+    assert "piles of 4" in str(check(blueprint))
+    assert check(blueprint).max_per_minute["anything"] > 3 * check(blueprint, belt_stack=1).max_per_minute["anything"]
+
+
+def test_the_published_legendary_circuits_reach_their_authors_rate(shared_data):
+    assert both(shared_data / "space-age/sa-green-circuits-legendary.txt") == {"electronic-circuit": 28_800}
 
 
 def test_what_an_item_spoils_into_may_be_an_ingredient(sketch):

@@ -96,8 +96,8 @@ def test_no_item_is_lost_or_made_and_none_lies_on_another(tangle):
     found = Counter(simulator.delivered)
     for track in range(len(run.rows["tracks"])):
         load = run.load_of(track)
-        assert all(b - a >= 64 for (a, _), (b, _) in pairwise(load))
-        found.update(run.names[item] for _, item in load)
+        assert all(b - a >= 64 for (a, *_), (b, *_) in pairwise(load))
+        found.update(run.names[item] for _, item, _ in load)
     found.update(run.by_item(run.rows["slots"]["count"], run.rows["slots"]["endless"] == 0))
     found.update(run.names[inserter["item"]] for inserter in run.rows["inserters"] for _ in range(inserter["held"]))
     assert +found == run.by_item(run.rows["slots"]["total"], run.supplies)

@@ -116,4 +116,4 @@ def test_beacons_in_reach_share_their_effect(read):
 
     topology = read("B....A..B..B..", key)
 
-    assert topology.boost(1).speed == pytest.approx(1 + 2 * 1.5 / 2**0.5, abs=1e-3)
+    assert topology.boost(1).speed == pytest.approx(3.12)  # 2 * 150% / sqrt(2), to a whole percent

@@ -13,6 +13,7 @@ from layoutkit.verify.sim.build.tracks import add_dropper
 from layoutkit.verify.sim.state import CRAFTER, GROUND, INSERTER, SPACING, STOCK, TINY, InserterRow, Slot, Tap
 from layoutkit.verify.topology.belts import TILE
 from layoutkit.verify.topology.ends import ReachedTile
+from layoutkit.verify.topology.piles import hand_of, pile_built
 
 _HOODS = {"entrance": (TILE // 2, 0), "exit": (0, TILE // 2)}  # the units that are covered, in front and behind
 _REST = 0.7  # tiles from its base at which a newly built inserter holds its hand
@@ -28,16 +29,18 @@ class _Timing(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _timing(kind: Inserter) -> _Timing:
-    """A half turn takes its whole steps of rotation. Where they come out even, a machine or chest saves the last."""
+    """A half turn takes its whole steps of rotation. Where they come out even, a machine or chest saves the last,
+    and a stack inserter was measured to save it at a belt too."""
     steps = 0.5 / kind.rotation_speed
     radius = math.hypot(*kind.pickup)
     to_belt = math.floor(steps + TINY)
     hand_speed = kind.rotation_speed * math.tau * radius  # tiles a tick, along a belt
+    chase = SPACING / TILE / hand_speed
     reaching = math.floor(abs(math.hypot(*kind.drop) - radius) / kind.extension_speed) * kind.extension_speed
     return _Timing(
         swing=math.ceil(steps - TINY) - 1,
         swing_to_belt=to_belt,
-        grab=1 + math.ceil(SPACING / TILE / hand_speed),
+        grab=min(1 + math.ceil(chase), math.ceil(2 * chase)),  # the fastest hands take one pile a tick
         unfold=max(1, math.ceil((radius - _REST) / kind.extension_speed)),
         joules=2 * (to_belt * kind.rotation_speed * kind.joules_per_rotation + reaching * kind.joules_per_movement),
     )
@@ -52,7 +55,8 @@ def build_inserters(tables: Tables, present: Collection[str]) -> None:
     ground: dict[Tile, int] = {}
     for index, end in topology.drill_outputs.items():
         if index in tables.holder_of:
-            _add_row(tables, index, InserterRow(source=tables.holder_of[index]), end, ground)
+            pile = pile_built(topology, index, tables.factory)
+            _add_row(tables, index, InserterRow(pile, pile=pile, source=tables.holder_of[index]), end, ground)
     for index in reversed(list(topology.inserters)):  # of two that act on one tick, the later built goes first
         _add_inserter(tables, index, ground)
 
@@ -62,11 +66,9 @@ def _add_inserter(tables: Tables, index: int, ground: dict[Tile, int]) -> None:
     entity, (pickup, drop) = topology.layout.entities[index], topology.inserters[index]
     kind = topology.kind(index, topology.game.inserters)
     timing = _timing(kind)
-    hand = tables.factory.hand_sizes.get(entity.name) or topology.game.hand_size(entity.name, 0)
-    swing = timing.swing if drop.lane is None else timing.swing_to_belt
-    inserter = InserterRow(
-        max(1, min(hand, entity.hand_limit or hand)), max(1, swing), timing.grab, int(kind.waits_for_full_hand)
-    )
+    hand, pile = hand_of(topology, index, tables.factory), pile_built(topology, index, tables.factory)
+    swing = timing.swing if drop.lane is None or kind.waits_for_full_hand else timing.swing_to_belt
+    inserter = InserterRow(hand, max(1, swing), timing.grab, int(kind.waits_for_full_hand), pile)
     if pickup.lane is None:
         inserter.source = _holder_at(tables, pickup, ground)
         if inserter.source < 0 or pickup.entity in topology.deposits:

@@ -119,7 +119,8 @@ def _add_splitter(tables: Tables, index: int, halves: tuple[Tile, Tile]) -> None
 def _add_feeds(tables: Tables) -> None:
     for (tile, lane), number in _fed_lanes(tables).items():
         slot = tables.holders[add_source(tables, [number])].first_slot
-        actor = _add_junction(tables, FEED, Junction(tap=len(tables.taps), store=slot))
+        pile = tables.factory.inputs[number].pile
+        actor = _add_junction(tables, FEED, Junction(tap=len(tables.taps), store=slot, pile=pile))
         start = tables.stretches[tile, lane][-1]
         tables.taps.append(Tap(actor, start.track, start.high, start.high + _FEED_QUEUE))
 

@@ -2,7 +2,7 @@
 
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import begin, still_busy, wake
-from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, count_up_to, item_at, offer, position, remove
+from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, count_up_to, item_at, offer, position, take_from_pile
 from layoutkit.verify.sim.kernels.stores import burn, deposit, kindle, slot_for, wants, withdraw
 from layoutkit.verify.sim.state import MIXED, SPACING, TINY, InserterRow, Tap, World
 
@@ -50,8 +50,9 @@ def _fill_or_leave(w: World, actor: int, inserter: InserterRow, taken: int) -> N
 def _drop(w: World, actor: int, inserter: InserterRow) -> None:
     if inserter.drop_tap >= 0:
         tap = w.taps[inserter.drop_tap]
-        if offer(w, tap, inserter.item, w.tracks[tap.track].speed) >= 0:
-            inserter.held -= 1
+        pile = min(inserter.pile, inserter.held)
+        if offer(w, tap, inserter.item, pile, w.tracks[tap.track].speed) >= 0:
+            inserter.held -= pile
         if inserter.held > 0:
             await_gap(w, tap, tap.high)
     else:
@@ -99,19 +100,20 @@ def _take_from_holder(w: World, inserter: InserterRow) -> int:
 @kernel
 def _take_from_belt(w: World, inserter: InserterRow) -> int:
     for tap in range(inserter.first_tap, inserter.end_tap):
-        if _take_from_lane(w, inserter, w.taps[tap]):
-            return 1
+        taken = _take_from_lane(w, inserter, w.taps[tap])
+        if taken:
+            return taken
     return 0
 
 
 @kernel
-def _take_from_lane(w: World, inserter: InserterRow, tap: Tap) -> bool:
-    """Take the rearmost item that the hand can catch on its tile, or else book a wake for the next to come."""
+def _take_from_lane(w: World, inserter: InserterRow, tap: Tap) -> int:
+    """Take from the rearmost pile that the hand can catch on its tile, or else book a wake for the next to come."""
     track = w.tracks[tap.track]
     tap.waiting = 0
     mixed = track.only == MIXED
     if track.only == -1 or not (mixed or _would_take(w, inserter, track.only)):
-        return False
+        return 0
     behind = count_up_to(w, track, tap.high - 1)
     index = behind - 1
     while index >= 0 and position(w, track, index) >= tap.low:
@@ -120,10 +122,10 @@ def _take_from_lane(w: World, inserter: InserterRow, tap: Tap) -> bool:
             if max(position(w, track, index) - track.speed * (inserter.grab - 1), SPACING * index) < tap.low:
                 wake(w, tap.actor, w.tick + inserter.grab)  # it gets away, unless the lane backs up
                 break
-            remove(w, track, index, 0)
+            taken = take_from_pile(w, track, index, min(inserter.hand, w.stack_sizes[item]) - inserter.held)
             inserter.item = item
-            inserter.held += 1
-            return True
+            inserter.held += taken
+            return taken
         index -= 1
     tap.waiting = 1
     index = behind
@@ -135,4 +137,4 @@ def _take_from_lane(w: World, inserter: InserterRow, tap: Tap) -> bool:
         index += 1
     if index < track.count and SPACING * index < tap.high:
         wake(w, tap.actor, arrival(w, track, position(w, track, index) - tap.high + 1))
-    return False
+    return 0

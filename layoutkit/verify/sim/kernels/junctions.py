@@ -4,7 +4,7 @@ import math
 
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
-from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, item_at, mark_of, offer, remove
+from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, item_at, mark_of, offer, pile_at, remove
 from layoutkit.verify.sim.kernels.stores import deposit, tally
 from layoutkit.verify.sim.state import Holder, Junction, Tap, Track, World
 
@@ -22,9 +22,10 @@ def run_pass(w: World, junction: Junction) -> None:
 def run_drain(w: World, junction: Junction) -> None:
     track, port = w.tracks[junction.track], w.holders[junction.store]
     while _front_has_arrived(w, track) and _is_ready(w, port, track.exit):
-        if not deposit(w, junction.store, item_at(w, track, 0), 1):
+        pile = pile_at(w, track, 0)
+        if not deposit(w, junction.store, item_at(w, track, 0), pile):
             break
-        port.ready_at += port.interval
+        port.ready_at += port.interval * pile
         remove(w, track, 0, _overshoot(w, track))
 
 
@@ -32,13 +33,13 @@ def run_drain(w: World, junction: Junction) -> None:
 def run_feed(w: World, junction: Junction) -> None:
     """Queue a few items behind the start of a lane, and sleep until they are used up."""
     tap, slot = w.taps[junction.tap], w.slots[junction.store]
-    port = w.holders[slot.holder]
+    port, pile = w.holders[slot.holder], min(junction.pile, w.stack_sizes[slot.item])
     while _is_ready(w, port, tap.actor):
-        if offer(w, tap, slot.item, w.tracks[tap.track].speed) < 0:
+        if offer(w, tap, slot.item, pile, w.tracks[tap.track].speed) < 0:
             await_gap(w, tap, tap.low)
             break
-        port.ready_at += port.interval
-        tally(w, slot, 1.0)
+        port.ready_at += port.interval * pile
+        tally(w, slot, float(pile))
 
 
 @kernel
@@ -97,7 +98,7 @@ def _overshoot(w: World, track: Track) -> int:
 @kernel
 def _hand_on(w: World, track: Track, tap: Tap) -> bool:
     lead = _overshoot(w, track)
-    spot = offer(w, tap, item_at(w, track, 0), lead)
+    spot = offer(w, tap, item_at(w, track, 0), pile_at(w, track, 0), lead)
     if spot < 0:
         await_gap(w, tap, tap.high)
         return False

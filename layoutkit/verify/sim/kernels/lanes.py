@@ -22,6 +22,11 @@ def item_at(w: World, track: Track, index: int) -> int:
 
 
 @kernel
+def pile_at(w: World, track: Track, index: int) -> int:
+    return 1 + w.heaped[track.head + index] if track.piled else 1
+
+
+@kernel
 def arrival(w: World, track: Track, distance: int) -> int:
     """The tick by which a free item has moved so far."""
     return w.tick + (distance + track.speed - 1) // track.speed
@@ -43,8 +48,8 @@ def count_up_to(w: World, track: Track, limit: int) -> int:
 
 
 @kernel
-def offer(w: World, tap: Tap, item: int, lead: int) -> int:
-    """Try to put an item on at a tap, `lead` units past it if there is room. Gives where it landed, or -1.
+def offer(w: World, tap: Tap, item: int, pile: int, lead: int) -> int:
+    """Try to put a pile on at a tap, `lead` units past it if there is room. Gives where it landed, or -1.
 
     It takes the first spot clear of everything ahead, and so squeezes into any gap that is wider than the spacing.
     """
@@ -59,7 +64,7 @@ def offer(w: World, tap: Tap, item: int, lead: int) -> int:
     if spot > tap.high or 2 * track.count + 2 >= track.end_cell - track.first_cell:
         return -1
     tap.waiting = 0
-    _insert(w, track, index, spot, item)
+    _insert(w, track, index, spot, item, pile)
     return spot
 
 
@@ -104,7 +109,18 @@ def remove(w: World, track: Track, index: int, lead: int) -> None:
 
 
 @kernel
-def _insert(w: World, track: Track, index: int, spot: int, item: int) -> None:
+def take_from_pile(w: World, track: Track, index: int, most: int) -> int:
+    """Gives how many were taken. The rest of a pile stays where it is."""
+    pile = pile_at(w, track, index)
+    if pile > most:
+        w.heaped[track.head + index] = pile - most - 1
+        return most
+    remove(w, track, index, 0)
+    return pile
+
+
+@kernel
+def _insert(w: World, track: Track, index: int, spot: int, item: int, pile: int) -> None:
     news = track.only != item and track.only != MIXED
     if news:
         for cell in range(track.head, track.head + track.count):
@@ -124,6 +140,8 @@ def _insert(w: World, track: Track, index: int, spot: int, item: int) -> None:
     cell = track.head + index
     w.marks[cell] = spot + track.speed * w.tick
     w.cargo[cell] = item
+    if pile > 1 or track.piled:
+        w.heaped[cell], track.piled = pile - 1, 1
     squeezed = _hold_back(w, track, index + 1, track.count, w.marks[cell] - SPACING * index)
     if index == 0 and track.exit >= 0:
         wake(w, track.exit, arrival(w, track, spot))
@@ -164,6 +182,9 @@ def _shift_forward(w: World, track: Track, cell: int, count: int) -> None:
     if track.only == MIXED:
         for source in range(cell, cell + count):
             w.cargo[source - 1] = w.cargo[source]
+    if track.piled:
+        for source in range(cell, cell + count):
+            w.heaped[source - 1] = w.heaped[source]
 
 
 @kernel
@@ -173,6 +194,9 @@ def _shift_back(w: World, track: Track, cell: int, count: int) -> None:
     if track.only == MIXED:
         for step in range(count):
             w.cargo[cell + count - step] = w.cargo[cell + count - step - 1]
+    if track.piled:
+        for step in range(count):
+            w.heaped[cell + count - step] = w.heaped[cell + count - step - 1]
 
 
 @kernel
@@ -182,4 +206,6 @@ def _recentre(w: World, track: Track) -> None:
         index = step if head < track.head else track.count - 1 - step
         w.marks[head + index] = w.marks[track.head + index]
         w.cargo[head + index] = w.cargo[track.head + index]
+        if track.piled:
+            w.heaped[head + index] = w.heaped[track.head + index]
     track.head = head
