@@ -19,7 +19,11 @@ _CATCHING_UP = (0.96, 0.85, 0.7)  # by caution
 def margins_for(caution: int, ratios: Ratios) -> Margins:
     caution = min(caution, len(_BY_CAUTION) - 1)
     margins = _BY_CAUTION[caution]
-    last_steps = (step for step in ratios.machines.values() if step.products.keys() & ratios.targets.keys())
-    if any(step.count * step.crafts_per_minute < _RARE_CRAFTS for step in last_steps):
+    if crafts_rarely(ratios):
         return replace(margins, machine=margins.machine * _CATCHING_UP[caution])
     return margins
+
+
+def crafts_rarely(ratios: Ratios) -> bool:
+    last_steps = (step for step in ratios.machines.values() if step.products.keys() & ratios.targets.keys())
+    return any(step.count * step.crafts_per_minute < _RARE_CRAFTS for step in last_steps)

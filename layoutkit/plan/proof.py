@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from layoutkit.blueprint.write import write_blueprint
 from layoutkit.game.platform import PLATFORM
 from layoutkit.game.quality import plain
+from layoutkit.lines.margins import crafts_rarely
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
@@ -61,11 +62,22 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
             control.for_proof().check()  # one that was cut short disproves nothing
         if reason := shortfall(simulation, spec.item_targets):
             raise (UnprovenError if simulation.settled else UnsettledError)(reason)
+        if crafts_rarely(spec.ratios) and not (spec.mall or spec.load_watts):
+            _prove_with_research(spec, factory, control)
         if needs := needs_of(factory, couplings, control):
             draft, factory = _exported(spec, with_needs(draft, needs))  # only its words change
     except TimedOutError:
         raise TimedOutError("Time ran out while a layout was being proven. Allow more time.") from None
     return Proven(draft, spec.ratios, factory, simulation)
+
+
+def _prove_with_research(spec: FactorySpec, factory: Factory, control: Control) -> None:
+    """Larger hands make the bursts larger, which can slow a factory whose target is seldom crafted."""
+    hands = {name: spec.game.hand_size(name, len(spec.game.hand_bonuses) - 1) for name in factory.hand_sizes}
+    if hands != factory.hand_sizes:
+        simulation = simulate_factory(factory.model_copy(update={"hand_sizes": hands}), control.for_proof())
+        if simulation.settled and (reason := shortfall(simulation, spec.item_targets)):
+            raise UnprovenError(f"with all inserter research, {reason}")
 
 
 def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | None:

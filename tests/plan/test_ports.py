@@ -133,3 +133,9 @@ def test_an_impossible_pin_is_named(rows, rate, message):
 def test_a_frame_that_is_too_small_is_told_what_would_do():
     with pytest.raises(NoSolutionError, match=r"about \d+"):
         planned("electronic-circuit", 200, inputs=PLATES, port_tiles=pins(IN), site={"area": [0, 0, 7, 8]})
+
+
+def test_a_rare_craft_that_larger_hands_would_slow_is_planned_again():
+    plan = planned("speed-module-3", 0.06528)
+
+    assert failed_replay(plan, "research") == ""
