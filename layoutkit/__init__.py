@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from layoutkit.model.errors import InputError as InputError
     from layoutkit.model.errors import LayoutkitError as LayoutkitError
     from layoutkit.model.errors import NoSolutionError as NoSolutionError
+    from layoutkit.model.errors import NotResearchedError as NotResearchedError
     from layoutkit.model.errors import TimedOutError as TimedOutError
     from layoutkit.model.factory import Charge as Charge
     from layoutkit.model.factory import Factory as Factory
@@ -80,6 +81,7 @@ _HOMES = {
     "Layout": "layoutkit.model.layout",
     "LayoutkitError": "layoutkit.model.errors",
     "NoSolutionError": "layoutkit.model.errors",
+    "NotResearchedError": "layoutkit.model.errors",
     "Patch": "layoutkit.model.site",
     "Plan": "layoutkit.plan.result",
     "Playtest": "layoutkit.playtest.result",

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+from layoutkit.blueprint.marker import marker_name
 from layoutkit.game.pack import Game
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research, Tiling
@@ -102,14 +103,14 @@ class FactorySpec:
     @classmethod
     def of(cls, game: Game, request: Request) -> "FactorySpec":
         """Of a request that `resolve_request` gave."""
-        production = RatioProblem.of(game, request)
+        production, catalogue = RatioProblem.of(game, request), Catalogue.of(game, request)
         if mixes_qualities(game, production):
             raise InputError(
                 "Factories with quality modules, or for items of a higher quality, are not laid out. "
                 "`layoutkit ratio` gives their machines, modules and flows."
             )
         return cls(
-            Catalogue.of(game, request),
+            catalogue,
             production,
             solve_as_asked(game, production),
             Frame(
@@ -124,7 +125,8 @@ class FactorySpec:
             request.research,
             request.site,
             request.mining_productivity,
-            markers=request.inventory is None,  # no stock should have to cover them
+            # No stock should have to cover the markers.
+            markers=request.inventory is None and catalogue.has(marker_name(game)),
             mall=Mall({i: n for i, n in request.mall.items() if n}, request.robots) if request.mall else None,
         )
 

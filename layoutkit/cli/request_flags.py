@@ -40,6 +40,7 @@ _RATIO_FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "beacon_modules": (_Several, "--beacon-modules", "NAME,...", "Their modules (default speed-module-3)."),
     "recipe_productivity": (_Several, "--recipe-productivity", "RECIPE=BONUS", "Research: steel-plate=30%."),
     "only_recipes": (_Several, "--only-recipes", "NAME,...", "The recipes that may run."),
+    "unlocked": (_Several, "--unlocked", "NAME,...", "The researched recipes. They limit the buildings too."),
     "surplus": (_Several, "--surplus", "ITEM,...", "By-products that may leave, or none."),
     "labs": (bool | None, "--labs", "", "Feed the science packs into labs."),
     "research_seconds": (float | None, "--research-seconds", "S", "The labs' time for one unit (default 30)."),

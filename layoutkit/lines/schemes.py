@@ -87,7 +87,9 @@ def _with_ports(spec: FactorySpec, styles: list[SchemeStyle]) -> list[SchemeStyl
     frame = spec.frame
     if frame.premixed:
         return styles
-    rules = PortRules(Counter((pin.item, pin.leaves) for pin in frame.pins), frame.own_belts)
+    can_split = spec.catalogue.has(spec.catalogue.splitter(spec.catalogue.belts[0]).name)
+    apart = frame.own_belts if can_split else spec.game.items
+    rules = PortRules(Counter((pin.item, pin.leaves) for pin in frame.pins), apart)
     ordinary = [
         replace(style, paired_inputs=not frame.own_belts, ports=replace(rules, in_series=math.isinf(style.line_limit)))
         for style in styles

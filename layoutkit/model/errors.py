@@ -26,5 +26,9 @@ class InfeasibleError(NoSolutionError):
         self.clashing = clashing
 
 
+class NotResearchedError(InfeasibleError):
+    """A recipe or a building that is needed is not among the request's `unlocked`."""
+
+
 class TimedOutError(NoSolutionError):
     """Time ran out, or the caller cancelled, before the first answer. One may still exist."""

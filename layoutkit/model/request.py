@@ -124,6 +124,7 @@ class Request(Value):
     )
     max_quality: str = Field("legendary", description="The highest quality that is researched.")
     only_recipes: Names | None = Field(None, description="The recipes that may run.")
+    unlocked: Names | None = Field(None, description="The researched recipes. They limit the buildings too.")
     recipes: dict[str, RecipeChoice] = Field(
         default_factory=dict, description="Machine, modules and beacons by recipe."
     )

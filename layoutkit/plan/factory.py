@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Collection
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
@@ -19,7 +20,9 @@ from layoutkit.plan.plant import design_plant
 from layoutkit.plan.proof import Proven
 from layoutkit.plan.result import Plan
 from layoutkit.plan.tileable import require_tileable
+from layoutkit.plan.unlocked import require_machines, researched_plan
 from layoutkit.plan.warm import warm_up
+from layoutkit.ratio.researched import within_research
 from layoutkit.ratio.resolve import resolve_request
 from layoutkit.scale.book import book_of
 from layoutkit.scale.split import is_large
@@ -53,17 +56,27 @@ def plan_factory(
 def plan_request(asked: Request, control: Control, executor: Executor | None = None, *, cp_sat: bool = True) -> Plan:
     began = time.monotonic()
     game, request = resolve_request(asked)
-    spec = with_pins(FactorySpec.of(game, request), request.port_tiles)
-    spec = replace(spec, search=replace(spec.search, cp_sat=cp_sat))
-    require_heatable(spec)
-    if request.tileable:
-        require_tileable(spec)
+
+    def spec_without(spent: Collection[str]) -> FactorySpec:
+        stock = request.inventory and {item: n for item, n in request.inventory.items() if item not in spent}
+        limited = within_research(game, request.changed(inventory=stock))
+        spec = with_pins(FactorySpec.of(game, limited), request.port_tiles)
+        require_heatable(spec)
+        if request.tileable:
+            require_tileable(spec)
+        require_machines(spec)
+        return replace(spec, search=replace(spec.search, cp_sat=cp_sat))
+
+    def plan_without(spent: Collection[str]) -> Plan:
+        return _plan(spec, request, _design(spec_without(spent) if spent else spec, asked, control, executor))
+
+    spec = spec_without(())
     if warm_up(control):
         began = time.monotonic()  # compiling, on the first run, is no part of the time limit
     control = replace(control, retries=RetryBudget(_RETRIES[request.effort]))
     if request.time_limit:
         control = _timed(control, began + request.time_limit, request.time_limit, spec)
-    return _plan(spec, request, _design(spec, asked, control, executor))
+    return researched_plan(request, plan_without)
 
 
 def _timed(control: Control, end: float, limit: float, spec: FactorySpec) -> Control:

@@ -45,6 +45,7 @@ def machines_for(game: Game, problem: RatioProblem, recipe: Recipe) -> list[Mach
         return [game.machines[chosen]]
     costs = build_costs(game)
     able = {name for name, machine in game.machines.items() if can_craft(game, machine, recipe)}
+    able = {name for name in able if plain(name) not in problem.unavailable} or able
     plainest = sorted({*map(plain, able)}, key=lambda name: (costs.get(name, float("inf")), name))
     by_cost = [
         name if game.machines[name].type == LANDING_PAD else qualified(name, problem.quality) for name in plainest

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from layoutkit.game.pack import Game
 from layoutkit.game.quality import plain
-from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError
+from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError, NotResearchedError
 from layoutkit.model.quantity import figure
 from layoutkit.ratio.balance import best_balance
 from layoutkit.ratio.menu import Bar, Menu
@@ -52,7 +52,8 @@ def _missing_source(game: Game, problem: RatioProblem, menu: Menu) -> LayoutkitE
     message = f"Cannot make {lacking[0]}. {reasons} {remedy} the request."
     if any(bar.refused for _, _, bar in causes):
         return InputError(message)
-    return InfeasibleError(message, tuple(dict.fromkeys((lacking[0], *(item for item, _, _ in causes)))))
+    kind = NotResearchedError if any(bar.locked for _, _, bar in causes) else InfeasibleError
+    return kind(message, tuple(dict.fromkeys((lacking[0], *(item for item, _, _ in causes)))))
 
 
 def _causes(game: Game, problem: RatioProblem, menu: Menu) -> list[tuple[str, str, Bar]]:

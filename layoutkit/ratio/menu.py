@@ -28,6 +28,7 @@ class Bar:
 
     reason: str
     refused: bool = False
+    locked: bool = False  # research would lift it
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +122,8 @@ def _chain(targets: Iterable[str], makers: Mapping[str, list[Recipe]], at_hand: 
 def machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Recipe) -> Machine | Bar:
     if problem.only_recipes is not None and recipe.name not in problem.only_recipes:
         return Bar("is not among only_recipes")
+    if recipe.name in problem.locked:
+        return Bar("is not researched", locked=True)
     for amount in (*recipe.ingredients, *recipe.products):
         if game.items[amount.item].spoils:
             return Bar(f"involves {amount.item}, which spoils, and spoilage is not planned", refused=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 from layoutkit.game.pack import Game
 from layoutkit.game.quality import qualified
+from layoutkit.game.unlocks import locked_recipes, unavailable
 from layoutkit.model.request import BeaconChoice, RecipeChoice, Request
 from layoutkit.ratio.qualities import at_its_quality
 from layoutkit.ratio.tiers import named_machines
@@ -35,11 +36,18 @@ class RatioProblem:
     quality: str  # of the machines that are not named
     max_quality: str
     belt_stack: int
+    locked: frozenset[str] = frozenset()  # the recipes that are not researched
+    unavailable: frozenset[str] = frozenset()  # the buildings that are neither researched nor in stock
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "RatioProblem":
         named = tuple(qualified(name, request.quality) for name in named_machines(game, request))
         request = at_its_quality(request)
-        shared = {field.name: getattr(request, field.name) for field in fields(cls) if field.name != "named_machines"}
+        shared = {field.name: getattr(request, field.name) for field in fields(cls) if hasattr(request, field.name)}
         shared["targets"] = request.rates
-        return cls(named_machines=named, **shared)
+        return cls(
+            named_machines=named,
+            locked=locked_recipes(game, request.unlocked),
+            unavailable=unavailable(game, request.unlocked, request.inventory),
+            **shared,
+        )

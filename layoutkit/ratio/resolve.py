@@ -23,6 +23,7 @@ from layoutkit.ratio.mall import with_pace, with_stock
 from layoutkit.ratio.power_request import require_plain_plant
 from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.qualities import game_for, with_quality_names
+from layoutkit.ratio.researched import within_research
 from layoutkit.ratio.solve import most_from_supply
 from layoutkit.ratio.tiers import with_presets
 
@@ -56,6 +57,7 @@ def resolve_request(request: Request) -> tuple[Game, Request]:
         game, request = with_platform(game), request.changed(planet=PLATFORM)
     request = _with_names(game, with_presets(game, with_quality_names(game, request)))
     game = game_for(game, request)
+    request = within_research(game, request)
     _refuse_unplanned(game, request)
     _check_equipment(game, request)
     if request.maximize:
@@ -114,6 +116,7 @@ def _with_names(game: Game, request: Request) -> Request:
         pole=_pole(game, request.pole),
         fuel=request.fuel and names.resolve_item(game, request.fuel),
         only_recipes=listed(request.only_recipes, names.resolve_recipe),
+        unlocked=listed(request.unlocked, names.resolve_recipe),
         recipes={name: _recipe_choice(game, choice) for name, choice in recipes.items()},
         modules=_modules(game, request.modules),
         beacons=_beacons(game, request.beacons),

@@ -10,6 +10,7 @@ from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt, Other, Pipe, Pole, Prototype, Pump
 from layoutkit.game.quality import plain, qualified, quality_of
+from layoutkit.game.unlocks import locked_items
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity
@@ -33,6 +34,7 @@ class Catalogue:
     circuits: bool = True
     inventory: Mapping[str, int] | None = None
     belt_stack: int = 1
+    locked: frozenset[str] = frozenset()  # the items that are not researched
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "Catalogue":
@@ -48,17 +50,25 @@ class Catalogue:
             circuits=request.circuits,
             inventory=request.inventory,
             belt_stack=request.belt_stack or 1,
+            locked=locked_items(game, request.unlocked),
         )
 
     def stock(self, name: str) -> int:
         return (self.inventory or {}).get(name, 0)
 
+    def has(self, name: str) -> bool:
+        """Whether it is researched or in stock."""
+        return plain(name) not in self.locked or self.stock(name) > 0
+
     def cost(self, name: str) -> float:
-        return build_costs(self.game).get(plain(name), math.inf)
+        return math.inf if plain(name) in self.locked else build_costs(self.game).get(plain(name), math.inf)
 
     def plainest(self, kinds: Iterable[_Kind], noun: str) -> _Kind:
         """The cheapest kind in stock, or else the cheapest to make."""
-        best = min(kinds, key=lambda kind: (not self.stock(kind.name), self.cost(kind.name), kind.name), default=None)
+        costs = build_costs(self.game)  # of what is not researched, for the sake of the error
+        best = min(
+            kinds, key=lambda k: (not self.stock(k.name), self.cost(k.name), costs.get(k.name, 0), k.name), default=None
+        )
         if best is None:
             raise InfeasibleError(f"This factory needs a {noun}, and {self.game.name} has none. Choose another `game`.")
         return best
@@ -128,7 +138,8 @@ class Catalogue:
         asked = self.game.poles[self.pole]
         alike = (pole for pole in self.game.poles.values() if quality_of(pole.name) == quality_of(asked.name))
         slim = [pole for pole in alike if pole.width == pole.height == 1]
-        return asked if asked in slim else max(slim, key=lambda pole: (self.stock(pole.name) > 0, pole.wire_reach))
+        best = max(slim, key=lambda pole: (self.stock(pole.name) > 0, self.has(pole.name), pole.wire_reach))
+        return asked if asked in slim else best
 
     def piece(self, belt: Belt | None, tile: Tile, heading: Direction, item: str) -> Entity:
         return self.run(belt, tile, heading, (item,))[0]

@@ -60,7 +60,7 @@ class SiteEquipment:
     @cached_property
     def burner_inserter(self) -> Inserter | None:
         burners = (kind for kind in self.game.inserters.values() if kind.energy.source == "burner")
-        return next((kind for kind in burners if inserter_reach(kind) == 1), None)
+        return next((kind for kind in burners if inserter_reach(kind) == 1 and self.catalogue.has(kind.name)), None)
 
     @cached_property
     def chest(self) -> Chest:
@@ -69,7 +69,8 @@ class SiteEquipment:
         # Not simply the cheapest: that one is made of wood, which no drill yields.
         made = [chest for chest in plain if self.catalogue.cost(chest.name) < math.inf]
         return max(
-            stocked or made, key=lambda chest: chest.slots / (1 if stocked else self.catalogue.cost(chest.name) + 4)
+            stocked or made or plain,
+            key=lambda chest: chest.slots / (1 if stocked else self.catalogue.cost(chest.name) + 4),
         )
 
     @cached_property
@@ -113,11 +114,12 @@ class SiteEquipment:
         return next((resource for resource in found if [p.item for p in resource.products] == [item]), None)
 
     def drills_for(self, resource: Resource) -> list[Drill]:
-        return [
+        able = [
             drill
             for drill in self.game.drills.values()
             if resource.category in drill.categories and (not resource.fluid or drill.fluid_boxes)
         ]
+        return [drill for drill in able if self.catalogue.has(drill.name)] or able
 
     def drill_for(self, resource: Resource) -> Drill:
         able = self.drills_for(resource)

@@ -86,6 +86,8 @@ def _with_stocked_kinds(spec: FactorySpec, asked: Request) -> FactorySpec:
     poles = [pole for pole in game.poles.values() if stock(pole.name) and pole.supply_distance > pole.width]
     if belts:
         catalogue = replace(catalogue, belt=max(belts, key=lambda belt: (stock(belt.name), belt.speed)).name)
+    if not all(catalogue.has(tunnel.name) for tunnel in catalogue.tunnels[-1:]):
+        catalogue = replace(catalogue, max_tunnel=0)
     if poles and not asked.pole:
         catalogue = replace(catalogue, pole=max(poles, key=lambda p: stock(p.name) * p.supply_distance**2).name)
     spec = _built_from(spec, replace(catalogue, inserters=_stocked_inserters(spec, asked)))
@@ -205,11 +207,13 @@ def _subjects(equipment: SiteEquipment, ratios: Ratios, free_machines: bool) -> 
 
 
 def _machine_options(equipment: SiteEquipment, usual: RecipeStep, pinned: bool) -> Iterator[_Option]:
-    game, recipe = equipment.game, equipment.game.recipes[usual.recipe]
+    game, catalogue, recipe = equipment.game, equipment.catalogue, equipment.game.recipes[usual.recipe]
     others = [
         m
         for m in game.machines.values()
-        if equipment.catalogue.stock(m.name) and can_craft(game, m, recipe) and not pinned
+        if (catalogue.stock(m.name) or (usual.machine in catalogue.locked and catalogue.has(m.name)))
+        and can_craft(game, m, recipe)
+        and not pinned
     ]
     steps = [usual] + [
         one_machine(
