@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from layoutkit.blueprint.marker import marker_name
 from layoutkit.game.pack import Game
@@ -9,6 +10,7 @@ from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research, Tiling
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.mall import Mall
+from layoutkit.model.layout import Entity, Layout, Side
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import POWER, Request
 from layoutkit.model.site import Site
@@ -29,9 +31,16 @@ class Pin:
     tile: Tile
     heading: Direction
     leaves: bool
+    joins: Tile | None = None  # the standing belt or pipe that it meets: on its tile, or just outside
+    lane: Side | None = None  # of that belt, where the other carries something else
+    first: Literal["branch", "line"] | None = None  # which of them a tap serves first
 
     def __str__(self) -> str:
         return f"The pin for {self.item} on {list(self.tile)}"
+
+    @property
+    def is_on_base(self) -> bool:
+        return self.joins == self.tile
 
     @property
     def outside(self) -> Tile:
@@ -42,6 +51,15 @@ class Pin:
         """The sides by which the factory may meet it, the straight way first. An output belt may be a curve."""
         inwards = self.heading.opposite if self.leaves else self.heading
         return [inwards, inwards.turned(1), inwards.turned(-1)] if fluid or self.leaves else [inwards]
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    """What stands on a site."""
+
+    layout: Layout
+    drawn: int  # so many of its entities come from a blueprint, which holds their wires
+    mains: tuple[Entity, ...] = ()  # the poles to take power from
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +77,7 @@ class Frame:
     blocked: tuple[Rect, ...] = ()
     tileable: bool = False
     piles: bool = True  # whether belts may be stacked; those from mines and between parts are not
+    base: Base | None = None
 
     @property
     def limits(self) -> tuple[int | None, int | None]:
@@ -160,5 +179,7 @@ class FactorySpec:
             self,
             site=None,
             markers=False,
-            frame=replace(self.frame, premixed=False, together=False, pins=(), area=None, blocked=(), piles=False),
+            frame=replace(
+                self.frame, premixed=False, together=False, pins=(), area=None, blocked=(), piles=False, base=None
+            ),
         )

@@ -6,8 +6,10 @@ from typing import TypeVar
 
 from pydantic import ConfigDict, Field
 
+from layoutkit.model.base import BaseReport
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout, Side, merged
+from layoutkit.model.routing import Placed
 from layoutkit.model.site import Site
 from layoutkit.model.value import Value
 
@@ -22,6 +24,7 @@ class Port(Value):
     lane: Side | None = None  # only where the item has one lane to itself
     needs_taken: tuple[str, ...] = ()  # the other outputs that must keep flowing for an output to keep its rate
     pile: int = Field(default=1, ge=1, le=4)  # the items that an input's belt must bring on each place
+    joins: Tile | None = None  # the standing belt or pipe that feeds it, or that it feeds
 
 
 class Charge(Value):
@@ -84,6 +87,8 @@ class Factory(Value):
     heat_ports: tuple[HeatPort, ...] = ()
     stock: dict[str, int] = Field(default_factory=dict)  # of a mall: what the chest at each output holds when full
     pinned: bool = False  # whether the user placed its ports
+    removed: tuple[Placed, ...] = ()  # the standing belts that its splitters replace
+    base: BaseReport | None = None  # where it is built into one
 
     @property
     def on_map(self) -> bool:

@@ -54,7 +54,17 @@ def _entity(value: Any) -> Any:
 def entity_json(entity: Entity) -> dict[str, Any]:
     """An entity as problems and results spell it: a direction by name, and nothing that is left at its default."""
     written = {"name": entity.name, "x": entity.x, "y": entity.y, "direction": entity.direction.name.lower()}
-    settings = ("tunnel", "recipe", "mirror", "output_priority", "carries")
+    settings = (
+        "tunnel",
+        "recipe",
+        "mirror",
+        "output_priority",
+        "carries",
+        "input_priority",
+        "filters",
+        "blacklist",
+        "modules",
+    )
     return written | {key: value for key in settings if (value := getattr(entity, key))}
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from layoutkit.model.geometry import Rect, Tile
+from layoutkit.model.routing import Placed
 from layoutkit.model.value import Value
 
 
@@ -34,4 +35,6 @@ class Site(Value):
     resources: tuple[Patch, ...] = ()
     water: tuple[Region, ...] = ()
     blocked: tuple[Region, ...] = ()
+    blueprint: str | None = None  # what stands on the map
+    existing: tuple[Placed, ...] = ()  # more of it, as entities
     power: Annotated[Literal["steam", "external"], BeforeValidator(lambda word: str(word).strip().lower())] = "steam"

@@ -91,9 +91,11 @@ def _design(spec: FactorySpec, asked: Request, control: Control, executor: Execu
         return design_plant(spec, control)
     if spec.mall:
         return design_mall(spec, control, executor)
-    # The placer fills a frame itself. Mines, and a factory in parts, are joined to their pins by long lines.
+    # The placer fills a frame itself. Mines, a base and a factory in parts are joined to their pins by long lines.
     needs_links = (
-        bool(spec.site and spec.site.resources) or is_large(spec) if spec.frame.pins else spec.site is not None
+        bool(spec.frame.base or (spec.site and spec.site.resources)) or is_large(spec)
+        if spec.frame.pins
+        else spec.site is not None
     )
     if not needs_links and spec.catalogue.inventory is None:
         return design_any_size(spec, control, executor)
@@ -122,7 +124,7 @@ def _plan(spec: FactorySpec, request: Request, proven: Proven) -> Plan:
         height=height,
         bill=bill,
         to_craft={} if request.inventory is None else Counter(bill) - Counter(request.inventory),
-        request=request,
+        request=request.changed(site=proven.factory.site) if spec.frame.base else request,  # with its power settled
         ratios=proven.ratios,
         simulation=proven.simulation,
     )

@@ -1,31 +1,56 @@
 """From the ports that a user has placed to the pins and the frame of a spec."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from layoutkit.game.pack import Game
 from layoutkit.model.errors import InputError
 from layoutkit.model.geometry import Direction, Rect, Tile
+from layoutkit.model.layout import Entity, Layout
 from layoutkit.model.request import PortTile
-from layoutkit.spec import FactorySpec, Pin
+from layoutkit.spec import Base, FactorySpec, Pin
 
 
 def with_pins(spec: FactorySpec, port_tiles: Sequence[PortTile]) -> FactorySpec:
     """Raises InputError for a pin that no layout could serve. A site with nothing to mine is only their frame."""
-    if not port_tiles:
+    site, base = spec.site, _base(spec)
+    if not (port_tiles or base):
         return spec
-    pins = _pins(spec, port_tiles)
-    site = spec.site
+    at = {tile: entity for entity in base.layout.entities for tile in entity.tiles()} if base else {}
+    pins = tuple(replace(pin, joins=_met(spec.game, pin, at)) for pin in _pins(spec, port_tiles))
     blocked = (*site.blocked, *site.water) if site else ()
     for pin in pins:
         _require_ground(spec, pin, site.area if site else None, blocked)
     for a, b in combinations(pins, 2):
-        _require_apart(spec, a, b)
+        if a.tile == b.tile or not (a.is_on_base or b.is_on_base):
+            _require_apart(spec, a, b)
     if site and not site.resources:
         site = site.model_copy(update={"power": "external"})
-    frame = replace(spec.frame, pins=pins, area=site.area if site else None, blocked=blocked)
+    frame = replace(spec.frame, pins=pins, area=site.area if site else None, blocked=blocked, base=base)
     return replace(spec, frame=frame, site=site)
+
+
+def _base(spec: FactorySpec) -> Base | None:
+    if not (spec.site and (spec.site.blueprint or spec.site.existing)):
+        return None
+    from layoutkit.route.standing import read_standing  # its graph library is slow to import
+
+    standing = read_standing(spec.game, spec.site.blueprint, spec.site.existing)
+    return Base(Layout(tuple(standing.entities), tuple(standing.wires)), standing.drawn) if standing.entities else None
+
+
+def _met(game: Game, pin: Pin, at: Mapping[Tile, Entity]) -> Tile | None:
+    """What stands on the pin, or else the belt or pipe that it continues."""
+    if pin.tile in at:
+        return pin.tile
+    if (other := at.get(pin.outside)) is None:
+        return None
+    if game.items[pin.item].fluid:
+        return pin.outside if other.name in game.pipes else None
+    flows = other.direction != pin.heading.opposite if pin.leaves else other.direction == pin.heading
+    return pin.outside if other.name in game.belts and flows else None
 
 
 def _pins(spec: FactorySpec, port_tiles: Sequence[PortTile]) -> tuple[Pin, ...]:
@@ -50,14 +75,16 @@ def _require_ground(spec: FactorySpec, pin: Pin, area: Rect | None, blocked: Seq
     def is_free(tile: Tile) -> bool:
         return (area is None or _within(area, tile)) and not any(_within(rect, tile) for rect in blocked)
 
-    patches = spec.site.resources if spec.site else ()
+    patches = spec.site.resources if spec.site and not pin.joins else ()
     if any(spec.game.resources[patch.name].products[0].item == pin.item for patch in patches):
         raise InputError(f"{pin} is for something that the site mines. Drop the pin, or take that patch off the site.")
     if area and not _within(area, pin.tile):
         raise InputError(f"{pin} lies outside the site's area, {list(area)}. Move it, or widen the `area`.")
     if not is_free(pin.tile):
         raise InputError(f"{pin} lies on an obstacle. Move it, or take that tile out of `blocked` or `water`.")
-    if not any(is_free(way.ahead(pin.tile)) for way in pin.ways_in(fluid=spec.game.items[pin.item].fluid)):
+    if not pin.is_on_base and not any(
+        is_free(way.ahead(pin.tile)) for way in pin.ways_in(fluid=spec.game.items[pin.item].fluid)
+    ):
         what = "cannot be reached from the site" if pin.leaves else "flows into an obstacle, or off the site"
         raise InputError(f"{pin} {what}. Move it, or change its direction, which is that of the flow.")
 

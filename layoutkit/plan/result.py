@@ -9,6 +9,7 @@ from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
 from layoutkit.game.research import with_research
 from layoutkit.model.activity import Activity
+from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory, Port
 from layoutkit.model.files import read_model
 from layoutkit.model.layout import Layout
@@ -18,6 +19,7 @@ from layoutkit.model.request import Request
 from layoutkit.model.saving import replace_files
 from layoutkit.model.simulation import Simulation
 from layoutkit.plan.comparison import side_by_side
+from layoutkit.model.site import Site
 from layoutkit.plan.folder import BLUEPRINT, BOOK, PICTURE, PLAN, REPORT, require_free
 from layoutkit.plan.summary import plan_summary
 from layoutkit.plan.wording import rates
@@ -56,6 +58,15 @@ class Plan(Factory):
     def layout(self) -> Layout:
         """The blueprint's entities, with what each belt and pipe carries."""
         return self._examined[0]
+
+    @property
+    def site_after(self) -> Site:
+        """Its site once it is built, for the next plan."""
+        from layoutkit.site.base import grown_site  # its libraries are slow to import
+
+        if self.site is None:
+            raise InputError("This plan was made without a site. Give one, with an `area` at least.")
+        return grown_site(self._game, self.site, self.layout, self.inputs)
 
     @cached_property
     def _examined(self) -> tuple[Layout, Activity]:

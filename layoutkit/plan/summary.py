@@ -16,6 +16,7 @@ from layoutkit.model.simulation import Simulation, chest_table, duration
 from layoutkit.model.text import escaped
 from layoutkit.plan.wording import (
     HOW_TO_PASTE,
+    base_lines,
     charge_lines,
     counted,
     dependence_lines,
@@ -64,9 +65,12 @@ def plan_summary(
         "Needs": research_lines(
             capacity_level, factory.belt_stack or 1, factory.recipe_productivity, ratios.machines, mining
         ),
-        "Feed": [*port_lines(factory.inputs), *heat_lines(factory.heat_ports)],
+        "Remove": [f"{e.name} at ({e.x}, {e.y}), where a splitter goes" for e in factory.removed],
+        "Taps": port_lines(port for port in factory.inputs if port.joins),
+        "Feed": [*port_lines(port for port in factory.inputs if not port.joins), *heat_lines(factory.heat_ports)],
         "Start with": charge_lines(factory.starter),
-        "Take": port_lines(factory.outputs),
+        "Take": port_lines(port for port in factory.outputs if not port.joins),
+        "Joins": port_lines(port for port in factory.outputs if port.joins),
         "Outputs": dependence_lines(factory.outputs),
         "Tiling": tiling_lines(factory.tiling),
         "To craft": [counted(to_craft)] if to_craft else [],
@@ -75,6 +79,7 @@ def plan_summary(
             if simulation.load
             else f"{rates(delivered)}{fed}, after a warm-up of {duration(simulation.warmup_seconds)}"
         ],
+        "Base": base_lines(factory.base),
         "Warm-up": _warmup_lines(factory, game, targets, ratios, simulation),
         "Note": [*ratios.notes, *([HOW_TO_PASTE] if factory.on_map else [])],
     }

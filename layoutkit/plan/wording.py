@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
+from layoutkit.model.base import BaseReport
 from layoutkit.model.factory import Charge, Draft, HeatPort, Port, Tiling
 from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure, wattage
@@ -34,8 +35,8 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
         *([HOW_TO_PASTE] if spec.on_map else []),
         *spec.ratios.notes,
         "Tiles are map coordinates." if spec.on_map else _corner(draft.layout),
-        *(f"Feed {line}" for line in port_lines(draft.inputs)),
-        *(f"Take {line}" for line in port_lines(() if spec.mall else draft.outputs)),
+        *(f"Feed {line}" for line in port_lines(port for port in draft.inputs if not port.joins)),
+        *(f"Take {line}" for line in port_lines(port for port in draft.outputs if not port.joins and not spec.mall)),
     ]
     return replace(
         draft.layout,
@@ -87,6 +88,28 @@ def port_lines(ports: Iterable[Port]) -> list[str]:
 
 def heat_lines(ports: Iterable[HeatPort]) -> list[str]:
     return [f"heat {wattage(p.watts or 0)} at ({p.x}, {p.y}), at {p.degrees:g} degrees or more" for p in ports]
+
+
+def port_places(ports: Iterable[Port]) -> list[str]:
+    tiles: dict[str, dict[str, None]] = {}
+    for port in ports:
+        tiles.setdefault(port.item, {})[f"({port.x}, {port.y})"] = None
+    return [f"{item} at {_some(list(places))}" for item, places in tiles.items()]
+
+
+def base_lines(base: BaseReport | None) -> list[str]:
+    if base is None:
+        return []
+    changes = [
+        f"{item} {figure(base.before.get(item, 0))}/min before and {figure(base.after.get(item, 0))}/min after"
+        for item in base.before | base.after
+    ]
+    power = [f"Power comes by the pole at {base.wires[0][1]}."] if base.wires else []
+    return [
+        *(["Simulated with it, its own outputs get " + ", ".join(changes) + "."] if changes else []),
+        *power,
+        *base.notes,
+    ]
 
 
 def dependence_lines(outputs: Iterable[Port]) -> list[str]:

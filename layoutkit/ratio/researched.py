@@ -2,6 +2,7 @@
 
 from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import plain
 from layoutkit.game.unlocks import unavailable
 from layoutkit.model.request import Request
 
@@ -14,9 +15,11 @@ def within_research(game: Game, request: Request) -> Request:
     costs, best = build_costs(game), game.belts[request.belt]
     belts = [b for b in game.belts.values() if b.type == best.type and b.speed <= best.speed and b.name not in lacking]
     belt = max(belts, key=lambda belt: (belt.underground not in lacking, belt.speed), default=best)
-    inserters = [name for name in request.inserters if name not in lacking]
-    others = [i.name for i in game.inserters.values() if i.energy.source == "electric" and i.name not in lacking]
-    poles = [p for p in game.poles.values() if p.name not in lacking and p.supply_distance > p.width]
+    inserters = [name for name in request.inserters if plain(name) not in lacking]
+    at_hand = {name for name in (*game.inserters, *game.poles) if name == plain(name) and name not in lacking}
+    at_hand |= {request.pole} if plain(request.pole) not in lacking else set()
+    others = [i.name for i in game.inserters.values() if i.energy.source == "electric" and i.name in at_hand]
+    poles = [p for p in game.poles.values() if p.name in at_hand and p.supply_distance > p.width]
     pole = min(poles, key=lambda pole: (pole.name != request.pole, pole.width, -pole.wire_reach), default=None)
     valve_parts = (
         [name for name, kind in table.items() if kind.type == part]

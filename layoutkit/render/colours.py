@@ -17,6 +17,7 @@ FAINT = "#8d96a5"
 EMPTY = "#5b6370"  # a belt or pipe whose load is not known
 STEEL = "#79828f"
 WATER = "#17395c"
+STANDING = "#454b55"
 BLOCKED = "#3d342d"
 FAULT = "#ff3b47"
 HEAT = "#ff4f35"

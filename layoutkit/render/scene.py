@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from layoutkit.blueprint.read import read_blueprint
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt, Drill, Inserter, Machine, Pipe, Pole, Prototype, Pump
 from layoutkit.model.factory import Port
@@ -92,12 +93,15 @@ def build_scene(
     stamps += fault_stamps(faults)
     if site and site.blocked:
         painter.symbols["blocked ground"] = Sprite((box(-0.5, -0.5, 0.5, 0.5, colours.BLOCKED),))
+    standing = _standing(site, game) if site else []
+    if standing:
+        painter.symbols["stands already"] = Sprite((box(-0.5, -0.5, 0.5, 0.5, colours.STANDING),))
     size = f"{right - left + 1} x {bottom - top + 1} tiles, {len(layout.entities):,} entities"
     return Scene(
         label=layout.label,
         size=size,
         view=view,
-        ground=tuple(_ground(site, view)) if site else (),
+        ground=tuple(_ground(site, standing, view)) if site else (),
         stamps=tuple(sorted(stamps, key=lambda stamp: stamp.layer)),
         wires=tuple(
             Polyline((layout.entities[w.a].centre, layout.entities[w.b].centre), colours.WIRES[w.colour], 0.04)
@@ -245,12 +249,21 @@ def fault_stamps(faults: Sequence[Finding]) -> list[Stamp]:
     return stamps[::-1]  # where two share a tile, the first shows
 
 
-def _ground(site: Site, view: Rect) -> Iterator[Polygon]:
+def _standing(site: Site, game: Game) -> list[Rect]:
+    rects = [entity.bounds for entity in read_blueprint(site.blueprint, game).entities] if site.blueprint else []
+    for entity in site.existing:
+        kind = game.entities.get(entity.name, entity)
+        width, height = (kind.height, kind.width) if entity.direction % 2 else (kind.width, kind.height)
+        rects.append((entity.x, entity.y, entity.x + width - 1, entity.y + height - 1))
+    return rects
+
+
+def _ground(site: Site, standing: Sequence[Rect], view: Rect) -> Iterator[Polygon]:
     areas = [(rect, colours.WATER) for rect in site.water]
     for patch in site.resources:
         colour = colours.mix(item_colour(patch.name), colours.GROUND, 0.68)
         areas += [(rect, colour) for rect in (*patch.rects, *((x, y, x, y) for x, y in patch.tiles))]
-    areas += [(rect, colours.BLOCKED) for rect in site.blocked]
+    areas += [(rect, colours.BLOCKED) for rect in site.blocked] + [(rect, colours.STANDING) for rect in standing]
     for rect, colour in areas:
         left, top = max(rect[0], view[0]), max(rect[1], view[1])
         right, bottom = min(rect[2], view[2]), min(rect[3], view[3])

@@ -8,7 +8,7 @@ from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity, Side
 from layoutkit.model.routing import TAP_REACH, End, Join, RoutingProblem
 from layoutkit.route.standing import Standing
-from layoutkit.route.taps import tap_sites
+from layoutkit.route.taps import splitter_places
 from layoutkit.route.task import BeltJunction, Goal, Start
 from layoutkit.route.terrain import Terrain, WholeCosts
 from layoutkit.rules.geometry import FluidOpening
@@ -51,20 +51,12 @@ class Ends:
 
     def _taps(self, end: End) -> tuple[Start, ...]:
         belt, place, starts = self._belt(end), self._terrain.place, []
-        for tile in filter(self._terrain.holds, tap_sites(self._standing, end.tile, self._joiners)):
-            heading = self._standing.belts[tile].direction
-            if any(self._continues(source, tile) for net in self._problem.nets for source in net.sources):
-                continue
-            shift = abs(tile[0] - end.x) + abs(tile[1] - end.y)
-            for half in (heading.turned(side).ahead(tile) for side in (-1, 1)):
-                needed = (half, heading.ahead(half))
-                if all(self._is_open(each) and each not in self._standing.feeders for each in needed):
-                    tap = BeltJunction(
-                        place(tile), place(half), self._costs.splitter + shift * self._costs.tap_shift, True
-                    )
-                    starts += (
-                        [] if self._terrain.solid[tap.place] else [Start(place(needed[1]), heading, True, tap=tap)]
-                    )
+        for tile, half in splitter_places(self._standing, end.tile, self._joiners, self._is_open):
+            heading, shift = self._standing.belts[tile].direction, abs(tile[0] - end.x) + abs(tile[1] - end.y)
+            continued = any(self._continues(source, tile) for net in self._problem.nets for source in net.sources)
+            if self._terrain.holds(tile) and not (continued or self._terrain.solid[place(tile)]):
+                tap = BeltJunction(place(tile), place(half), self._costs.splitter + shift * self._costs.tap_shift, True)
+                starts.append(Start(place(heading.ahead(half)), heading, True, tap=tap))
         if not starts:
             raise InputError(
                 f"taps {named(belt)}, which has no room for a splitter within {TAP_REACH} tiles. "

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from layoutkit.blueprint.read import read_blueprint
-from layoutkit.game import quality as qualities
 from layoutkit.game.load import load_game
 from layoutkit.game.names import match_name
 from layoutkit.game.pack import Game
@@ -15,12 +13,11 @@ from layoutkit.game.prototypes import Belt, Pipe, Prototype
 from layoutkit.grid.board import NO_BELT
 from layoutkit.grid.limits import MARGIN, MAX_TILES, padded_tiles, search_fits
 from layoutkit.model.errors import InfeasibleError, InputError
-from layoutkit.model.files import shortened, suggestion
+from layoutkit.model.files import shortened
 from layoutkit.model.geometry import bounding
-from layoutkit.model.layout import Layout
 from layoutkit.model.routing import HEAT, End, Net, RoutingProblem
 from layoutkit.route.ends import LANE_TURNS, Ends
-from layoutkit.route.standing import Standing
+from layoutkit.route.standing import Standing, read_standing
 from layoutkit.route.task import Demand, Goal, Task
 from layoutkit.route.terrain import NO_PIECE, Terrain, WholeCosts, bar_tunnels, survey
 from layoutkit.route.tiers import allowed_tiers, tier_for
@@ -62,7 +59,8 @@ class Prepared:
 def prepare(problem: RoutingProblem) -> Prepared:
     """Raises InputError for a wrong end, and InfeasibleError for ends that rule each other out."""
     _require_room(problem)
-    standing, costs, names = _standing(problem), WholeCosts.of(problem.costs), problem.net_names
+    standing = read_standing(load_game(problem.game), problem.blueprint, (*problem.existing, *problem.planned))
+    costs, names = WholeCosts.of(problem.costs), problem.net_names
     numbers = tuple(number for number, net in enumerate(problem.nets) if not net.is_power)
     nets = [problem.nets[number] for number in numbers]
     tiers = [allowed_tiers(problem, net, standing) for net in nets]
@@ -87,22 +85,6 @@ def _require_room(problem: RoutingProblem) -> None:
             f"A map of {width}x{height} is too long and thin: with a margin of {MARGIN} tiles round it, it is past the "
             f"limit of {MAX_TILES:,}. Route it in parts."
         )
-
-
-def _standing(problem: RoutingProblem) -> Standing:
-    game = load_game(problem.game)
-    drawn = read_blueprint(problem.blueprint, game) if problem.blueprint else Layout(())
-    entities = list(drawn.entities)
-    for entity in (*problem.existing, *problem.planned):
-        quality = qualities.quality_of(entity.name, entity.quality)
-        name = match_name(qualities.plain(entity.name), game.entities)
-        if name is None:
-            hint = suggestion(entity.name, game.entities) or 'Put its tiles under "avoid".'
-            raise InputError(f"Unknown entity '{shortened(entity.name)}' on [{entity.x}, {entity.y}]. {hint}")
-        if game.entities[name].type == "underground-belt" and entity.tunnel is None:
-            raise InputError(f'The {name} on [{entity.x}, {entity.y}] needs "tunnel": "input" or "output".')
-        entities.append(entity if name == entity.name else replace(entity, name=name, quality=quality))
-    return Standing(entities, game, drawn.wires, len(drawn.entities))
 
 
 def _materials(problem: RoutingProblem, net: Net, tier: Belt, game: Game) -> Materials:

@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from layoutkit.blueprint.read import read_blueprint
+from layoutkit.game import quality as qualities
+from layoutkit.game.names import match_name
 from layoutkit.game.pack import Game
+from layoutkit.model.errors import InputError
+from layoutkit.model.files import shortened, suggestion
 from layoutkit.model.geometry import Direction, Rect, Tile, bounding
-from layoutkit.model.layout import Entity, Wire
+from layoutkit.model.layout import Entity, Layout, Wire
 from layoutkit.rules.fluid_boxes import fluids_by_box
 from layoutkit.rules.geometry import FluidOpening, drop_tile, fluid_openings, footprint, heat_openings, pickup_tile
 
@@ -130,6 +135,27 @@ class Standing:
                 partner = self.at.get(self.underground(entity)[-1])
                 if partner and partner.name == entity.name and partner.direction == entity.direction.opposite:
                     yield (entity, 0), (partner, 0)
+
+
+def read_standing(game: Game, blueprint: str | None, listed: Sequence[Entity]) -> Standing:
+    """One that is listed and in the blueprint too only says what it carries. Raises InputError."""
+    drawn = read_blueprint(blueprint, game) if blueprint else Layout(())
+    entities = list(drawn.entities)
+    places = {(entity.name, entity.x, entity.y): place for place, entity in enumerate(entities)}
+    for entity in listed:
+        name = match_name(qualities.plain(entity.name), game.entities)
+        if name is None:
+            hint = suggestion(entity.name, game.entities) or 'Put its tiles under "avoid", or on a site "blocked".'
+            raise InputError(f"Unknown entity '{shortened(entity.name)}' on [{entity.x}, {entity.y}]. {hint}")
+        carries = tuple(item if item in game.items else match_name(item, game.items) or item for item in entity.carries)
+        if (place := places.get((name, entity.x, entity.y))) is not None:
+            entities[place] = replace(entities[place], carries=carries)
+        elif game.entities[name].type == "underground-belt" and entity.tunnel is None:
+            raise InputError(f'The {name} on [{entity.x}, {entity.y}] needs "tunnel": "input" or "output".')
+        else:
+            quality = qualities.quality_of(entity.name, entity.quality)
+            entities.append(replace(entity, name=name, quality=quality, carries=carries))
+    return Standing(entities, game, drawn.wires, len(drawn.entities))
 
 
 def _sized(entity: Entity, game: Game) -> Entity:

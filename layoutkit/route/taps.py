@@ -1,13 +1,24 @@
 """Where a splitter can go into a standing belt."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from layoutkit.model.geometry import Tile
 from layoutkit.model.routing import TAP_REACH
 from layoutkit.route.standing import Standing
 
 
-def tap_sites(standing: Standing, named: Tile, joined: Container[Tile]) -> list[Tile]:
+def splitter_places(
+    standing: Standing, named: Tile, joined: Container[Tile], is_open: Callable[[Tile], bool]
+) -> Iterator[tuple[Tile, Tile]]:
+    """The piece that a splitter replaces and its other half, where a branch can leave that half."""
+    for tile in _tap_sites(standing, named, joined):
+        heading = standing.belts[tile].direction
+        for half in (heading.turned(side).ahead(tile) for side in (-1, 1)):
+            if all(is_open(each) and each not in standing.feeders for each in (half, heading.ahead(half))):
+                yield tile, half
+
+
+def _tap_sites(standing: Standing, named: Tile, joined: Container[Tile]) -> list[Tile]:
     """The straight pieces near a tile that carry what it does, and that nothing else needs. Nets end on `joined`."""
     wired = {tile for wire in standing.wires for end in (wire.a, wire.b) for tile in standing.entities[end].tiles()}
     return [

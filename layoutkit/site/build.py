@@ -24,8 +24,11 @@ _ARRANGING_COST = 0.5  # of arranging and proving again, out of the retry budget
 _MARGINS = (2, 4, 1, 0)  # tiles round each building; the next is tried where something does not fit
 
 
-def build_on_site(spec: FactorySpec, design: Designer, control: Control, prove: Callable[[Draft], Proof]) -> Proof:
-    """The proof of the first whole factory that passes. `prove` raises NoSolutionError for one that does not.
+def build_on_site(
+    spec: FactorySpec, design: Designer, control: Control, prove: Callable[[Draft], Proof], final: type[NoSolutionError]
+) -> Proof:
+    """The proof of the first whole factory that passes. `prove` raises NoSolutionError for one that does not, and
+    of the `final` kind where no other would.
 
     Once the core is there, one arrangement is finished even if `control` has stopped, since a core alone is no result.
     """
@@ -33,7 +36,7 @@ def build_on_site(spec: FactorySpec, design: Designer, control: Control, prove: 
     for draft in _drafts(spec, design, control):
         try:
             return prove(draft)
-        except TimedOutError:
+        except (TimedOutError, final):
             raise
         except NoSolutionError as error:
             setback = str(error)

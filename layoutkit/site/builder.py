@@ -9,10 +9,10 @@ from layoutkit.game.prototypes import Resource
 from layoutkit.model.factory import Charge, Draft, Port
 from layoutkit.model.geometry import Rect, Tile
 from layoutkit.model.layout import Entity, Layout, merged
-from layoutkit.model.masks import Field
+from layoutkit.model.masks import Field, window
 from layoutkit.rules.geometry import part
 from layoutkit.rules.pipelines import Pipeline
-from layoutkit.rules.poles import NoPoleError, connect, cover
+from layoutkit.rules.poles import NoPoleError, connect, cover, joining_poles, wired
 from layoutkit.site.depots import depot
 from layoutkit.site.equipment import LANE_LOAD, SiteEquipment
 from layoutkit.site.ground import NoRoomError, crossable
@@ -22,7 +22,7 @@ from layoutkit.site.requirements import SiteRequirements
 from layoutkit.site.siting import site_building
 from layoutkit.site.starter import starter_fuel, with_safe_fuel_inserters
 from layoutkit.site.survey import Survey
-from layoutkit.site.transport import BeltLine, Need, StraightBelt, nearest_first, port_ends
+from layoutkit.site.transport import BaseEnd, BeltLine, Need, StraightBelt, nearest_first, port_ends, with_priority
 from layoutkit.site.wells import tap_shore, tap_wells
 from layoutkit.spec import Pin
 
@@ -48,6 +48,7 @@ class SiteBuilder:
         self._outputs: list[Port] = []
         self._starter: list[Charge] = []
         self._pins = list(equipment.spec.frame.pins)  # those that no port has taken yet
+        self._on_base: list[tuple[Pin, BaseEnd, Sequence[Port]]] = []  # the router decides where these ports stand
 
     def build(self, power_plants: Sequence[Draft]) -> Draft:
         """The factory in map coordinates. Raises NoRoomError."""
@@ -58,7 +59,9 @@ class SiteBuilder:
         self._entities = with_safe_fuel_inserters(equipment, self._entities, self._lines)
         self._entities += self._poles_for(self._entities)
         standing = [*(entity for core in self._cores for entity in core.entities), *self._entities]
-        links = lay_links(ground, equipment, standing, self._lines, self._pipelines)
+        links, pieces = lay_links(ground, equipment, standing, self._lines, self._pipelines)
+        for pin, end, ports in self._on_base:
+            links[links.index(pieces[end])] = self._meet_base(pin, pieces[end], ports)
         self._entities += [*links, *self._poles_for(links)]
         layout = self._connected(merged([*self._cores, Layout(tuple(self._entities))]))
         starter = (*self._starter, *starter_fuel(equipment, layout.entities, self._mines, self._lines))
@@ -67,6 +70,9 @@ class SiteBuilder:
     def _clear_for(self, pin: Pin) -> None:
         fluid, ground = self._game.items[pin.item].fluid, self._ground
         tile, outside = (ground.in_arrays(each) for each in (pin.tile, pin.outside))
+        if pin.is_on_base:
+            ground.reserved[window((*tile, *tile), _PIN_APPROACH - 1)] = True
+            return
         ground.barred[outside] = True
         ground.reserve(tile, pin.ways_in(fluid=fluid)[0], _PIN_APPROACH)
 
@@ -79,16 +85,34 @@ class SiteBuilder:
     def _join_to_pin(self, building: Draft, ports: Sequence[Port], pin: Pin) -> None:
         """The ports, which share a tile of the building, move to the pin."""
         tile, end = self._ground.in_arrays(pin.tile), port_ends(building, self._game)[ports[0]]
-        moved = [port.model_copy(update={"x": tile[0], "y": tile[1]}) for port in ports]
-        (self._outputs if pin.leaves else self._inputs).extend(moved)
+        rate = sum(port.per_minute or 0 for port in ports)
+        belt = self._equipment.belt_for(rate, 1)
+        if pin.is_on_base:
+            met = BaseEnd(tile, pin.heading, rate, pin.lane)
+            self._on_base.append((pin, met, ports))
+            self._add_line(BeltLine(pin.item, belt, (), *((end, met) if pin.leaves else (met, end))))
+            return
+        self._add_ports(pin, ports, tile, pin.joins)
         if self._game.items[pin.item].fluid:
             source, sink = (end.tile, tile) if pin.leaves else (tile, end.tile)
             self._pipelines.append(Pipeline(pin.item, (source,), (sink,), {end.tile: building.layout.bounds}))
             return
-        belt = self._equipment.belt_for(sum(port.per_minute or 0 for port in ports), 1)
         own = StraightBelt(tile, tile, pin.heading)
         self._add_line(BeltLine(pin.item, belt, (own,), *((end, None) if pin.leaves else (None, end))))
         self._ground.take(self._entities[-1:])
+
+    def _meet_base(self, pin: Pin, piece: Entity, ports: Sequence[Port]) -> Entity:
+        """A tap's port is the half of its splitter that takes the standing belt's place."""
+        if pin.leaves:
+            self._add_ports(pin, ports, (piece.x, piece.y), pin.joins)
+            return piece
+        replaced = next(tile for tile in piece.tiles() if tile in self._ground.standing.at)
+        self._add_ports(pin, ports, replaced, self._ground.on_map(replaced))
+        return with_priority(piece, replaced, pin.first)
+
+    def _add_ports(self, pin: Pin, ports: Sequence[Port], tile: Tile, joins: Tile | None) -> None:
+        moved = (port.model_copy(update={"x": tile[0], "y": tile[1], "joins": joins}) for port in ports)
+        (self._outputs if pin.leaves else self._inputs).extend(moved)
 
     def _poles_for(self, entities: Sequence[Entity]) -> list[Entity]:
         ground, kind = self._ground, self._equipment.catalogue.slim_pole
@@ -104,7 +128,13 @@ class SiteBuilder:
         ground, kind = self._ground, self._equipment.catalogue.slim_pole
         passable = crossable(ground.barred, math.floor(kind.wire_reach) - 1)
         try:
-            return connect(self._game, kind, layout, ~(ground.barred | ground.taken), passable)
+            layout = connect(self._game, kind, layout, ~(ground.barred | ground.taken), passable)
+            ground.take(poles := [entity for entity in layout.entities if entity.name in self._game.poles])
+            if not (poles and self._survey.mains):
+                return layout
+            free = ~(ground.barred | ground.taken | ground.reserved)
+            line = joining_poles(self._game, kind, [poles, self._survey.mains], free, passable)
+            return wired(self._game, replace(layout, entities=(*layout.entities, *line)))
         except NoPoleError as error:
             raise NoRoomError(
                 f"No line of poles gets from {ground.on_map((error.entity.x, error.entity.y))} to the rest of the "
@@ -138,6 +168,9 @@ class SiteBuilder:
             distances = {item: self._survey.distance_from(item) for item in items}
             for pin in self._pins:
                 distances[pin.item] = self._survey.distance_to(pin.item, [self._ground.in_arrays(pin.tile)])
+            if self._survey.mains and not distances:
+                to_mains = self._survey.distance_to(draft.inputs[0].item, ((e.x, e.y) for e in self._survey.mains))
+                distances = {draft.inputs[0].item: to_mains}
         return site_building(self._ground, self._game, draft, name, distances, self._required.mined, self._margin)
 
     def _store_outputs(self, core: Draft) -> None:
@@ -149,7 +182,8 @@ class SiteBuilder:
             if pin := self._pin_for(flows[0], leaves=True):
                 self._join_to_pin(core, flows, pin)
                 continue
-            if not self._survey.site.resources and self._equipment.spec.frame.pins:
+            frame = self._equipment.spec.frame
+            if frame.pins and not (self._survey.site.resources or frame.base):
                 self._outputs += flows  # a site that is only a frame has no stores
                 continue
             distances = {item: self._survey.distance_to(item, [outlet.tile])}

@@ -4,7 +4,7 @@ Arrays are indexed `[x, y]`. Everything in this package works in the arrays' coo
 moved by `origin`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Set
 from copy import copy
 
 import numpy as np
@@ -12,9 +12,11 @@ import numpy as np
 from layoutkit.game.pack import Game
 from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.geometry import Direction, Rect, Tile
-from layoutkit.model.layout import Entity
+from layoutkit.model.layout import Entity, Layout
 from layoutkit.model.masks import Mask, corners_within, count_in, tiles_of, window
 from layoutkit.model.site import Site
+from layoutkit.route.standing import Standing
+from layoutkit.site.base import touched_tiles, tunnelled_tiles
 
 BORDER = 12  # barred tiles round the area, so that a look at a neighbour needs no bounds check
 MAX_TILES = 2048 * 2048
@@ -30,8 +32,9 @@ class Ground:
     poles; `kept` tiles to poles, belts and pipes; and `reserved` ones to belts and pipes.
     """
 
-    def __init__(self, site: Site, game: Game, pins: Iterable[Tile] = ()) -> None:
-        left, top, right, bottom = area = _useful_area(site, pins)
+    def __init__(self, site: Site, game: Game, pins: Collection[Tile] = (), base: Layout | None = None) -> None:
+        base = base or Layout(())
+        left, top, right, bottom = area = _useful_area(site, [*pins, *((e.x, e.y) for e in base.entities)])
         self.origin = left - BORDER, top - BORDER
         self.shape = right - left + 1 + 2 * BORDER, bottom - top + 1 + 2 * BORDER
         self.water = self._mask(site.water)
@@ -46,12 +49,30 @@ class Ground:
             self.deposits[patch.name] = self.deposits.get(patch.name, mask) | mask
             if game.items[game.resources[patch.name].products[0].item].fluid:
                 self.yields |= dict.fromkeys(tiles_of(mask), patch.well_yield)
+        near = (e for e in base.shifted(-self.origin[0], -self.origin[1]).entities if any(map(self.holds, e.tiles())))
+        self.standing = Standing(list(near), game)
+        self._keep_off(self.standing, {self.in_arrays(pin) for pin in pins})
+
+    def _keep_off(self, standing: Standing, pins: Set[Tile]) -> None:
+        """Buildings keep a tile away from what stands. The router knows how near a line may come."""
+        self.take(standing.entities, 1)
+        unknown = [tile for tile, entity in standing.at.items() if entity.name not in standing.game.entities]
+        for tile in filter(self.holds, (*unknown, *(touched_tiles(standing) - pins))):
+            self.barred[tile] = self.kept[window((*tile, *tile), 1)] = True
+        for tile in filter(self.holds, tunnelled_tiles(standing)):
+            self.kept[tile] = True
+
+    def holds(self, tile: Tile) -> bool:
+        return 0 <= tile[0] < self.shape[0] and 0 <= tile[1] < self.shape[1]
+
+    def is_buildable(self, tile: Tile) -> bool:
+        return self.holds(tile) and not self.barred[tile]
 
     def cleared(self) -> "Ground":
-        """The same map with nothing on it."""
+        """The same map, to build on afresh."""
         other = copy(self)
-        other.taken, other.indoors, other.kept, other.reserved = (self._mask([]) for _ in range(4))
-        other.barred = self.barred.copy()
+        other.indoors, other.reserved = self._mask([]), self._mask([])
+        other.barred, other.taken, other.kept = self.barred.copy(), self.taken.copy(), self.kept.copy()
         return other
 
     @property

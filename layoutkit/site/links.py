@@ -12,14 +12,21 @@ from layoutkit.model.masks import mask_of, window
 from layoutkit.route.nets import route_nets
 from layoutkit.route.result import RoutingResult
 from layoutkit.rules.pipelines import Pipeline, Pipes, pumps_for, without
+from layoutkit.site.base import tunnelled_tiles
 from layoutkit.site.equipment import SiteEquipment
 from layoutkit.site.ground import BORDER, Ground, NoRoomError
 from layoutkit.site.pipework import buried, straightened, under_tunnels
-from layoutkit.site.transport import BeltLine, LinkEnd
+from layoutkit.site.transport import BaseEnd, BeltLine, LinkEnd
+
+_TAP_SHIFT = 30  # a tap was tried where it is, so it moves only if it must
 
 
 class NoWayError(NoRoomError):
     """Everything had room, but the lines between could not be laid."""
+
+    def __init__(self, message: str, items: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.items = items
 
 
 def lay_links(
@@ -28,13 +35,16 @@ def lay_links(
     standing: Sequence[Entity],
     lines: Sequence[BeltLine],
     pipelines: Sequence[Pipeline],
-) -> list[Entity]:
-    """Belts for the gaps in each line and pipes for each pipeline."""
-    belt_nets = [_belt_net(line, start, stop) for line in lines for start, stop in line.gaps()]
+) -> tuple[list[Entity], dict[LinkEnd, Entity]]:
+    """Belts for the gaps in each line and pipes for each pipeline, and the piece at each end that meets the base."""
+    gaps = [(line, start, stop) for line in lines for start, stop in line.gaps()]
+    belt_nets = [_belt_net(*gap) for gap in gaps]
     nets = (*belt_nets, *map(_pipe_net, pipelines))
     if not nets:
-        return []
-    left, top, _, _ = bounds = _routing_window(ground, standing)
+        return [], {}
+    met = [Entity("end", *end.tile) for _, *ends in gaps for end in ends]
+    left, top, _, _ = bounds = _routing_window(ground, [*standing, *met])
+    standing = [*standing, *(e for e in ground.standing.entities if e.name in equipment.game.entities)]
     rows = np.where((~ground.free & ~ground.taken)[window(bounds)], routing.WALL, routing.FREE).T.tolist()
     problem = routing.RoutingProblem.model_validate(
         {
@@ -45,6 +55,7 @@ def lay_links(
             "belt": equipment.catalogue.belts[0].name,
             "existing": tuple(standing),
             "max_tunnel": equipment.catalogue.max_tunnel,
+            "costs": {"tap_shift": _TAP_SHIFT},
             "method": "astar",
             "time_limit": None,
             "seed": equipment.spec.search.seed,
@@ -56,7 +67,13 @@ def lay_links(
     routed = [{(pipe.x, pipe.y): pipe for pipe in route.entities} for route in result.routes[len(belt_nets) :]]
     pipes = _finished(ground, equipment, standing, pipelines, routed)
     ground.take(pipes)
-    return belts + pipes
+    pieces: dict[LinkEnd, Entity] = {}
+    for (_, start, stop), route in zip(gaps, result.routes, strict=False):
+        if isinstance(start, BaseEnd):
+            pieces[start] = next(e for e in route.entities if not ground.standing.at.keys().isdisjoint(e.tiles()))
+        if isinstance(stop, BaseEnd):
+            pieces[stop] = route.entities[-1]
+    return belts + pipes, pieces
 
 
 def _finished(
@@ -85,7 +102,8 @@ def _finished(
                 equipment.catalogue,
                 pipes,
                 ends,
-                {tile for each in routed for tile in under_tunnels(equipment.catalogue, each)},
+                {tile for each in routed for tile in under_tunnels(equipment.catalogue, each)}
+                | tunnelled_tiles(ground.standing),
             )
         finished += [*pipes.values(), *pumps]
     return finished
@@ -97,7 +115,9 @@ def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
         try:
             result = route_nets(problem, pumps=False)
         except InputError as error:
-            raise NoRoomError(f"The site is too cramped for the end of a line. Widen the `area`. ({error})") from error
+            raise NoRoomError(
+                f"A line cannot end where it should. Widen the `area`, or move its pin. ({error})"
+            ) from error
         if result.solved:
             return result
         stuck = [net for net, name in zip(problem.nets, problem.net_names, strict=True) if name in result.clashing]
@@ -106,7 +126,8 @@ def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
             items = " and ".join(dict.fromkeys(net.item for net in stuck)) or "its lines"
             raise NoWayError(
                 f"No way was found across the site for {items}. "
-                "Widen the `area`, clear a way through the water or blocked ground, or allow longer tunnels."
+                "Widen the `area`, clear a way through the water or blocked ground, or allow longer tunnels.",
+                [net.item for net in stuck],
             )
         nets = tuple(net.model_copy(update={"belt": best_belt}) if net in slow else net for net in problem.nets)
         problem = problem.model_copy(update={"nets": nets})
@@ -114,10 +135,14 @@ def _solved(problem: routing.RoutingProblem, best_belt: str) -> RoutingResult:
 
 def _belt_net(line: BeltLine, start: LinkEnd, stop: LinkEnd) -> routing.Net:
     (from_x, from_y), (to_x, to_y) = start.heading.ahead(start.tile, -1), stop.heading.ahead(stop.tile)
-    ends = {
+    ends: dict[str, object] = {
         "from": routing.End(x=from_x, y=from_y, port="belt"),
         "to": routing.End(x=to_x, y=to_y, port="belt", join="extend"),
     }
+    if isinstance(start, BaseEnd):
+        ends["from"] = {"tap": start.tile}
+    if isinstance(stop, BaseEnd):
+        ends |= {"to": {"belt": stop.tile}, "lane": stop.lane, "rate": stop.per_minute or None}
     return routing.Net.model_validate({"item": line.item, "belt": line.belt.name, **ends})
 
 

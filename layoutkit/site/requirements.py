@@ -71,7 +71,8 @@ def site_requirements(survey: Survey, equipment: SiteEquipment, design: Designer
 
 def _core_spec(equipment: SiteEquipment, targets: Mapping[str, float]) -> FactorySpec:
     core = equipment.spec.producing(replace(equipment.spec.production, targets=targets)).as_part()
-    mined = frozenset(item for item in core.ratios.inputs if equipment.resource_for(item))
+    pinned = {pin.item for pin in equipment.spec.frame.pins}
+    mined = frozenset(item for item in core.ratios.inputs if equipment.resource_for(item) and item not in pinned)
     return replace(core, frame=replace(core.frame, own_belts=mined))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.geometry import Tile
+from layoutkit.model.layout import Layout
 from layoutkit.model.masks import FAR, Field, Mask, corners_within, mask_of, steps_from, tiles_of
 from layoutkit.model.site import Site
 from layoutkit.site.equipment import SiteEquipment
@@ -20,7 +21,11 @@ _LONGEST_SHAPE = 4  # a core is no use if it is many times as long as it is wide
 class Survey:
     def __init__(self, equipment: SiteEquipment, site: Site) -> None:
         self.site, self._equipment = site, equipment
-        self.ground = Ground(site, equipment.game, (pin.tile for pin in equipment.spec.frame.pins))
+        pins, base = equipment.spec.frame.pins, equipment.spec.frame.base
+        self.ground = Ground(site, equipment.game, [pin.tile for pin in pins], base.layout if base else None)
+        x, y = self.ground.origin
+        poles = Layout(base.mains if base else ()).shifted(-x, -y).entities
+        self.mains = [pole for pole in poles if self.ground.holds((pole.x, pole.y))]
         pipe_gap = equipment.catalogue.pipe_tunnel.max_distance - 1
         self._passable = {
             False: crossable(self.ground.barred, equipment.tunnel_gap),

@@ -1,8 +1,9 @@
 """What must be carried across the map, before it is routed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Literal
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Belt
@@ -18,6 +19,14 @@ class LinkEnd:
 
     tile: Tile
     heading: Direction
+
+
+@dataclass(frozen=True, slots=True)
+class BaseEnd(LinkEnd):
+    """A standing belt, which a line splits off or feeds."""
+
+    per_minute: float = 0
+    lane: Side | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +87,12 @@ class BeltLine:
         """The parts that are left to the router."""
         ends = [self.outlet, *(end for stretch in self.stretches for end in (stretch.entry, stretch.exit)), self.inlet]
         return ((start, stop) for start, stop in zip(ends[::2], ends[1::2], strict=True) if start and stop)
+
+
+def with_priority(splitter: Entity, replaced: Tile, first: Literal["branch", "line"] | None) -> Entity:
+    """The splitter of a tap, set to serve its branch or the standing line first."""
+    line_is_left = splitter.direction.turned(1).ahead(replaced) in splitter.tiles()
+    return replace(splitter, output_priority=first and ("left" if line_is_left == (first == "line") else "right"))
 
 
 def steps_between(a: Tile, b: Tile) -> int:

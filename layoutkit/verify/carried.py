@@ -9,8 +9,12 @@ from layoutkit.verify.flow.spread import Spread
 
 def annotate(opened: Examination) -> Layout:
     """The layout with `carries` filled in, the left lane's items first, and a `recipe` on each furnace."""
-    entities = (_annotated(opened.spread, index, entity) for index, entity in enumerate(opened.layout.entities))
-    return replace(opened.layout, entities=tuple(entities))
+    return carrying(opened.spread)
+
+
+def carrying(spread: Spread) -> Layout:
+    layout = spread.network.topology.layout
+    return replace(layout, entities=tuple(_annotated(spread, index, e) for index, e in enumerate(layout.entities)))
 
 
 def _annotated(spread: Spread, index: int, entity: Entity) -> Entity:

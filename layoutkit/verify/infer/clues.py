@@ -1,7 +1,7 @@
 """What a layout tells about its ports: which ends are open to the outside, and what its signs say."""
 
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
 
 from layoutkit.game.pack import Game
@@ -13,7 +13,9 @@ _SIGN_REACH = 2  # tiles from a sign to the belt or pipe that it labels
 
 
 class Clues:
-    def __init__(self, topology: Topology) -> None:
+    def __init__(self, topology: Topology, noted: Mapping[Tile, Set[str]] | None = None) -> None:
+        """What is `noted` of a tile counts as a sign for that tile alone."""
+        self._noted = noted or {}
         game, layout = topology.game, topology.layout
         self._at, self._entities = topology.at, layout.entities
         self._slight = {*game.poles, *(name for name, kind in game.others.items() if kind.width * kind.height == 1)}
@@ -43,6 +45,8 @@ class Clues:
 
     def signed(self, tile: Tile) -> Set[str]:
         """What the nearest signs show."""
+        if tile in self._noted:
+            return self._noted[tile]
         for distance in range(1, _SIGN_REACH + 1) if self._signs else ():
             if shown := set[str]().union(*(self._signs.get(ahead(tile, side, distance), ()) for side in range(4))):
                 return shown

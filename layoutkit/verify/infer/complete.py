@@ -39,9 +39,9 @@ def complete(layout: Layout, game: Game, stated: Factory, control: Control) -> C
     guess_inputs = not stated.inputs and stated.site is None
     stated, stacking = with_stacking(layout, game, stated) if guess_inputs else (stated, ())
     if guess_inputs:
-        factory, network, inside = _with_inputs(layout, game, stated, control)
+        factory, network, inside = with_inputs(layout, game, stated, control)
     else:
-        factory, network, inside = stated, _network(layout, game, stated, control), []
+        factory, network, inside = stated, network_of(layout, game, stated, control), []
     unknowns = find_unknowns(network, loose_cargo=not (stated.outputs or stated.made_in_place))
     control.check()
     if not guess_inputs and (stated.outputs or stated.made_in_place):
@@ -59,7 +59,7 @@ def complete(layout: Layout, game: Game, stated: Factory, control: Control) -> C
     control.check()
     spread = spread_items(network, factory)
     if guess_inputs and not stated.starter:
-        factory = factory.model_copy(update={"starter": _starter(spread, factory)})
+        factory = factory.model_copy(update={"starter": loop_starter(spread, factory)})
     inferred = {*factory.inputs, *factory.outputs} - {*stated.inputs, *stated.outputs}
     inside = [port for port in inside if port in inferred]
     doubtful = frozenset((*inside, *_unexpected(spread, clues, inferred)))
@@ -76,12 +76,12 @@ def _unexplained(network: Network, ports: Iterable[Port], inside: Set[Port], rea
     return tuple(port for port in ports if not explained(port))
 
 
-def _with_inputs(layout: Layout, game: Game, stated: Factory, control: Control) -> tuple[Factory, Network, list[Port]]:
+def with_inputs(layout: Layout, game: Game, stated: Factory, control: Control) -> tuple[Factory, Network, list[Port]]:
     """The factory with its inputs, ore and research; its network; and the inputs that are not at the edge."""
     piped = _piped_drills(layout, game, control)
-    research = stated.research or _research(layout, game)
+    research = stated.research or likely_research(layout, game)
     factory = stated.model_copy(update={"research": research, "site": _site(layout, game, piped)})
-    network = _network(layout, game, factory, control)
+    network = network_of(layout, game, factory, control)
     clues = Clues(network.topology)
     control.check()
     drills = network.topology.drill_outputs.keys() & network.topology.deposits.keys()
@@ -96,7 +96,7 @@ def _with_inputs(layout: Layout, game: Game, stated: Factory, control: Control) 
     factory = factory.model_copy(update={"inputs": inputs, "site": _site(layout, game, piped | solids.mined)})
     inside = [*map(fed, solids.inside), *(end.port for end in fluids if end.inside)]
     if solids.mined:
-        return factory, _network(layout, game, factory, control), inside
+        return factory, network_of(layout, game, factory, control), inside
     return factory, replace(network, topology=replace(network.topology, game=game_of(factory, game))), inside
 
 
@@ -129,11 +129,11 @@ def _unexpected(spread: Spread, clues: Clues, inferred: set[Port]) -> Iterator[P
     return (port for port in inferred if port.item in odd and port.item not in clues.signed((port.x, port.y)))
 
 
-def _network(layout: Layout, game: Game, factory: Factory, control: Control) -> Network:
+def network_of(layout: Layout, game: Game, factory: Factory, control: Control) -> Network:
     return build_network(read_topology(layout, game_of(factory, game), factory, control), factory, control)
 
 
-def _research(layout: Layout, game: Game) -> Research | None:
+def likely_research(layout: Layout, game: Game) -> Research | None:
     """Labs take the packs that are made beside them, or else those on the signs, or else the first kind."""
     lab = next((game.labs[entity.name] for entity in layout.entities if entity.name in game.labs), None)
     if lab is None or not lab.inputs:
@@ -163,7 +163,7 @@ def _site(layout: Layout, game: Game, mined: Mapping[int, Resource]) -> Site | N
     )
 
 
-def _starter(spread: Spread, factory: Factory) -> tuple[Charge, ...]:
+def loop_starter(spread: Spread, factory: Factory) -> tuple[Charge, ...]:
     charges = []
     for index, item in find_loops(spread, factory).starters:
         worker = spread.network.workers[index]
