@@ -21,7 +21,7 @@ from layoutkit.site.ground import Ground
 from layoutkit.site.transport import steps_between, with_priority
 from layoutkit.spec import FactorySpec, Pin
 
-_MOST_TRIED = 8  # places for one item
+_MOST_TRIED = 12  # ways for one item
 _ENOUGH = 0.99  # of the need
 
 _Way = tuple[Pin, Draft]
@@ -109,12 +109,17 @@ class Taps:
         )
 
     def _ways_from(self, item: str, lines: Sequence[Sequence[Tile]]) -> Iterator[_Way]:
-        """For each stretch, those of its roomiest tile. An end is tried as well."""
+        """A stretch is tapped on its roomiest tile.
+
+        An end behind inserters gets only what they leave, which the next tap would take. It is for want of splitters.
+        """
+        ends = [tile for tiles in lines for tile in tiles if self._is_end(tile)]
+        unused = {(port.x, port.y) for port in self._trial.base.factory.outputs}
         for tiles in lines:
             roomiest = sorted(tiles, key=self._room, reverse=True)
-            for tile in (tile for tile in tiles if self._is_end(tile)):
-                yield from self._extension(item, tile)
+            yield from (way for end in ends if end in unused and end in tiles for way in self._extension(item, end))
             yield from next(filter(None, (list(self._branches(item, tile, 0)) for tile in roomiest)), ())
+        yield from (way for end in ends if self._locked and end not in unused for way in self._extension(item, end))
 
     def _ways_at(self, item: str, tile: Tile, reach: int) -> Iterator[_Way]:
         yield from self._extension(item, tile) if self._is_end(tile) else ()

@@ -7,6 +7,8 @@ from typing import Literal
 from pydantic import computed_field
 
 from layoutkit.game.load import load_game
+from layoutkit.model.base import BaseReport
+from layoutkit.model.factory import Factory
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Entity, Layout, Side, Wire
 from layoutkit.model.routing import Heading, Placed
@@ -76,6 +78,15 @@ class RoutingResult(Value):
         places = {(entity.x, entity.y): place for place, entity in enumerate(entities)} if self.wires else {}
         wires = tuple(Wire(places[a], places[b]) for a, b in self.wires if a in places and b in places)
         return Layout(entities, wires, label="Routes")
+
+    @property
+    def factory(self) -> Factory:
+        """As a builder takes a plan: with what it replaces, the poles that it joins and what it still needs."""
+        new = {(entity.x, entity.y) for entity in self.entities}
+        wires = tuple((b, a) if b in new else (a, b) for a, b in self.wires if not new.issuperset((a, b)))
+        needs = tuple(effect.message for effect in self.side_effects if effect.kind in ("needs-pump", "needs-power"))
+        base = BaseReport(wires=wires, notes=needs)
+        return Factory(game=self.game, blueprint=self.blueprint or "", pinned=True, removed=self.removed, base=base)
 
     @computed_field  # type: ignore[prop-decorator]
     @cached_property

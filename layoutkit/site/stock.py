@@ -66,7 +66,7 @@ def within_stock(spec: FactorySpec, asked: Request) -> list[FactorySpec]:
         versions[0] = replace(catalogue, circuits=False)  # a valve takes a pump
     has_tunnels = any(catalogue.stock(belt.underground or "") for belt in game.belts.values())
     is_small = stocked.ratios.machine_count <= _MOST_WITHOUT_CROSSINGS
-    if is_small and not has_tunnels:
+    if is_small and not has_tunnels and not spec.frame.base:  # round a base, a belt without tunnels goes far
         versions.insert(0, replace(versions[0], max_tunnel=0))
     if not is_small and catalogue.max_tunnel == 0:
         del versions[0]

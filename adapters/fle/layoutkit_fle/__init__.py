@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from layoutkit_fle.agent import plan_factory as plan_factory
     from layoutkit_fle.agent import route_belt as route_belt
     from layoutkit_fle.agent import route_pipe as route_pipe
+    from layoutkit_fle.agent import route_power as route_power
     from layoutkit_fle.report import BuildError as BuildError
     from layoutkit_fle.report import BuildReport as BuildReport
     from layoutkit_fle.standin.conditions import ServerConditions as ServerConditions
@@ -30,6 +31,7 @@ _HOMES = {
     "plan_factory": "agent",
     "route_belt": "agent",
     "route_pipe": "agent",
+    "route_power": "agent",
     "stand_in": "standin.game",
 }
 

@@ -20,7 +20,7 @@ from layoutkit_fle.checking import live_check
 from layoutkit_fle.construction import construct
 from layoutkit_fle.planning import live_plan, name_of
 from layoutkit_fle.report import BuildError, BuildReport
-from layoutkit_fle.routing import live_route, tile_of
+from layoutkit_fle.routing import POWER, live_route, tile_of
 from layoutkit_fle.session import OutOfTime, Session, find_session, namespaces_of, session_of
 from layoutkit_fle.tunnels import ExitError
 
@@ -28,8 +28,10 @@ AGENT_PROMPT = """\
 These functions are also available. Rates are per minute.
 - build_factory(target, rate) designs a whole factory for this map, crafts what is missing, builds it and waits until it
   runs. If it reports that the step ran out, make the same call again in the next step.
+  With inputs=["iron-plate", ...] it taps the belts that carry them and joins your power, and what stands keeps running.
 - plan_factory(target, rate, **options) only designs; build_factory(plan) then builds.
 - route_belt(source, target) and route_pipe(fluid, *ends) lay a belt or pipes between entities or positions.
+  route_power(*ends) brings poles to them.
 - check_factory() lists the faults of what stands.
 """
 
@@ -39,11 +41,18 @@ class _AlreadyJoined(Exception):
 
 
 def install(instance: Any, *, clock: Callable[[], float] | None = None) -> None:
-    """Gives every agent of a FactorioInstance, or of its gym environment, the five functions. They survive resets.
+    """Gives every agent of a FactorioInstance, or of its gym environment, the six functions. They survive resets.
 
     `clock` replaces `time.monotonic` in timing a step, for a game that skips its waits.
     """
-    functions: list[Callable[..., Any]] = [plan_factory, build_factory, route_belt, route_pipe, check_factory]
+    functions: list[Callable[..., Any]] = [
+        plan_factory,
+        build_factory,
+        route_belt,
+        route_pipe,
+        route_power,
+        check_factory,
+    ]
     for namespace in namespaces_of(instance):
         session = session_of(namespace)
         session.clock = clock or session.clock
@@ -96,6 +105,7 @@ def build_factory(
 def route_belt(source: Any, target: Any, item: Any = None, *, instance: Any = None, **options: Any) -> BuildReport:
     """Lays a belt from a drill, inserter, belt or position to an inserter, belt or position.
 
+    A belt that goes on from `source` is tapped with a splitter.
     A position may carry the way that the belt faces there: `(x, y, "east")`. Options are a routing problem's fields.
     """
     session = find_session(instance)
@@ -111,6 +121,13 @@ def route_pipe(fluid: Any, *ends: Any, instance: Any = None, **options: Any) -> 
     if not session.game.items[name := resolve_item(session.game, name)].fluid:
         raise InputError(f"{name} is not a fluid. Use route_belt.")
     return _lay(session, name, ends, is_fluid=True, options=options)
+
+
+def route_power(*ends: Any, instance: Any = None, **options: Any) -> BuildReport:
+    """Puts entities or positions on one network, with the nearest poles that stand."""
+    if not ends:
+        raise InputError("Name what needs power, as in route_power(drill).")
+    return _lay(find_session(instance), POWER, ends, is_fluid=False, options=options)
 
 
 def check_factory(plan: Any = None, *, at: Any = None, area: Rect | None = None, instance: Any = None) -> Verdict:
@@ -167,7 +184,7 @@ def _lay(
             result = live_route(session, item, ends, is_fluid=is_fluid, **{**options, **changes})
             if not result.entities:
                 raise _AlreadyJoined
-            routes[key] = Factory(blueprint=write_blueprint(result.layout, session.game))
+            routes[key] = result.factory
         return routes[key]
 
     with session.call():

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NoReturn
 
-from layoutkit import Charge, Entity, Layout, Rect, walking_order, walking_stops
+from layoutkit import Charge, Entity, Layout, Rect, Tile, walking_order, walking_stops
 from layoutkit_fle.character import Character, has_facing
 from layoutkit_fle.ground import bounds_of, tiles_of, widened
 from layoutkit_fle.inspection import beyond_fle, difference, obstructions, partners, read_back
@@ -16,7 +16,16 @@ from layoutkit_fle.materials import shopping
 from layoutkit_fle.report import BuildError, Failure
 from layoutkit_fle.session import Session
 from layoutkit_fle.survey import MapScene, spot
-from layoutkit_fle.tunnels import SPARE_PIECES, ExitError, TunnelLayer, belt_of, exit_failures, laying_order, run_of
+from layoutkit_fle.tunnels import (
+    SPARE_PIECES,
+    ExitError,
+    TunnelLayer,
+    belt_of,
+    exit_failures,
+    in_the_way,
+    laying_order,
+    run_of,
+)
 from layoutkit_fle.workshop import Camp, Workshop
 
 _RAW_A_BATCH = 900  # plates and the like that are carried at a time
@@ -30,6 +39,9 @@ class BuildJob:
 
     layout: Layout
     starter: tuple[Charge, ...] = ()
+    removed: tuple[Entity, ...] = ()  # standing belts that make way for splitters
+    inlets: tuple[Tile, ...] = ()  # where standing lines feed it
+    wires: tuple[tuple[Tile, Tile], ...] = ()  # from its poles to standing ones
     camp: Camp = field(default_factory=Camp)
     tunnels: TunnelLayer = field(default_factory=TunnelLayer)
     lifted: list[Entity] = field(default_factory=list)  # other entities that made way for an exit, to be put back
@@ -38,7 +50,7 @@ class BuildJob:
 
     @property
     def area(self) -> Rect:
-        return bounds_of(tiles_of(self.layout.entities), 4)
+        return bounds_of(tiles_of(self.layout.entities).union(*self.wires), 4)
 
 
 class Builder:
@@ -49,7 +61,9 @@ class Builder:
 
     def missing(self, scene: MapScene | None = None) -> list[Entity]:
         scene = scene or self._scene()
-        return [e for e in (*self._job.layout.entities, *self._job.lifted) if difference(self._game, e, scene)]
+        replaced = set(map(spot, self._job.removed))
+        wanted = (*self._job.layout.entities, *(e for e in self._job.lifted if spot(e) not in replaced))
+        return [e for e in wanted if difference(self._game, e, scene)]
 
     def bill(self) -> Counter[str]:
         """What is still to be taken from the inventory."""
@@ -64,7 +78,8 @@ class Builder:
         self._job.tunnels.clear_up(self._session, self.character)
         scene, water = self._scene(), self._session.surveyor.terrain(self._job.area).water
         entities = self._job.layout.entities
-        failures = obstructions(self._game, self.missing(scene), scene, water, set(map(spot, entities)))
+        ours = set(map(spot, (*entities, *self._job.removed)))
+        failures = obstructions(self._game, self.missing(scene), scene, water, ours)
         if failures := failures or exit_failures(self._game, entities, scene, water):
             raise BuildError("The ground is not clear. Clear it, or plan again.", failures)
 
@@ -73,14 +88,15 @@ class Builder:
         self._job.abandoned = False
         entities = self._job.layout.entities
         runs = {tile for entity in entities if entity.tunnel == "output" for tile in run_of(entity)}
-        self.character.keep_off = tiles_of(entities) | self._scene().at.keys()
+        scene = self._scene()
+        self.character.keep_off = tiles_of(entities) | scene.at.keys() | scene.obstacles.keys()
         reserved = widened(tiles_of(entities) | runs)
         workshop = Workshop(self._session, self.character, self._job.camp, self.bill(), reserved)
         self._clear_the_way()
         self._lay_exits(workshop)
         for phase in self._phases(self.missing()):
             self._place(phase, workshop)
-        if failures := self._failures or read_back(self._game, self._job.layout, self._scene()):
+        if failures := self._failures or read_back(self._game, self._job.layout, self._job.wires, self._scene()):
             raise BuildError(f"{len(failures)} entities failed. Mend the cause and call again.", failures)
         self._job.lifted.clear()
         workshop.close()
@@ -116,7 +132,7 @@ class Builder:
             scene = self._scene()
             missing = self.missing(scene)
             wrong = {scene.standing[spot(e)].entity for e in missing if spot(e) in scene.standing}
-            wrong |= {scene.at[t] for e in missing if e.tunnel == "output" for t in run_of(e) if t in scene.at}
+            wrong |= {other for e in missing if e.tunnel == "output" for other in in_the_way(self._game, e, scene)}
             if not wrong:
                 return
             known = set(map(spot, (*self._job.layout.entities, *self._job.lifted)))
@@ -140,7 +156,8 @@ class Builder:
                     self._give_up(workshop)
 
     def _give_up(self, workshop: Workshop) -> NoReturn:
-        self._place([entity for entity in self.missing() if entity in self._job.lifted], workshop)
+        scene = self._scene()
+        self._place([e for e in self._job.lifted if scene.at.keys().isdisjoint(e.tiles())], workshop)
         if any(entity.tunnel != "output" for entity in set(self._job.layout.entities) - set(self.missing())):
             raise BuildError("An underground exit could not be laid. Call again, or lay it yourself.", self._failures)
         self._job.abandoned = True
@@ -158,7 +175,8 @@ class Builder:
             is_piped_machine = (
                 entity.name in self._game.machines and kind.fluid_boxes and has_facing(self._game, entity)
             )
-            phases[0 if is_piped_machine else 2 if kind.type in _SOURCE_TYPES else 1].append(entity)
+            is_source = kind.type in _SOURCE_TYPES or not set(self._job.inlets).isdisjoint(entity.tiles())
+            phases[0 if is_piped_machine else 2 if is_source else 1].append(entity)
         return phases
 
     def _place(self, entities: Sequence[Entity], workshop: Workshop) -> None:
@@ -175,7 +193,14 @@ class Builder:
                 self._session.checkpoint("placing entities")
                 self.character.approach(stop)
                 for entity in stop:
-                    self._attempt(entity, self.character.place)
+                    self._attempt(entity, self._put)
+
+    def _put(self, entity: Entity) -> None:
+        """A belt is cut only now, so that what it feeds runs on until its splitter is at hand."""
+        for old in self._job.removed:
+            if (old.x, old.y) in entity.tiles() and spot(old) in self._session.surveyor.scene(old.bounds).standing:
+                self.character.pick_up(old)
+        self.character.place(entity)
 
     def _batches(self, stops: Sequence[list[Entity]]) -> Iterator[Sequence[list[Entity]]]:
         """The stops that the stock covers, or else as many as the character can carry the makings of."""

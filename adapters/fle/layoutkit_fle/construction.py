@@ -34,7 +34,13 @@ def job_for(session: Session, factory: Factory) -> BuildJob:
     if factory.blueprint not in jobs:
         if factory.game != session.game.name:
             raise InputError(f"The plan is for {factory.game}, but FLE runs {session.game.name}. Plan it again.")
-        jobs[factory.blueprint] = BuildJob(_unmarked(read_blueprint(factory.blueprint, session.game)), factory.starter)
+        jobs[factory.blueprint] = BuildJob(
+            _unmarked(read_blueprint(factory.blueprint, session.game)),
+            factory.starter,
+            factory.removed,
+            (*((e.x, e.y) for e in factory.removed), *((port.x, port.y) for port in factory.inputs if port.joins)),
+            factory.base.wires if factory.base else (),
+        )
     return jobs[factory.blueprint]
 
 
@@ -71,13 +77,13 @@ def construct(session: Session, factory: Factory, *, warm_up: bool = True) -> Bu
 
 
 def _left_to_join(factory: Factory, job: BuildJob) -> str:
-    """What the agent must bring to a factory that was planned on the map."""
-    if factory.site is None:
-        return ""
-    wants = [f"Feed {port.item} at ({port.x + 0.5}, {port.y + 0.5})." for port in factory.inputs]
-    if factory.site.power == "external" and job.layout.wires:
+    """What the agent must bring to a factory that was planned on the map, and what was assumed of the base."""
+    wants = []
+    if factory.site:
+        wants += [f"Feed {p.item} at ({p.x + 0.5}, {p.y + 0.5})." for p in factory.inputs if not p.joins]
+    if factory.site and factory.site.power == "external" and job.layout.wires and not job.wires:
         wants.append(f"Bring power to the pole at {job.layout.entities[job.layout.wires[0].a].centre}.")
-    return "".join(f" {want}" for want in wants)
+    return "".join(f" {want}" for want in (*wants, *(factory.base.notes if factory.base else ())))
 
 
 def _run_plants(session: Session, builder: Builder, key: str) -> None:

@@ -36,7 +36,7 @@ def _missing_tools(game: Game, entity: Entity, wired: bool) -> Iterator[str]:
     if entity.blacklist or (entity.filters and not one_filter):
         yield "set these filters (plan with filters=False)"
     if entity.input_priority or entity.output_priority or entity.hand_limit:
-        yield "set priorities or hand sizes"
+        yield "set priorities or hand sizes (plan with filters=False)"
     if entity.bar is not None:
         yield "limit a chest"
     if entity.modules:
@@ -79,8 +79,11 @@ def _needs_placing(game: Game, entity: Entity) -> bool:
     return entity.tunnel != "output" and game.entities[entity.name].type != "offshore-pump"
 
 
-def read_back(game: Game, layout: Layout, scene: MapScene) -> list[Failure]:
-    """Every entity as planned, every tunnel paired as planned and every wire's two poles in one network."""
+def read_back(game: Game, layout: Layout, wires: Sequence[tuple[Tile, Tile]], scene: MapScene) -> list[Failure]:
+    """Every entity as planned, every tunnel paired as planned and every wire's two poles in one network.
+
+    Of the `wires` to standing poles, one is enough.
+    """
     failures = [Failure.of(e, reason) for e in layout.entities if (reason := difference(game, e, scene))]
     if failures:
         return failures
@@ -92,6 +95,9 @@ def read_back(game: Game, layout: Layout, scene: MapScene) -> list[Failure]:
         a, b = found[wire.a], found[wire.b]
         if a.network != b.network:
             failures.append(Failure.of(a.entity, f"the game did not wire it to the pole at {b.entity.centre}"))
+    networks = {(found.entity.x, found.entity.y): found.network for found in scene.standing.values()}
+    if wires and not any(networks.get(new) == networks.get(old) for new, old in wires):
+        failures.append(Failure.of(scene.at[wires[0][0]], f"the game did not wire it to the pole on {wires[0][1]}"))
     return failures
 
 

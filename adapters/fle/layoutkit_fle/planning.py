@@ -4,18 +4,28 @@ import math
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from threading import Thread
 from typing import Any
 
 import layoutkit
-from layoutkit import Game, InputError, NoSolutionError, Plan, Rect, Request, Site, Tile, make_request, resolve_item
+from layoutkit import (
+    Game,
+    InputError,
+    NoSolutionError,
+    NotResearchedError,
+    Plan,
+    Rect,
+    Request,
+    Site,
+    Tile,
+    make_request,
+    resolve_item,
+)
 from layoutkit_fle.builder import Builder, BuildJob
 from layoutkit_fle.character import Character
 from layoutkit_fle.ground import bounds_of, inside, rects_of, tiles_in
-from layoutkit_fle.research import researched_plan
 from layoutkit_fle.session import OutOfTime, Session
-from layoutkit_fle.sites import live_site, sight
+from layoutkit_fle.sites import checked_area, live_site, sight
 from layoutkit_fle.speed import server_speed
 from layoutkit_fle.survey import MapScene
 from layoutkit_fle.tunnels import MAX_TUNNEL, can_lift, exit_failures
@@ -32,6 +42,10 @@ _DEFAULTS = {
 }
 _BESIDE = 32  # tiles from the character
 _ATTEMPTS = 3  # before tunnels are given up
+_LOST_RESEARCH = (
+    "If this is a lab task, a bare env.reset() has removed its research: "
+    'reset with options={"game_state": task.starting_game_state}.'
+)
 
 
 @dataclass
@@ -94,12 +108,19 @@ def name_of(thing: Any) -> Any:
 
 
 def _site(session: Session, asked: Request, area: Rect | None, power: str | None) -> Site:
-    """A factory that mines nothing stands beside the character, and shares the power that the base has."""
+    """On a base with power, the planner decides whether to add engines.
+
+    Where engines stand that no pole reaches, a factory that mines nothing waits beside the character for its power.
+    """
     surveyor, site = session.surveyor, asked.site
-    if site is None and asked.inputs and _mines_nothing(session.game, asked):
-        has_engines = any(entity.name in session.game.generators for entity in surveyor.scene(sight(surveyor)).entities)
-        power = power or ("external" if has_engines else "steam")
-        area = area or (sight(surveyor, _BESIDE) if power == "external" else None)
+    if (
+        site is None
+        and not (scene := surveyor.scene(sight(surveyor) if area is None else checked_area(area))).has_power
+    ):
+        is_fed = bool(asked.inputs) and _mines_nothing(session.game, asked)
+        has_engines = any(entity.name in session.game.generators for entity in scene.entities)
+        power = power or ("external" if is_fed and has_engines else "steam")
+        area = area or (sight(surveyor, _BESIDE) if is_fed and power == "external" else None)
     site = site or live_site(surveyor, area)
     return site.model_copy(update={"power": power}) if power else site
 
@@ -115,6 +136,7 @@ def _on_map(session: Session, asked: Request, scale: float, site: Site) -> Reque
         "inventory": dict(Character(session).stock()),
         "capacity_level": research.capacity_level,
         "mining_productivity": research.mining_productivity,
+        "unlocked": tuple(sorted(session.game.recipes.keys() - research.locked)) if research.locked else None,
     }
     live = {field: value for field, value in live.items() if field not in asked.model_fields_set}
     targets = {item: rate if isinstance(rate, str) else rate * scale for item, rate in asked.targets.items()}
@@ -124,13 +146,13 @@ def _on_map(session: Session, asked: Request, scale: float, site: Site) -> Reque
 def _start(session: Session, request: Request) -> Future[Plan]:
     assert request.site is not None
     scene, water = session.surveyor.scene(request.site.area), session.surveyor.terrain(request.site.area).water
-    design = partial(_buildable_plan, session.game, scene=scene, water=water)
-    locked = session.surveyor.research().locked
     outcome: Future[Plan] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(researched_plan(session.game, request, locked, design))
+            outcome.set_result(_buildable_plan(session.game, request, scene, water))
+        except NotResearchedError as error:
+            outcome.set_exception(NotResearchedError(f"{error} {_LOST_RESEARCH}", error.clashing))
         except Exception as error:
             outcome.set_exception(error)
 
@@ -149,10 +171,12 @@ def _buildable_plan(game: Game, request: Request, scene: MapScene, water: set[Ti
         # An obstacle that is made as thick as a tunnel is long cannot be passed under. Shores stay open elsewhere.
         near = tiles_in(bounds_of([(int(f.x), int(f.y))], 2 * MAX_TUNNEL) for f in failures)
         fixed = {tile for tile, entity in scene.at.items() if not can_lift(game, entity)}
-        thin = scene.obstacles.keys() | fixed | (water & near)
+        thin = scene.obstacles.keys() | ((fixed | water) & near)
         thick = tiles_in((x - 1, y - 1, x + MAX_TUNNEL - 2, y + MAX_TUNNEL - 2) for x, y in thin) - water
+        thick -= tiles_in(bounds_of([port.joins], 1) for port in (*plan.inputs, *plan.outputs) if port.joins)
+        thick |= {(math.floor(f.x), math.floor(f.y)) for f in failures} if scene.standing else set()
         site = site.model_copy(update={"blocked": rects_of(inside(thick | tiles_in(site.blocked), site.area))})
         if attempt < _ATTEMPTS:
-            with suppress(NoSolutionError):
+            with suppress(NoSolutionError, InputError):
                 plan = layoutkit.plan_factory(request.changed(site=site, seed=request.seed + attempt))
     return layoutkit.plan_factory(request.changed(max_tunnel=0))

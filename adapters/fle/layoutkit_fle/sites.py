@@ -1,9 +1,10 @@
 """The live map, as a site on which FLE's tools can build."""
 
 import math
+from dataclasses import replace
 
-from layoutkit import InputError, Patch, Rect, Site, Tile
-from layoutkit_fle.ground import bounds_of, inside, rects_of, tiles_in, widened
+from layoutkit import InputError, Patch, Rect, Site, Tile, write_blueprint
+from layoutkit_fle.ground import bounds_of, inside, rects_of, tiles_in
 from layoutkit_fle.survey import Surveyor
 
 SIGHT = 120
@@ -13,19 +14,21 @@ _LONGEST_SIDE = 1024
 
 
 def live_site(surveyor: Surveyor, area: Rect | None = None) -> Site:
-    """By default the area holds the resources in sight, with some open ground round them."""
+    """By default the area holds the resources and the buildings in sight, with some open ground round them."""
     area = _chosen_area(surveyor) if area is None else checked_area(area)
     left, top, right, bottom = area
     terrain, scene = surveyor.terrain(area), surveyor.scene(area)
     beyond = (right + 1, top, right + 1, bottom + 1), (left, bottom + 1, right, bottom + 1)
     water = terrain.water.union(*(surveyor.terrain(edge).water for edge in beyond))
-    # A gap keeps new belts and pipes from joining those that stand, and old inserters off new belts.
-    blocked = refused_shore(water) | (water - terrain.open_water) | set(scene.obstacles) | widened(scene.at)
+    blocked = refused_shore(water) | (water - terrain.open_water) | set(scene.obstacles)
+    cargo = surveyor.cargo(area) if scene.standing else {}
     return Site(
         area=area,
         resources=terrain.resources,
         water=rects_of(terrain.open_water),
         blocked=rects_of(inside(blocked - terrain.open_water, area)),
+        blueprint=write_blueprint(scene.layout(surveyor.game), surveyor.game) if scene.standing else None,
+        existing=tuple(replace(scene.at[tile], carries=items) for tile, items in cargo.items() if tile in scene.at),
     )
 
 
@@ -58,12 +61,13 @@ def _chosen_area(surveyor: Surveyor) -> Rect:
     seen = sight(surveyor)
     terrain = surveyor.terrain(seen)
     ore = {tile for patch in terrain.resources for tile in patch_tiles(patch)}
-    if not ore:
+    built = surveyor.scene(seen).at.keys()
+    if not (ore or built):
         raise InputError(f"No resource lies within {SIGHT} tiles of the character. Move closer, or give an `area`.")
-    left, top, right, bottom = bounds_of(ore)
+    left, top, right, bottom = bounds_of(ore or built)
     middle = (left + right) / 2, (top + bottom) / 2
     shore = sorted(terrain.open_water, key=lambda tile: (math.dist(tile, middle), tile))[:30]
-    core = bounds_of([*ore, *shore])
+    core = bounds_of([*ore, *shore, *built])
     obstacles = set(surveyor.scene(bounds_of([core[:2], core[2:]], _ELBOW_ROOM)).obstacles)
     return _grown(core, obstacles)
 

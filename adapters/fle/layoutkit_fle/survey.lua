@@ -18,6 +18,12 @@ local function describe(entity)
     row.tunnel, row.partner = entity.belt_to_ground_type, entity.neighbours and entity.neighbours.unit_number
   elseif entity.type == "electric-pole" then
     row.network = entity.electric_network_id
+  elseif entity.type == "generator" or entity.type == "solar-panel" then
+    row.feeds = entity.electric_network_id
+  elseif entity.type == "splitter" then
+    local filter = entity.splitter_filter
+    row.filter = filter and filter.name
+    row.input, row.output = entity.splitter_input_priority, entity.splitter_output_priority
   elseif entity.type == "inserter" and entity.use_filters then
     local filter = entity.get_filter(1)
     row.filter = filter and filter.name
@@ -41,6 +47,23 @@ function answers.scene()
     end
   end
   return {own = own, obstacles = obstacles, litter = litter}
+end
+
+function answers.cargo()
+  local rows = {}
+  for _, entity in ipairs(surface.find_entities_filtered{area = area, type = {"transport-belt", "pipe"}}) do
+    local row = {entity.position.x, entity.position.y}
+    if entity.type == "pipe" then
+      for fluid in pairs(entity.get_fluid_contents()) do table.insert(row, fluid) end
+    else
+      for lane = 1, 2 do
+        local line = entity.get_transport_line(lane)
+        for _, held in ipairs(line.get_contents()) do table.insert(row, held.name) end
+      end
+    end
+    if #row > 2 then table.insert(rows, row) end
+  end
+  return {rows = rows}
 end
 
 function answers.terrain()

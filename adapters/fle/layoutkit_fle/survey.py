@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from layoutkit import Direction, Entity, Game, Layout, LayoutkitError, Patch, Rect, Tile, Wire
 from layoutkit_fle.ground import FULL_WELL, rects_of, tiles_in
 
 _QUERY = files("layoutkit_fle").joinpath("survey.lua").read_text(encoding="utf-8")
 _OPEN_WATER = ("water", "deepwater", "water-green", "deepwater-green")
+_SIDES: dict[str, Literal["left", "right"]] = {"left": "left", "right": "right"}
 
 Spot = tuple[str, int, int]
 """An entity's name and north-west tile."""
@@ -46,6 +47,7 @@ class MapScene:
     standing: Mapping[Spot, StandingEntity]
     obstacles: Mapping[Tile, str]
     litter: tuple[GroundItem, ...] = ()
+    has_power: bool = False  # whether a generator stands on a network
 
     @cached_property
     def at(self) -> dict[Tile, Entity]:
@@ -113,7 +115,13 @@ class Surveyor:
             {spot(found.entity): found for found in standing},
             {tile: row["name"] for row in others for tile in _covered(*row["box"])},
             tuple(GroundItem(*row) for row in answer["litter"]),
+            any("feeds" in row for row in answer["own"]),
         )
+
+    def cargo(self, area: Rect) -> dict[Tile, tuple[str, ...]]:
+        """What lies on each belt and in each pipe just now."""
+        rows = self._ask("cargo", area)["rows"]
+        return {(math.floor(x), math.floor(y)): tuple(dict.fromkeys(items)) for x, y, *items in rows}
 
     def terrain(self, area: Rect) -> MapTerrain:
         answer = self._ask("terrain", area)
@@ -166,6 +174,8 @@ class Surveyor:
             recipe=row.get("recipe"),
             tunnel=row.get("tunnel"),
             filters=filters,
+            input_priority=_SIDES.get(row.get("input", "")),
+            output_priority=_SIDES.get(row.get("output", "")),
         )
 
     def _ask(self, question: str, area: Rect = (0, 0, 0, 0)) -> Any:

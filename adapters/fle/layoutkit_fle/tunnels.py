@@ -7,7 +7,7 @@ and belt. So each exit is laid that way before the rest is built, and the other 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from layoutkit import Entity, Game, Rect, Tile
+from layoutkit import Direction, Entity, Game, Rect, Tile
 from layoutkit_fle.character import Character
 from layoutkit_fle.ground import bounds_of, widened
 from layoutkit_fle.report import BuildError, Failure
@@ -30,6 +30,14 @@ class ExitError(BuildError):
 def run_of(exit_: Entity) -> list[Tile]:
     """The tiles that must be bare while an exit is laid."""
     return [exit_.direction.ahead((exit_.x, exit_.y), distance) for distance in range(-3, 2)]
+
+
+def in_the_way(game: Game, exit_: Entity, scene: MapScene) -> list[Entity]:
+    """What stands on its run, and the belts that would put their load on the run, and so on the exit."""
+    run = run_of(exit_)
+    beside = ((way, scene.at.get(way.ahead(tile, -1))) for tile in run[:2] for way in Direction)
+    feeders = [e for way, e in beside if e and e.name in game.belts and e.direction == way and e.tunnel != "input"]
+    return [*(scene.at[tile] for tile in run if tile in scene.at), *feeders]
 
 
 def belt_of(game: Game, exit_: Entity) -> str:
@@ -63,10 +71,10 @@ def exit_failures(game: Game, wanted: Iterable[Entity], scene: MapScene, water: 
     failures = [Failure.of(e, "it is one of a ring of tunnels that pass under each other's exits") for e in exits]
     failures = [failure for e, failure in zip(exits, failures, strict=True) if e not in orderly]
     for exit_ in exits:
-        for tile in run_of(exit_):
-            there = scene.at.get(tile)
-            fixed = there.name if there and spot(there) not in spots and not can_lift(game, there) else None
-            if name := "water" if tile in water else scene.obstacles.get(tile, fixed):
+        found = [(tile, "water" if tile in water else scene.obstacles.get(tile)) for tile in run_of(exit_)]
+        fixed = (e for e in in_the_way(game, exit_, scene) if spot(e) not in spots and not can_lift(game, e))
+        for tile, name in (*found, *(((e.x, e.y), e.name) for e in fixed)):
+            if name:
                 failures.append(Failure.of(exit_, f"FLE lays an exit only along bare ground, and {tile} has {name}"))
                 break
     return failures

@@ -28,6 +28,7 @@ class WarmUp:
         rates = promised_rates(factory)
         window = max(_WINDOW_SECONDS, 60 * _WINDOW_ITEMS / min(rates.values()))
         simulated = factory.simulation.warmup_seconds if isinstance(factory, Plan) else 0
+        simulated = max(simulated, factory.base.warmup_seconds if factory.base else 0)
         least = min(simulated, _FULLEST * _seconds_to_fill(session.game, factory)) if isinstance(factory, Plan) else 0
         while True:
             tick, made = session.surveyor.production()
@@ -56,8 +57,9 @@ class WarmUp:
 
 
 def promised_rates(factory: Factory) -> dict[str, float]:
-    """Empty where the factory waits for the agent to bring its inputs or its power."""
-    if factory.inputs or factory.site is None or factory.site.power != "steam":
+    """Empty where the factory waits for the agent to bring its inputs or its power, or for a belt to take more."""
+    is_powered = factory.site and (factory.site.power == "steam" or (factory.base and factory.base.wires))
+    if not is_powered or not all(port.joins for port in factory.inputs) or any(port.joins for port in factory.outputs):
         return {}
     if isinstance(factory, Plan):
         return dict(factory.targets)

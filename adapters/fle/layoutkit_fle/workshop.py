@@ -206,7 +206,7 @@ class Workshop:
 
     def _free(self) -> set[Tile]:
         taken = tiles_in((*self._site.blocked, *self._site.water)) | tiles_of(self._camp.entities) | self._reserved
-        return tiles_in([self._site.area]) - taken
+        return tiles_in([self._site.area]) - taken - self._built
 
     def _other_ore(self, item: str | None) -> set[Tile]:
         return {tile for name, tiles in self._ore.items() if name != item for tile in tiles}
@@ -214,6 +214,11 @@ class Workshop:
     @cached_property
     def _site(self) -> Site:
         return live_site(self._session.surveyor)
+
+    @cached_property
+    def _built(self) -> set[Tile]:
+        """With a gap, so that no standing inserter reaches a station."""
+        return widened(self._session.surveyor.scene(self._site.area).at)
 
     @cached_property
     def _ore(self) -> dict[str, set[Tile]]:

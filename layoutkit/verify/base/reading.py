@@ -102,7 +102,7 @@ def _noted_inputs(network: Network) -> Iterator[Port]:
         if not makers.isdisjoint(behind := reached(network, nodes, backwards=True)):
             continue
         if network.is_pipeline(nodes[0]):
-            x, y = network.tiles[nodes[0]]
+            x, y = min(tile for tile in network.topology.at if network.nodes_at(tile) == nodes)
             yield Port(item=items[0], x=x, y=y)
             continue
         own = [start for start in starts if start.node in behind]
@@ -131,6 +131,8 @@ def _outputs(spread: Spread, area: Rect) -> list[Port]:
     network, clues = spread.network, Clues(spread.network.topology)
     belts = network.topology.belts
     ends = [end.port for everything in (False, True) for end in outputs(spread, clues, everything) if not end.midway]
+    emptied = {inserter.pickup.tile for inserter in network.topology.inserters.values()}
+    ends = [port for port in ends if (port.x, port.y) not in emptied]  # such a belt leads to its inserter
     places = [
         tile for tile, node in network.stores.items() if tile in network.topology.at and not network.leaving[node]
     ]

@@ -141,6 +141,14 @@ function methods.clear_items_inside(state)
   for _, inventory in inventories(state) do inventory.clear() end
 end
 
+function methods.get_fluid_contents(state)
+  local fluids = {}
+  for name, amount in pairs(host.contents(state.unit_number, "stock")) do
+    fluids[name] = prototypes.fluid[name] and amount
+  end
+  return fluids
+end
+
 function methods.clear_fluid_inside(state)
   for name, amount in pairs(host.contents(state.unit_number, "stock")) do
     if prototypes.fluid[name] then host.take(state.unit_number, "stock", name, amount) end
