@@ -2,7 +2,8 @@
 
 The world holds `entities` as a blueprint does, `terrain` as {"x,y": symbol or resource}, the trees `on_ore` as [x, y],
 the `character`'s tile, what it has run `short` of as {item: how many are left}, the items that are `craftable`,
-`locked` recipes, the call that a `rollback` comes before, and a log of `calls`. Every call saves it.
+`locked` recipes, the `cargo` of belts as {"x,y": item}, the call that a `rollback` comes before, and a log of `calls`.
+Every call saves it.
 
 Where the contract is open, this takes the less convenient reading: jobs outlast the first wait, chat follows every
 result, an assembler is placed facing north, all but belts fill their tiles for the character, who walks no further
@@ -16,6 +17,7 @@ import string
 import sys
 import zlib
 from collections import Counter, deque
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -78,6 +80,19 @@ def entity_of(step):
     return {"name": name, "position": {"x": x, "y": y}, "direction": direction, **tunnel}
 
 
+def string_of(entities):
+    """Poles have wired themselves to those in reach."""
+    entities = [entity | {"entity_number": number} for number, entity in enumerate(entities, 1)]
+    wires = [
+        [a["entity_number"], 5, b["entity_number"], 5]
+        for a, b in combinations((entity for entity in entities if entity["name"] in GAME.poles), 2)
+        if math.dist(a["position"].values(), b["position"].values())
+        <= min(GAME.poles[a["name"]].wire_reach, GAME.poles[b["name"]].wire_reach)
+    ]
+    document = {"blueprint": {"entities": entities, "wires": wires, "version": 2 << 48}}
+    return "0" + base64.b64encode(zlib.compress(json.dumps(document).encode())).decode()
+
+
 def counted(counts):
     return ", ".join(f"{item} x{count}" for item, count in counts.items())
 
@@ -85,7 +100,7 @@ def counted(counts):
 class World:
     def __init__(self, state):
         defaults = {"entities": [], "terrain": {}, "character": [-9, -9], "short": {}, "locked": [], "calls": []}
-        self.state = defaults | {"on_ore": [], "craftable": [], "rollback": None} | state
+        self.state = defaults | {"on_ore": [], "craftable": [], "rollback": None, "cargo": {}} | state
         self.standing = {tile: entity for entity in self.state["entities"] for tile in tiles_of(entity)}
 
     def blocker(self, entity):
@@ -136,8 +151,30 @@ class World:
             for entity in self.state["entities"]
             if area.intersection(tiles_of(entity))
         ]
-        packed = zlib.compress(json.dumps({"blueprint": {"entities": entities, "version": 2 << 48}}).encode())
-        return f"Exported {len(entities)} entities.\nBlueprint string:\n0{base64.b64encode(packed).decode()}"
+        return f"Exported {len(entities)} entities.\nBlueprint string:\n{string_of(entities)}"
+
+    def inspect(self, x, y):
+        entity, key = self.standing.get((math.floor(x), math.floor(y))), f"{math.floor(x)},{math.floor(y)}"
+        if not entity:
+            return f"({x}, {y}): nothing there"
+        kind, place = GAME.entities[entity["name"]], "({x}, {y})".format(**entity["position"])
+        said = f"{kind.name} ({kind.type}) at {place}, facing north. Health 150."
+        if kind.name in GAME.drills:
+            ore = next(filter(None, (self.state["terrain"].get(f"{i},{j}") for i, j in tiles_of(entity))), None)
+            return said + f" Ore left in its mining area: 9,000 in 9 tiles{f' (mining {ore})' * bool(ore)}."
+        load = f"{self.state['cargo'][key]} x4" if key in self.state["cargo"] else "empty"
+        lanes = f" On the belt (moving east): left lane (north side): {load}; right lane (south side): empty."
+        return said + lanes * (kind.name in GAME.belts)
+
+    def deconstruct(self, x, y):
+        """The nearest building within two tiles, whatever it is."""
+        entity = min(self.state["entities"], key=lambda e: math.dist(e["position"].values(), (x, y)))
+        if math.dist(entity["position"].values(), (x, y)) > 2 or not self.walk((x, y), REACH):
+            return "no building of ours within reach", True
+        self.state["entities"].remove(entity)
+        for tile in tiles_of(entity):
+            del self.standing[tile]
+        return "demolished 1 building", False
 
     def steps_of(self, string, anchor_x, anchor_y):
         """What build_blueprint does with its arguments."""
@@ -181,7 +218,7 @@ class World:
             entity["direction"] = 0
         if not self.walk(tuple(entity["position"].values()), REACH, off=tiles_of(entity)):
             return False, "couldn't get in range: got stuck"
-        crafted = auto_craft and step.item in self.state["craftable"]
+        crafted = auto_craft and step.item in self.state["craftable"] and step.item not in self.state["locked"]
         if why := self.blocker(entity) or (not (crafted or self.take(step.item, 1)) and f"no {step.item} is left"):
             return False, why
         self.state["entities"].append(entity)
@@ -238,7 +275,10 @@ def make_server(path):
         return answer("job_wait", f"Job #{job_id} (job) {'failed' if failed else 'done'}: {detail}", failed)
 
     @server.tool()
-    def scan_area(x: float, y: float, radius: Annotated[int, Field(ge=5, le=120)] = 15, scale: int = 0) -> str:
+    def scan_area(
+        x: float | None = None, y: float | None = None, radius: Annotated[int, Field(ge=5, le=120)] = 15, scale: int = 0
+    ) -> str:
+        x, y = world.state["character"] if x is None else (x, y)
         return answer("scan_area", world.scan(x, y, radius, scale or math.ceil((2 * radius + 1) / 81)))
 
     @server.tool()
@@ -310,7 +350,21 @@ def make_server(path):
 
     @server.tool()
     def export_blueprint(x1: float, y1: float, x2: float, y2: float) -> str:
-        return answer("export_blueprint", world.export(x1, y1, x2, y2))
+        return answer("export_blueprint", world.export(x1, y1, x2, y2), max(x2 - x1, y2 - y1) > 200)
+
+    @server.tool()
+    def deconstruct(x: float, y: float, wait_s: float = 0) -> str:
+        return queue("deconstruct", lambda: world.deconstruct(x, y), wait_s)
+
+    @server.tool()
+    def inspect_entity(targets: Annotated[list[Point], Field(max_length=16)]) -> str:
+        return answer("inspect_entity", "\n".join(world.inspect(point.x, point.y) for point in targets))
+
+    @server.tool()
+    def describe_prototype(names: Annotated[list[str], Field(min_length=1, max_length=10)]) -> str:
+        states = ("not unlocked yet" if name in world.state["locked"] else "unlocked" for name in names)
+        lines = map("{}: item: stack size 50; recipe 1x a -> 1x b, category crafting, {}".format, names, states)
+        return answer("describe_prototype", "\n".join(lines))
 
     return server
 

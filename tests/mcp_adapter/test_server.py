@@ -66,7 +66,7 @@ async def test_every_argument_is_typed_and_described(client):
 async def test_the_tool_list_is_short(client):
     listed = (await client.list_tools()).tools
 
-    assert len(json.dumps([tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in listed])) < 14_000
+    assert len(json.dumps([tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in listed])) < 13_000
 
 
 @pytest.mark.parametrize("tool", ["plan_factory", "calculate_ratios"])

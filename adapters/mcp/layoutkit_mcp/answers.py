@@ -45,11 +45,14 @@ class PlanAnswer(Answer):
     refill_seconds: int | None = Field(default=None, description="The longest that one of those takes to refill.")
     warmup_seconds: float = Field(description="Until the rate is steady, or until a mall's chests are full.")
     needs_per_minute: dict[str, float] = Field(description="The total of each input.")
-    inputs: list[Port] = Field(description="The belt or pipe tiles to feed. get_blueprint lists all of a long list.")
+    inputs: list[Port] = Field(
+        description="The tiles to feed, unless one `joins` the base. get_blueprint lists all of a long list."
+    )
     outputs: list[Port]
     bill: dict[str, int]
     to_craft: dict[str, int] | None = Field(default=None, description="What the inventory lacks.")
     starter: list[Charge] | None = Field(default=None, description="To put in once, so that the factory starts.")
+    base_per_minute: dict[str, float] | None = Field(default=None, description="What the base's outputs still get.")
     notes: list[str] | None = None
 
 
@@ -78,6 +81,17 @@ class RouteAnswer(Answer):
     bill: dict[str, int] | None = None
     side_effects: list[str] | None = Field(default=None, description="What the routes do to what was there.")
     clashing: list[str] | None = Field(default=None, description="The nets that rule each other out.")
+    unrouted: list[str] | None = Field(default=None, description="After a timeout; the id is for the other nets.")
+
+
+class BalancerAnswer(Answer):
+    id: str
+    width: int
+    height: int
+    inputs: list[Port] = Field(description="On the south edge; it flows north.")
+    outputs: list[Port]
+    throughput_unlimited: bool | None = None
+    bill: dict[str, int]
 
 
 class CheckAnswer(Answer):
@@ -122,6 +136,7 @@ class StepsAnswer(Answer):
     pages: int
     total_steps: int
     walk_to: Point | None = Field(default=None, description="Go here first, or the build may wall the character in.")
+    deconstruct: list[Point] | None = Field(default=None, description="Belts that splitters replace. Call only once.")
     steps: list[BuildStep] | None = Field(default=None, description="For build_plan as they are, with stop_on_error.")
     build_blueprint: BlueprintCall | None = Field(default=None, description="With `compact`, in place of the steps.")
     rotate: list[Rotation] | None = Field(default=None, description="Then call rotate_entity with each of these.")

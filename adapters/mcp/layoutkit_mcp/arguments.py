@@ -41,7 +41,7 @@ class GoalArguments(Arguments):
 
 
 class _PlanOptions(GoalArguments):
-    listed = (*GoalArguments.listed, "mall", "belt", "modules", "site", "effort", "time_limit")
+    listed = (*GoalArguments.listed, "mall", "belt", "modules", "site", "blueprint", "unlocked", "effort", "time_limit")
 
     mall: SkipValidation[list[str] | dict[str, int] | None] = Field(
         None, description="In place of target: items to keep in chests, {item: count}, or ['early'], 'mid', 'late'."
@@ -49,8 +49,12 @@ class _PlanOptions(GoalArguments):
     site: SkipValidation[Site | str | None] = Field(
         None, description=f"A map to mine and build on: a site, or {_SCAN}."
     )
+    blueprint: str | None = Field(
+        None,
+        description="With a scan, export_blueprint's answer: a base whose belts give `inputs`, and its poles power.",
+    )
     power: Literal["steam", "external"] | None = Field(
-        None, description="For a site: build steam power (the default), or rely on a network that is there."
+        None, description="Build steam power, or rely on a network. By default a base's is used as far as it goes."
     )
     scan_margins: bool = Field(True, description=_MARGINS)
     well_yield: float | None = Field(None, gt=0, lt=1e6, description="Of a scan's oil wells: 1 is 100%.")
@@ -86,9 +90,10 @@ class RouteArguments(Arguments):
     listed = ("nets", "scan", "area", "grid", "plans", "blueprint", "belt")
 
     nets: list[dict[str, Any]] = Field(
-        description='Belts {"item", "from": END, "to": END} and pipes {"item", "tiles": [END, ...]}. An END is [x, y], '
-        '[x, y, "east"], the id of one of `plans` for its port, or a port of what stands there: {"belt": [x, y]}, '
-        'likewise "pickup" of an inserter, "drop" of an inserter or drill, and "fluid".'
+        description='Belts {"item", "from": END, "to": END or [END, ...]}; pipes, or poles for the item "power", '
+        '{"item", "tiles": [END, ...]}. An END is [x, y], [x, y, "east"], the id of one of `plans` for its port, or a '
+        'port of what stands there: {"belt": [x, y]}, likewise "tap" to split off a belt, "pickup" of an inserter, '
+        '"drop" of an inserter or drill, and "fluid".'
     )
     scan: str | None = Field(None, description=f"The map, as {_SCAN}.")
     grid: list[str] | str | None = Field(None, description="Or rows of '.' free, '#' blocked, 'T' tree or rock.")
@@ -102,11 +107,25 @@ class RouteArguments(Arguments):
     planned: list[dict[str, Any]] = Field([], description="Entities that are not built yet, written like `existing`.")
     avoid: list[MapRect] = Field([], description="Rectangles in which no piece may stand.")
     belt: str = Field("transport-belt", description="The tier of belt.")
+    pole: str = Field("small-electric-pole", description="The kind of new poles.")
+    pumps: bool = Field(True, description="Whether a pipeline that is too long to flow gets pumps.")
     clear: bool = Field(False, description="Whether trees and rocks may be removed.")
     scan_margins: bool = Field(True, description=_MARGINS)
     max_tunnel: int | None = Field(None, description="The longest belt tunnel; 0 for none.")
     max_undergrounds: int | None = Field(None, description="The most pairs of undergrounds, over all nets.")
     method: Literal["auto", "astar", "sat"] = Field("auto", description="astar is fastest; sat is exact on small maps.")
+    time_limit: float | None = Field(None, gt=0, description=f"Seconds; {DEFAULT_SECONDS} by default.")
+    game: str = Field("base-2.0", description=_GAME)
+
+
+class BalancerArguments(Arguments):
+    listed = ("inputs", "outputs", "belt")
+
+    inputs: int = Field(description="Belts in.")
+    outputs: int = Field(description="Belts out.")
+    belt: str = Field("transport-belt", description="The tier of belt.")
+    throughput_unlimited: bool = Field(False, description="Any inputs must be able to fill as many of any outputs.")
+    seed: int = Field(0, description="Another seed gives another layout.")
     time_limit: float | None = Field(None, gt=0, description=f"Seconds; {DEFAULT_SECONDS} by default.")
     game: str = Field("base-2.0", description=_GAME)
 

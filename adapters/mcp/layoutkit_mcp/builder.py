@@ -1,7 +1,8 @@
 """Builds a plan through factorio-mcp. The map is the only record of progress, so a second run resumes the first."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from typing import Literal
 
 from mcp import Client, MCPError
@@ -37,6 +38,7 @@ class BuildOutcome(BaseModel):
     lacking: dict[str, int]  # what the character did not carry at the start
     problems: list[str]
     by_hand: list[str]
+    plan: str | None = None  # the file of a plan that was made in this run
 
     def __str__(self) -> str:
         advice = {
@@ -46,6 +48,9 @@ class BuildOutcome(BaseModel):
             "blocked": "Nothing was built. Clear what is listed or choose another origin, then run this again.",
             "failed": "The build stopped. Put right what is listed, then run the same command to resume.",
         }
+        if self.plan:
+            advice["failed"] = f"The build stopped. Put right what is listed, then resume with `build {self.plan}`."
+            advice["blocked"] = "Nothing was built. Clear what is listed, then run this again."
         lines = [
             f"{self.standing} of {self.total} entities stand; {self.placed} were placed now. {advice[self.status]}"
         ]
@@ -58,12 +63,19 @@ async def build(
     work: Work, game: Game, server: Client, *, dry_run: bool, report: Callable[[str], None], craft: bool = True
 ) -> BuildOutcome:
     """Connects `server`, and builds what is missing of `work`. With `craft`, it hand-crafts what it lacks."""
+    async with connected(server, report) as remote:
+        return await RemoteBuilder(work, game, remote, report).run(dry_run, craft)
+
+
+@asynccontextmanager
+async def connected(server: Client, report: Callable[[str], None]) -> AsyncIterator[Remote]:
+    """Whatever goes wrong with the server becomes an error of ours."""
     try:
         async with server as client:
             remote = Remote(client, (tool.name for tool in (await client.list_tools()).tools), report)
             if not remote.tools >= {"build_plan", "scan_area"}:
                 raise InputError("That server has no build_plan and scan_area. Give factorio-mcp's command after --.")
-            return await _RemoteBuilder(work, game, remote, report).run(dry_run, craft)
+            yield remote
     except* LayoutkitError as errors:
         raise _first(errors) from None
     except* OSError as errors:
@@ -78,7 +90,7 @@ def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-class _RemoteBuilder:
+class RemoteBuilder:
     def __init__(self, work: Work, game: Game, remote: Remote, report: Callable[[str], None]) -> None:
         self._work, self._game, self._remote, self._report = work, game, remote, report
         self._by_hand = list(work.by_hand)
@@ -90,7 +102,7 @@ class _RemoteBuilder:
         todo = await self._missing()
         self._report(f"{total - len(todo)} of {total} entities already stand")
         found = await self._read_back(todo)
-        problems = [problem for index in todo if (problem := self._obstacle(self._work.entities[index]))]
+        problems = [problem for index in todo if (problem := self._obstacle(index))]
         problems = problems or self._differences(found, mending=True) or await self._rehearse(todo)
         if problems or dry_run or (self._lacking and not craft):
             return self._outcome("blocked" if problems else "short" if self._lacking else "ready", todo, todo, problems)
@@ -161,9 +173,13 @@ class _RemoteBuilder:
         rehearsal = await self._remote.rehearse([self._work.steps[index]])
         return self._work.entities[index].name in rehearsal.objections.get(0, "")
 
-    def _obstacle(self, entity: Entity) -> str | None:
+    def _obstacle(self, index: int) -> str | None:
+        entity, old = self._work.entities[index], self._work.removals.get(index)
+        if old and "deconstruct" not in self._remote.tools:
+            return f"{_named(entity)}: the server has no deconstruct, to take up the {_named(old)}"
         for tile in entity.tiles():
-            if (shown := self._seen[tile]) not in (symbols.LAND, *symbols.HIDING):
+            replaced = look_of(old, self._game) if old and tile in old.tiles() else None
+            if (shown := self._seen[tile]) not in (symbols.LAND, *symbols.HIDING, replaced):
                 return f"{_named(entity)}: {_IN_THE_WAY.get(shown, shown)} is in the way at {tile}"
         return None
 
@@ -176,7 +192,9 @@ class _RemoteBuilder:
             for place, why in rehearsal.objections.items():
                 entity = self._work.entities[batch[place]]
                 is_character = "recipe" not in why and ("blocked by" not in why or "blocked by character" in why)
-                if not (is_character and self._touches_character(entity)):  # who steps aside when the time comes
+                is_replaced = (old := self._work.removals.get(batch[place])) and f"blocked by {old.name}" in why
+                # The character steps aside when the time comes.
+                if not (is_replaced or (is_character and self._touches_character(entity))):
                     problems.append(f"{_named(entity)}: {why}")
         # A dry run counts the whole inventory anew for each batch.
         if (carried := await self._remote.inventory()) is not None:
@@ -219,9 +237,23 @@ class _RemoteBuilder:
             done += len(batch)
             if (stand := self._work.stands[self._work.stops[batch[0]]]) and "walk_to" in self._remote.tools:
                 await self._remote.job("walk_to", **stand.model_dump())  # if that fails, the steps may still be reached
+            if problems := await self._take_up(batch):
+                return problems
             reply = await self._remote.place([self._work.steps[index] for index in batch], craft=craft)
             if problems := [reply.text] if reply.failed else await self._turn(batch):
                 return problems
+        return []
+
+    async def _take_up(self, batch: list[int]) -> list[str]:
+        """The server takes the nearest building, so it is asked only for a belt that is sure to stand."""
+        for index in filter(self._work.removals.__contains__, batch):
+            old, step = self._work.removals[index], self._work.steps[index]
+            shown = (await self._remote.survey(old.tiles()))[old.x, old.y]
+            hidden = (await self._remote.rehearse([step])).objections.get(0, "") if shown in symbols.HIDING else ""
+            if shown == look_of(old, self._game) or f"blocked by {old.name}" in hidden:
+                reply = await self._remote.job("deconstruct", x=old.centre[0], y=old.centre[1])
+                if reply.failed:
+                    return [f"{_named(old)} could not be taken up: {reply.text}"]
         return []
 
     async def _turn(self, placed: list[int]) -> list[str]:

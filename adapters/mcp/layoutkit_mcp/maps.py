@@ -1,13 +1,15 @@
 """A scan as a site to build on, or as a map to route across. What a scan leaves open is read as an obstacle."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any
 
-from layoutkit import Direction, Entity, Game, Patch, Rect, Site, Tile
+from layoutkit import Direction, Entity, Game, InputError, Layout, Patch, Rect, Site, Tile, write_blueprint
 from layoutkit_mcp import scan as symbols
+from layoutkit_mcp.exports import on_the_map, read_export
 from layoutkit_mcp.scan import Scan
 
 # These mark only the tile of their centre, and may spread this far beyond it.
@@ -20,7 +22,6 @@ SPENT_WELL = 0.2
 def site_of(
     scan: Scan,
     game: Game,
-    power: Literal["steam", "external"] = "steam",
     margins: bool = True,
     well_yield: float = SPENT_WELL,
 ) -> Site:
@@ -39,7 +40,32 @@ def site_of(
     )
     water = tiles[symbols.WATER]
     blocked = (_built(scan) | _obstacles(scan, (symbols.UNEXPLORED, *_SPREAD), margins)).difference(water)
-    return Site(area=scan.area, resources=patches, water=_rects(water), blocked=_rects(blocked), power=power)
+    return Site(area=scan.area, resources=patches, water=_rects(water), blocked=_rects(blocked))
+
+
+def base_site(scan: Scan, export: str, game: Game, margins: bool = True, well_yield: float = SPENT_WELL) -> Site:
+    """With the buildings of `export_blueprint`'s answer as a base that can be joined."""
+    layout = placed_export(read_export(export, game), scan, game)
+    site = site_of(scan.without({tile for e in layout.entities for tile in e.tiles()}), game, margins, well_yield)
+    noted = (replace(entity, carries=load) for entity in layout.entities if (load := _load(entity, scan, game)))
+    return site.model_copy(update={"blueprint": write_blueprint(layout, game), "existing": tuple(noted)})
+
+
+def placed_export(export: Layout, scan: Scan, game: Game) -> Layout:
+    if (placed := on_the_map(export, scan.looks(), game)) is None:
+        raise InputError("`blueprint` matches no one place in the scan. Export and scan the same area again.")
+    return placed
+
+
+def _load(entity: Entity, scan: Scan, game: Game) -> tuple[str, ...]:
+    """A drill hides its ore, so one that was not inspected is taken to mine what lies round it."""
+    seen = next((scan.loads[tile] for tile in entity.tiles() if tile in scan.loads), ())
+    if seen or entity.name not in game.drills:
+        return seen
+    left, top, right, bottom = entity.bounds
+    rows = scan.rows[max(top - 1 - scan.top, 0) : max(bottom + 2 - scan.top, 0)]
+    around = "".join(row[max(left - 1 - scan.left, 0) : max(right + 2 - scan.left, 0)] for row in rows)
+    return tuple(name for name, _ in Counter(filter(None, map(scan.resource, around))).most_common(1))
 
 
 def routing_map(
@@ -71,7 +97,8 @@ def risky_tunnel_ends(scan: Scan, game: Game, entities: Iterable[Entity]) -> lis
     standing = {tile: scan.building(symbol) for tile, symbol in scan.cells()}
 
     def reach(end: Entity) -> int:
-        return (game.belts.get(end.name) or game.pipes[end.name]).max_distance
+        kind = game.belts.get(end.name) or game.pipes.get(end.name)
+        return kind.max_distance if kind else 0
 
     def is_risky(end: Entity) -> bool:
         line = (end.direction.ahead((end.x, end.y), distance) for distance in range(-reach(end), reach(end) + 1))
@@ -119,7 +146,7 @@ def _obstacles(scan: Scan, kinds: Collection[str], margins: bool) -> set[Tile]:
 
 
 def _known_entities(scan: Scan, game: Game) -> list[Entity]:
-    """What the scan describes fully: belts, plain pipes, and the inserters and drills that it lists."""
+    """What the scan describes fully: belts, plain pipes, slim poles, and the inserters and drills listed."""
     plain_belt = min((belt for belt in game.belts.values() if belt.type == "transport-belt"), key=lambda b: b.speed)
     entities = []
     for (x, y), symbol in scan.cells():
@@ -128,6 +155,8 @@ def _known_entities(scan: Scan, game: Game) -> list[Entity]:
             entities.append(Entity(plain_belt.name, x, y, direction=symbols.ARROWS[symbol]))
         elif pipe and pipe.type == "pipe":
             entities.append(Entity(pipe.name, x, y))
+        elif (pole := game.poles.get(scan.building(symbol) or "")) and pole.width == 1:
+            entities.append(Entity(pole.name, x, y))
     for listed in scan.listed:
         if kind := game.entities.get(listed.name):
             x, y = round(listed.x - kind.width / 2), round(listed.y - kind.height / 2)

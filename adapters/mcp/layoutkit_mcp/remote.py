@@ -10,7 +10,7 @@ import anyio
 from mcp import Client
 from mcp.types import TextContent
 
-from layoutkit import Entity, Game, NoSolutionError, Tile
+from layoutkit import Entity, Game, NoSolutionError, Rect, Tile
 from layoutkit_mcp.exports import on_the_map, read_export
 from layoutkit_mcp.scan import read_scan
 from layoutkit_mcp.steps import BuildStep
@@ -18,6 +18,8 @@ from layoutkit_mcp.steps import BuildStep
 _WAIT_SECONDS = 600  # the longest that the server allows
 _SCAN_SIDE = 241  # likewise
 _EXPORT_SIDE = 200
+_INSPECTED_AT_ONCE, _DESCRIBED_AT_ONCE = 16, 10
+_UNLOCKED = re.compile(r"^([\w-]+): .*\brecipe [^;\n]*, unlocked(?:;|$)", re.MULTILINE)
 _NEWS = re.compile(r"\n\n(?:Events since|New chat|ALERTS)")  # what the server appends to any result
 _NOTICE = re.compile(r"\[factorio-mcp\] [^\n]*?still matters\.\s*")  # and what it puts before one after a rollback
 _COUNT = re.compile(r"([\w@-]+) x(\d+)")
@@ -46,11 +48,24 @@ class Remote:
         seen: dict[Tile, str] = {}
         for xs, ys in _squares(tiles, _SCAN_SIDE):
             radius = max((max(xs) - min(xs) + 1) // 2, (max(ys) - min(ys) + 1) // 2, 5)
-            reply = await self._call("scan_area", x=min(xs) + radius, y=min(ys) + radius, radius=radius, scale=1)
-            if reply.failed:
-                raise NoSolutionError(f"The game could not be scanned: {reply.text}")
-            seen |= read_scan(reply.text).looks()
+            seen |= read_scan(await self.scan((min(xs) + radius, min(ys) + radius), radius)).looks()
         return seen
+
+    async def scan(self, centre: Tile | None, radius: int) -> str:
+        return await self._read("scan_area", **dict(zip("xy", centre or (), strict=False)), radius=radius, scale=1)
+
+    async def export_text(self, area: Rect) -> str:
+        return await self._read("export_blueprint", **_corners(*area))
+
+    async def inspect(self, tiles: Sequence[Tile]) -> list[str]:
+        points = [{"x": x + 0.5, "y": y + 0.5} for x, y in tiles]
+        starts = range(0, len(points), _INSPECTED_AT_ONCE)
+        return [await self._read("inspect_entity", targets=points[n : n + _INSPECTED_AT_ONCE]) for n in starts]
+
+    async def unlocked(self, recipes: Sequence[str]) -> tuple[str, ...]:
+        starts = range(0, len(recipes), _DESCRIBED_AT_ONCE)
+        texts = [await self._read("describe_prototype", names=recipes[n : n + _DESCRIBED_AT_ONCE]) for n in starts]
+        return tuple(name for name in _UNLOCKED.findall("\n".join(texts)) if name in recipes)
 
     async def export(self, tiles: Iterable[Tile], seen: Mapping[Tile, str], game: Game) -> list[Entity] | None:
         """What stands on and among these tiles, with its settings. None if the server cannot tell."""
@@ -59,7 +74,7 @@ class Remote:
         entities: list[Entity] = []
         for xs, ys in _squares(tiles, _EXPORT_SIDE):
             x1, y1, x2, y2 = min(xs), min(ys), max(xs), max(ys)
-            reply = await self._call("export_blueprint", x1=x1 + 0.1, y1=y1 + 0.1, x2=x2 + 0.9, y2=y2 + 0.9)
+            reply = await self._call("export_blueprint", **_corners(x1, y1, x2, y2))
             within = {(x, y): look for (x, y), look in seen.items() if x1 <= x <= x2 and y1 <= y <= y2}
             if reply.failed or not (layout := on_the_map(read_export(reply.text, game), within, game)):
                 return None
@@ -93,6 +108,12 @@ class Remote:
             reply, pause = await self._call("job_wait", job_id=int(running[1])), 0.1
         return reply
 
+    async def _read(self, tool: str, **arguments: Any) -> str:
+        reply = await self._call(tool, **arguments)
+        if reply.failed:
+            raise NoSolutionError(f"The game could not be read with {tool}: {reply.text}")
+        return reply.text
+
     async def _call(self, tool: str, **arguments: Any) -> Reply:
         result = await self._client.call_tool(tool, arguments, read_timeout_seconds=_WAIT_SECONDS + 60)
         text = "\n".join(block.text for block in result.content if isinstance(block, TextContent))
@@ -101,6 +122,10 @@ class Remote:
             self._report("The game was rolled back to an earlier save, so some of what was built may be gone")
             text = text[notice.end() :]
         return Reply(text, result.is_error)
+
+
+def _corners(left: int, top: int, right: int, bottom: int) -> dict[str, float]:
+    return {"x1": left + 0.1, "y1": top + 0.1, "x2": right + 0.9, "y2": bottom + 0.9}
 
 
 def _squares(tiles: Iterable[Tile], side: int) -> Iterator[tuple[tuple[int, ...], ...]]:

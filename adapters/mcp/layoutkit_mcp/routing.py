@@ -8,8 +8,8 @@ import layoutkit
 from layoutkit import Control, Entity, Game, InputError, Layout, Port, RoutingProblem
 from layoutkit_mcp.arguments import DEFAULT_SECONDS, RouteArguments
 from layoutkit_mcp.coordinates import as_entity, in_tiles
-from layoutkit_mcp.exports import on_the_map, read_export
-from layoutkit_mcp.maps import risky_tunnel_ends, routing_map
+from layoutkit_mcp.exports import read_export
+from layoutkit_mcp.maps import placed_export, risky_tunnel_ends, routing_map
 from layoutkit_mcp.scan import Scan, read_scan
 from layoutkit_mcp.steps import offset_to
 from layoutkit_mcp.store import Store
@@ -57,7 +57,7 @@ def _placed_plans(given: RouteArguments, store: Store, game: Game) -> tuple[list
 
 
 def _with_ports(net: Mapping[str, Any], ports: _FreePorts, game: Game) -> dict[str, Any]:
-    """An id becomes that plan's next port for the net's item."""
+    """An id becomes that plan's next port for the net's item. A balancer's ports take any."""
 
     def resolved(end: Any, *sides: str) -> Any:
         if isinstance(end, list) and end and not isinstance(end[0], int):
@@ -68,7 +68,7 @@ def _with_ports(net: Mapping[str, Any], ports: _FreePorts, game: Game) -> dict[s
             raise InputError(f"The end '{end[:40]}' is not in `plans`. Add it there with its origin, or give [x, y].")
         item = layoutkit.resolve_item(game, str(net.get("item")))
         for free in (ports[end, side] for side in sides):
-            if port := next((port for port in free if port.item == item), None):
+            if port := next((port for port in free if port.item == item or port.item not in game.items), None):
                 free.remove(port)
                 return {"fluid" if game.items[item].fluid else "belt": [port.x, port.y]}
         raise InputError(f"{end} has no {item} left among its {' and '.join(sides)}. get_blueprint lists its ports.")
@@ -80,8 +80,9 @@ def _with_ports(net: Mapping[str, Any], ports: _FreePorts, game: Game) -> dict[s
 def _add_standing(problem: dict[str, Any], export: Layout) -> None:
     """Without what is described already, such as a plan that has been built."""
     described = {
-        (entity.x, entity.y) if isinstance(entity, Entity) else (entity.get("x"), entity.get("y"))
+        tile
         for entity in (*problem["existing"], *problem["planned"])
+        for tile in (entity.tiles() if isinstance(entity, Entity) else [(entity.get("x"), entity.get("y"))])
     }
     problem["existing"] += (entity for entity in export.entities if (entity.x, entity.y) not in described)
 
@@ -89,14 +90,17 @@ def _add_standing(problem: dict[str, Any], export: Layout) -> None:
 def _across_scan(scan: Scan, given: RouteArguments, problem: dict[str, Any], control: Control) -> "RoutingResult":
     game = layoutkit.load_game(given.game)
     if given.blueprint:
-        export = on_the_map(read_export(given.blueprint, game), scan.looks(), game)
-        if export is None:
-            raise InputError("`blueprint` matches no one place in the scan. Export and scan the same area again.")
-        _add_standing(problem, export)
+        _add_standing(problem, placed_export(read_export(given.blueprint, game), scan, game))
     stated = layoutkit.validated(RoutingProblem, problem | {"area": scan.area}, "route")
     ends = {end.tile for net in stated.nets for end in net.ends}
     described = [_sized(entity, game) for entity in (*stated.existing, *stated.planned)]
-    scan = scan.without({tile for entity in described for tile in entity.tiles()})
+    known = {tile for entity in described for tile in entity.tiles()}
+    if guessed := [end.tile for net in stated.nets for end in net.ends if end.port == "tap" and end.tile not in known]:
+        raise InputError(
+            f"A scan does not show the tier of the belt on {list(guessed[0])}, and a slower splitter would hold it "
+            "up. Give export_blueprint's answer for that belt as `blueprint`."
+        )
+    scan = scan.without(known)
     pipes = any(net.is_fluid for net in stated.nets)
     fields = routing_map(scan, game, ends, pipes=pipes, clear=given.clear, margins=given.scan_margins)
     problem |= fields | {"existing": [*fields["existing"], *problem["existing"]]}

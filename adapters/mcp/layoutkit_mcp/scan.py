@@ -1,6 +1,6 @@
 """Reads the text of factorio-mcp's `scan_area`.
 
-A scan hides what stands on ore, and gives no well's yield. So the answers of `can_place`, a dry run and
+A scan hides what stands on ore, and gives no well's yield or belt's load. So the answers of `can_place`, a dry run and
 `inspect_entity` may be added after it.
 """
 
@@ -24,6 +24,9 @@ _INSERTER = re.compile(rf"([\w-]+) at {_POINT}[a-z ]*: picks from \S+ at {_POINT
 _DRILL = re.compile(rf"([\w-]+) at {_POINT} facing (north|east|south|west): outputs onto")
 _BLOCKER = re.compile(rf"blocked by ([\w-]+) at {_POINT}")
 _AMOUNT = re.compile(rf"\(resource\) at {_POINT}.*Resource amount left: (\d[\d,]{{0,14}})")
+_INSPECTED = re.compile(rf"^[\w-]+ \([\w-]+\) at {_POINT}(.*)", re.MULTILINE)
+_LOAD = re.compile(r"(?:On the belt|Fluids:)(?:[^.]|\.\d)*|\(mining [\w-]+\)")
+_LOADED = re.compile(r"([a-z][\w-]*)(?:@\w+)?(?: x?\d|\)$)")
 _WHOLE = "Pass the whole text that scan_area returned."
 
 
@@ -46,10 +49,15 @@ class Scan:
     listed: tuple[Listed, ...] = ()
     hidden: dict[Tile, str] = field(default_factory=dict)  # the symbols of obstacles that a resource hides
     amounts: dict[Tile, int] = field(default_factory=dict)  # of the resources that were inspected
+    loads: dict[Tile, tuple[str, ...]] = field(default_factory=dict)  # what inspected belts, pipes and drills move
 
     @property
     def area(self) -> tuple[int, int, int, int]:
         return self.left, self.top, self.left + len(self.rows[0]) - 1, self.top + len(self.rows) - 1
+
+    @property
+    def is_built_on(self) -> bool:
+        return any(self.building(symbol) or symbol in (*ARROWS, UNNAMED) for symbol in set("".join(self.rows)))
 
     def cells(self) -> Iterator[tuple[Tile, str]]:
         for y, row in enumerate(self.rows, self.top):
@@ -99,7 +107,12 @@ def read_scan(text: str) -> Scan:
         scan,
         hidden={tile: _obstacle_symbol(name) for tile, name in blockers.items() if tile in ore},
         amounts={_tile(x, y): int(amount.replace(",", "")) for x, y, amount in _AMOUNT.findall(text)},
+        loads={_tile(x, y): load for x, y, said in _INSPECTED.findall(text) if (load := _load(said))},
     )
+
+
+def _load(said: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item for part in _LOAD.findall(said) for item in _LOADED.findall(part)))
 
 
 def _tile(x: float | str, y: float | str) -> Tile:

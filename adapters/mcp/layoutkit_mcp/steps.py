@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from layoutkit import Charge, Entity, Factory, Game, InputError, Layout, Site, Tile
+from layoutkit import Charge, Entity, Factory, Game, InputError, Layout, Site, Tile, read_blueprint
 from layoutkit_mcp.walking import build_stops
 
 MAX_STEPS = 100
+BUILDER_LIMITS = ("mirror", "filters", "circuits")
+"""The fields of a request for what factorio-mcp cannot do."""
 
 
 class Point(BaseModel):
@@ -45,6 +47,7 @@ class Work:
     rotations: dict[int, Rotation]  # for the steps whose machine must be turned once it has its recipe
     offset: Tile  # from the blueprint's coordinates to the map's
     by_hand: tuple[str, ...]  # what no step can do
+    removals: dict[int, Entity]  # for the steps whose splitter takes the place of a standing belt
 
 
 def offset_to(layout: Layout, origin: Tile | None, *, has_place: bool) -> Tile:
@@ -62,7 +65,9 @@ def offset_to(layout: Layout, origin: Tile | None, *, has_place: bool) -> Tile:
 
 
 def work_of(factory: Factory, layout: Layout, game: Game, offset: Tile) -> Work:
-    _refuse_what_cannot_be_built(layout)
+    taps = {e: old for old in factory.removed for e in layout.entities if (old.x, old.y) in e.tiles()}
+    _refuse_what_cannot_be_built(layout, taps)
+    inlets = {(port.x, port.y) for port in factory.inputs if port.joins}
     dx, dy = offset
     # A port's marker is of no use without its signal, which no step can set.
     entities = [entity for entity in layout.shifted(dx, dy).entities if not entity.marker]
@@ -73,10 +78,10 @@ def work_of(factory: Factory, layout: Layout, game: Game, offset: Tile) -> Work:
     charges = _by_entity([charge for charge in starter if charge not in fluids], entities)
     # factorio-mcp refuses some offshore pumps once their pipe stands, and a machine turns before pipes come near.
     first = {e: None for e in entities if _loses_direction(e, game) or _is_offshore_pump(e, game)}
-    # What gets fuel comes last, or it would burn out before its supply stands.
-    last = [entity for entity in charges if entity not in first]
-    rest = [entity for entity in entities if entity not in first and entity not in charges]
-    stops = build_stops(list(first), rest, last, game, _obstacles(factory.site, layout))
+    # What gets fuel comes last, or it would burn out before its supply stands. So does what lets the base's items in.
+    last = {e: None for e in entities if e not in first and (e in charges or e in taps or (e.x, e.y) in inlets)}
+    rest = [entity for entity in entities if entity not in first and entity not in last]
+    stops = build_stops(list(first), rest, list(last), game, _obstacles(factory.site, layout, game))
     order = [entity for stop in stops for entity in stop.entities]
     placers = {item.places: item.name for item in game.items.values()}
     steps = (_step(entity, placers.get(entity.name, entity.name), game, charges.get(entity, ())) for entity in order)
@@ -92,7 +97,8 @@ def work_of(factory: Factory, layout: Layout, game: Game, offset: Tile) -> Work:
             if _loses_direction(entity, game)
         },
         offset=offset,
-        by_hand=(*_module_chores(order), *_chest_chores(order), *by_hand),
+        by_hand=(*_module_chores(order), *_chest_chores(order), *_priority_chores(taps), *by_hand),
+        removals={index: taps[entity] for index, entity in enumerate(order) if entity in taps},
     )
 
 
@@ -114,12 +120,14 @@ def _is_offshore_pump(entity: Entity, game: Game) -> bool:
     return entity.name in game.pumps and game.pumps[entity.name].type == "offshore-pump"
 
 
-def _obstacles(site: Site | None, layout: Layout) -> set[Tile]:
+def _obstacles(site: Site | None, layout: Layout, game: Game) -> set[Tile]:
     """Those near the layout."""
     left, top, right, bottom = layout.bounds
+    drawn = read_blueprint(site.blueprint, game).entities if site and site.blueprint else ()
+    solid = [entity.bounds for entity in (*drawn, *(site.existing if site else ())) if entity.name not in game.belts]
     return {
         (x, y)
-        for x0, y0, x1, y1 in ((*site.water, *site.blocked) if site else ())
+        for x0, y0, x1, y1 in ((*site.water, *site.blocked, *solid) if site else ())
         for x in range(max(x0, left - 3), min(x1, right + 3) + 1)
         for y in range(max(y0, top - 3), min(y1, bottom + 3) + 1)
     }
@@ -175,12 +183,12 @@ def _step(entity: Entity, item: str, game: Game, charges: Sequence[Charge]) -> B
     )
 
 
-def _refuse_what_cannot_be_built(layout: Layout) -> None:
+def _refuse_what_cannot_be_built(layout: Layout, taps: Collection[Entity]) -> None:
     entities = layout.entities
     needs = {
         "mirrored machines": any(entity.mirror for entity in entities),
         "filters": any(entity.filters for entity in entities),
-        "splitter priorities": any(entity.input_priority or entity.output_priority for entity in entities),
+        "splitter priorities": any(e.input_priority or (e.output_priority and e not in taps) for e in entities),
         "limits on inserters' hands": any(entity.hand_limit for entity in entities),
         "circuit wires": any(wire.colour != "copper" for wire in layout.wires),
     }
@@ -199,6 +207,12 @@ def _chest_chores(entities: Sequence[Entity]) -> Iterator[str]:
         places = (f"{bar} at " + ", ".join(f"({c.x}, {c.y})" for c in limited if c.bar == bar) for bar in others)
         limits = "; ".join([*places, f"{usual} in each of the others" if others else f"{usual} in each"])
         yield f"No step limits a chest, so do that, or the first ones take all. Slots to leave open: {limits}."
+def _priority_chores(taps: Iterable[Entity]) -> Iterator[str]:
+    for splitter in (tap for tap in taps if tap.output_priority):
+        yield (
+            f"Set the output priority of the splitter at {splitter.centre} to {splitter.output_priority}: no step "
+            "can, and until then it shares a moving belt evenly, which misses the rate."
+        )
 
 
 def _module_chores(entities: Sequence[Entity]) -> Iterator[str]:

@@ -14,17 +14,16 @@ from layoutkit_mcp.arguments import DEFAULT_SECONDS
 from layoutkit_mcp.coordinates import in_tiles, site_in_tiles
 from layoutkit_mcp.exports import string_of
 from layoutkit_mcp.lookup import look_up
-from layoutkit_mcp.maps import SPENT_WELL, site_of, unread_wells
+from layoutkit_mcp.maps import SPENT_WELL, base_site, site_of, unread_wells
 from layoutkit_mcp.routing import solve_routes
 from layoutkit_mcp.scan import read_scan
-from layoutkit_mcp.steps import Work, batches, offset_to, work_of
+from layoutkit_mcp.steps import BUILDER_LIMITS, Point, Work, batches, offset_to, work_of
 from layoutkit_mcp.store import Store, StoredResult
 
 _TEXT_PAGE = 40_000  # characters of a blueprint string: a few thousand entities
 _PORT_PAGE = 50
 _STEP_PAGE = 4_500  # characters
 _PICTURE_PIXELS = 2_500_000  # models scale larger pictures down
-_BUILDER_LIMITS = ("mirror", "filters", "circuits")
 
 _T = TypeVar("_T")
 
@@ -40,7 +39,7 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
     what is supplied. Answers with its size, ports, bill and an id.
     """
     target, rate, options = _goal(given, call)
-    unset = [name for name in _BUILDER_LIMITS if name not in options]
+    unset = [name for name in BUILDER_LIMITS if name not in options]
     options |= dict.fromkeys(unset, False)
     # The clock starts now, since loading the solvers takes some of the client's patience too.
     control = call.control.within(options.setdefault("time_limit", DEFAULT_SECONDS))
@@ -54,6 +53,7 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
     drills = [layoutkit.load_game(plan.game).drills.get(name) for name in plan.bill]
     mined = {"well" if "basic-fluid" in drill.categories else "ore" for drill in drills if drill}
     heat = [f"Keep the heat pipe on [{port.x}, {port.y}] at {port.degrees:g} degrees." for port in plan.heat_ports]
+    assumed = plan.base.notes if plan.base else ()
     return answers.PlanAnswer(
         id=call.store.put("plan", StoredResult(plan, asked=asked)),
         width=plan.width,
@@ -69,14 +69,17 @@ def plan_factory(given: Any, call: Call) -> answers.PlanAnswer:
         bill=plan.bill,
         to_craft=plan.to_craft or None,
         starter=list(plan.starter) or None,
-        notes=[*plan.ratios.notes, *heat, *(note for kind, note in doubts.items() if kind in mined)] or None,
+        base_per_minute=_rounded(plan.base.after) if plan.base else None,
+        notes=[*plan.ratios.notes, *heat, *assumed, *(note for kind, note in doubts.items() if kind in mined)] or None,
     )
 
 
 def _read_site(options: dict[str, Any]) -> dict[str, str]:
     """Turns the map among `options` into a site. Gives what a scan leaves open about its "ore" and each "well"."""
     site, game = options.get("site"), layoutkit.load_game(options.get("game", "base-2.0"))
-    power, margins, share = (options.pop(name, None) for name in ("power", "scan_margins", "well_yield"))
+    power, margins, share, export = (options.pop(n, None) for n in ("power", "scan_margins", "well_yield", "blueprint"))
+    if export and not isinstance(site, str):
+        raise InputError("`blueprint` is placed by a scan. Give scan_area's text as `site`, or use `site.blueprint`.")
     if isinstance(site, dict):
         options["site"] = site_in_tiles(site, game) | ({"power": power} if power else {})
     elif isinstance(site, layoutkit.Site) and power:
@@ -84,7 +87,9 @@ def _read_site(options: dict[str, Any]) -> dict[str, str]:
     if not isinstance(site, str):
         return {}
     scan = read_scan(site)
-    options["site"] = site_of(scan, game, power or "steam", margins is not False, share or SPENT_WELL)
+    ground = game, margins is not False, share or SPENT_WELL
+    site = base_site(scan, export, *ground) if export else site_of(scan, *ground)
+    options["site"] = site.model_copy(update={"power": power}) if power else site
     doubts = {
         "ore": "A scan hides trees, rocks and cliffs on ore. Dry-run the steps, and if something blocks them, mine it "
         "or plan again with the dry run's answer added to the scan."
@@ -117,22 +122,34 @@ def calculate_ratios(given: Any, call: Call) -> answers.RatioAnswer:
 
 
 def route(given: arguments.RouteArguments, call: Call) -> answers.RouteAnswer:
-    """Route many belts and pipes at once across a map, with tunnels, round what stands there. Answers with the bill
-    and an id.
+    """Route many belts, pipes and poles at once across a map, with tunnels, round what stands there. Answers with the
+    bill and an id.
     """
     result = solve_routes(given, call.control, call.store)
     answer = answers.RouteAnswer(status=result.status, message=result.message, clashing=list(result.clashing) or None)
-    if not (result.solved and result.entities and result.blueprint):
+    if not result.entities:
         return answer
     cleared = tuple((effect.x, effect.y) for effect in result.side_effects if effect.kind == "clear")
-    factory = Factory(game=result.game, blueprint=result.blueprint)
     found = {
-        "id": call.store.put("route", StoredResult(factory, route=result.layout, clear_first=cleared)),
+        "id": call.store.put("route", StoredResult(result.factory, route=result.layout, clear_first=cleared)),
         "cost": result.cost,
         "bill": result.bill,
+        "unrouted": list(result.unrouted) or None,
         "side_effects": [effect.message for effect in result.side_effects] or None,
     }
     return answer.model_copy(update=found)
+
+
+def design_balancer(given: arguments.BalancerArguments, call: Call) -> answers.BalancerAnswer:
+    """Design a proven belt balancer. Answers with its ports, bill and an id."""
+    fields = given.model_dump() | {"time_limit": given.time_limit or DEFAULT_SECONDS}
+    balancer = layoutkit.design_balancer(**fields, control=call.control)
+    return answers.BalancerAnswer(
+        id=call.store.put("balancer", StoredResult(balancer)),
+        inputs=_ports(balancer.inputs),
+        outputs=_ports(balancer.outputs),
+        **balancer.model_dump(include={"width", "height", "throughput_unlimited", "bill"}),
+    )
 
 
 def check_blueprint(given: arguments.CheckArguments, call: Call) -> answers.CheckAnswer:
@@ -200,8 +217,8 @@ def get_blueprint(given: arguments.BlueprintArguments, call: Call) -> answers.Bl
 
 
 def get_build_steps(given: arguments.StepsArguments, call: Call) -> answers.StepsAnswer:
-    """One page of steps for factorio-mcp. For each page in order: call walk_to if it is given, then build_plan with
-    the steps, then rotate_entity for each of `rotate`.
+    """One page of steps for factorio-mcp. For each page in order: call walk_to and deconstruct if they are given,
+    then build_plan with the steps, then rotate_entity for each of `rotate`.
     """
     entry = call.store.get(given.id)
     game = layoutkit.load_game(entry.factory.game)
@@ -211,11 +228,13 @@ def get_build_steps(given: arguments.StepsArguments, call: Call) -> answers.Step
     page = _page(pages, given.page)
     as_string = given.compact and not any(work.steps[index].insert for index in page)  # a string carries no fuel
     by_hand = [*(f"First mine the tree or rock at {tile}." for tile in entry.clear_first), *work.by_hand]
+    removed = [work.removals[index] for index in page if index in work.removals]
     return answers.StepsAnswer(
         page=given.page,
         pages=len(pages),
         total_steps=len(work.steps),
         walk_to=work.stands[work.stops[page[0]]],
+        deconstruct=[Point(x=old.centre[0], y=old.centre[1]) for old in removed] or None,
         steps=None if as_string else [work.steps[index] for index in page],
         build_blueprint=_blueprint_call(work, page, game) if as_string else None,
         rotate=[work.rotations[index] for index in page if index in work.rotations] or None,
@@ -263,6 +282,7 @@ TOOLS = {
     "plan_factory": Tool(plan_factory, arguments.PlanArguments, answers.PlanAnswer),
     "calculate_ratios": Tool(calculate_ratios, arguments.RatioArguments, answers.RatioAnswer),
     "route": Tool(route, arguments.RouteArguments, answers.RouteAnswer),
+    "design_balancer": Tool(design_balancer, arguments.BalancerArguments, answers.BalancerAnswer),
     "check_blueprint": Tool(check_blueprint, arguments.CheckArguments, answers.CheckAnswer),
     "render": Tool(render, arguments.RenderArguments, answers.PictureAnswer),
     "get_blueprint": Tool(get_blueprint, arguments.BlueprintArguments, answers.BlueprintAnswer),
