@@ -41,7 +41,7 @@ _DEFAULTS = {
     "effort": "quick",
 }
 _BESIDE = 32  # tiles from the character
-_ATTEMPTS = 3  # before tunnels are given up
+_ATTEMPTS, _ATTEMPTS_ON_A_BASE = 3, 6  # before tunnels are given up
 _LOST_RESEARCH = (
     "If this is a lab task, a bare env.reset() has removed its research: "
     'reset with options={"game_state": task.starting_game_state}.'
@@ -165,7 +165,8 @@ def _buildable_plan(game: Game, request: Request, scene: MapScene, water: set[Ti
     site = request.site
     assert site is not None
     plan = layoutkit.plan_factory(request)
-    for attempt in range(1, _ATTEMPTS + 1):
+    attempts = _ATTEMPTS_ON_A_BASE if scene.standing else _ATTEMPTS
+    for attempt in range(1, attempts + 1):
         if not (failures := exit_failures(game, plan.layout.entities, scene, water)):
             return plan
         # An obstacle that is made as thick as a tunnel is long cannot be passed under. Shores stay open elsewhere.
@@ -176,7 +177,7 @@ def _buildable_plan(game: Game, request: Request, scene: MapScene, water: set[Ti
         thick -= tiles_in(bounds_of([port.joins], 1) for port in (*plan.inputs, *plan.outputs) if port.joins)
         thick |= {(math.floor(f.x), math.floor(f.y)) for f in failures} if scene.standing else set()
         site = site.model_copy(update={"blocked": rects_of(inside(thick | tiles_in(site.blocked), site.area))})
-        if attempt < _ATTEMPTS:
+        if attempt < attempts:
             with suppress(NoSolutionError, InputError):
                 plan = layoutkit.plan_factory(request.changed(site=site, seed=request.seed + attempt))
     return layoutkit.plan_factory(request.changed(max_tunnel=0))

@@ -8,7 +8,7 @@ from layoutkit import Entity, InputError, NoSolutionError, Rect, RoutingResult, 
 from layoutkit_fle.character import Character
 from layoutkit_fle.ground import bounds_of, inside, rects_of
 from layoutkit_fle.session import Session
-from layoutkit_fle.sites import checked_area, refused_shore
+from layoutkit_fle.sites import SIGHT, checked_area, refused_shore
 from layoutkit_fle.survey import MapScene
 from layoutkit_fle.tunnels import MAX_TUNNEL, SPARE_PIECES, exit_failures
 
@@ -31,7 +31,8 @@ def tile_of(place: Any) -> Tile:
 def live_route(
     session: Session, item: str, places: Sequence[Any], *, is_fluid: bool, area: Rect | None = None, **options: Any
 ) -> RoutingResult:
-    area = checked_area(bounds_of(map(tile_of, places), _DETOUR) if area is None else area)
+    margin = SIGHT if item == POWER else _DETOUR
+    area = checked_area(bounds_of(map(tile_of, places), margin) if area is None else area)
     scene = session.surveyor.scene(area)
     water = session.surveyor.terrain((area[0], area[1], area[2] + 1, area[3] + 1)).water
     if item == POWER:

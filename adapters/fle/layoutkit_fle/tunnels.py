@@ -72,7 +72,10 @@ def exit_failures(game: Game, wanted: Iterable[Entity], scene: MapScene, water: 
     failures = [failure for e, failure in zip(exits, failures, strict=True) if e not in orderly]
     for exit_ in exits:
         found = [(tile, "water" if tile in water else scene.obstacles.get(tile)) for tile in run_of(exit_)]
-        fixed = (e for e in in_the_way(game, exit_, scene) if spot(e) not in spots and not can_lift(game, e))
+        # FLE's client looks round both ends of the run first, and fails on a tunnel of which it sees one end.
+        seen = (scene.at[tile] for tile in sorted(widened(run_of(exit_)[::4])) if tile in scene.at)
+        near = (*in_the_way(game, exit_, scene), *(entity for entity in seen if entity.tunnel))
+        fixed = (e for e in near if spot(e) not in spots and not can_lift(game, e))
         for tile, name in (*found, *(((e.x, e.y), e.name) for e in fixed)):
             if name:
                 failures.append(Failure.of(exit_, f"FLE lays an exit only along bare ground, and {tile} has {name}"))
