@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from layoutkit.game.load import load_game
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError, LayoutkitError, TimedOutError
 from layoutkit.model.factory import Factory
@@ -70,8 +71,9 @@ def _running(spec: FactorySpec, base: Base, drawn: set[str], control: Control) -
         site=spec.site,
         research=spec.research,
     )
+    given = {pin.item for pin in pins if pin.leaves}
     layout = wired_layout(Standing(noted, game, base.layout.wires, base.drawn))
-    return read_base(layout, game, stated, drawn, {pin.item for pin in pins if pin.leaves}, control)
+    return read_base(layout, load_game(game.name), stated, drawn, given, control)
 
 
 def _powered(spec: FactorySpec, build: Build, finish: Callable[[Proven], Proven]) -> Proven:

@@ -153,6 +153,17 @@ def test_engines_are_added_only_once_the_bases_power_runs_short():
         plan_factory("iron-plate", 150, site=site.model_copy(update={"power": "external"}), effort="quick")
 
 
+def test_a_base_that_was_tapped_before_is_fed_by_its_own_machines_alone():
+    options = {"inputs": ["iron-plate"], "effort": "quick"}
+    smelter = plan_factory("iron-plate", 120, site=MAP, effort="quick")
+    gears = plan_factory("gears", 10, site=smelter.site_after, **options)
+
+    pipes = plan_factory("pipe", 10, site=gears.site_after, **options)
+
+    assert pipes.base.notes == ()
+    assert pipes.base.before["iron-plate"] == pytest.approx(gears.base.after["iron-plate"], rel=0.015)
+
+
 @pytest.mark.parametrize(
     ("new", "message"),
     [

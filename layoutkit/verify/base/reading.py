@@ -11,7 +11,7 @@ from layoutkit.model.layout import Entity, Layout, Side
 from layoutkit.model.site import Patch, Site
 from layoutkit.verify.faults.words import middle
 from layoutkit.verify.flow.network import Network
-from layoutkit.verify.flow.spread import Spread, reached, spread_items
+from layoutkit.verify.flow.spread import Spread, reached, spread_forwards, spread_items
 from layoutkit.verify.infer.clues import Clues
 from layoutkit.verify.infer.complete import likely_research, loop_starter, network_of, with_inputs
 from layoutkit.verify.infer.ends import fluid_inputs, outputs
@@ -89,8 +89,11 @@ def _inputs(network: Network, control: Control) -> Iterator[Port]:
         signs.setdefault((port.x, port.y), set()).add(port.item)
     clues, fed = Clues(network.topology, signs), {node for port in noted for node in network.port_nodes(port)}
     solids = [] if only_carries(network) else infer_solids(network, clues, set(), control).inputs
+    present = spread_forwards(network, [(node, {port.item}) for port in noted for node in network.port_nodes(port)])
     for port in (*solids, *(end.port for end in fluid_inputs(network, clues))):
-        if fed.isdisjoint(network.port_nodes(port)):
+        # A line that has the item already gets no more of it: that would prove a supply which is not there.
+        line = (node for node in reached(network, network.port_nodes(port)) if node not in network.accepts)
+        if fed.isdisjoint(network.port_nodes(port)) and not any(port.item in present[node] for node in line):
             yield port
 
 
@@ -121,7 +124,7 @@ def _notes(network: Network) -> dict[tuple[int, ...], list[str]]:
     notes: dict[tuple[int, ...], list[str]] = {}
     for entity in network.topology.layout.entities:
         items = [item for item in entity.carries if item in network.topology.game.items]
-        if items and (nodes := network.nodes_at((entity.x, entity.y))):
+        if items and (nodes := network.nodes_at((entity.x, entity.y), leaving=True)):
             notes.setdefault(nodes, []).extend(items)
     return notes
 
