@@ -142,7 +142,7 @@ def route(given: arguments.RouteArguments, call: Call) -> answers.RouteAnswer:
 
 def design_balancer(given: arguments.BalancerArguments, call: Call) -> answers.BalancerAnswer:
     """Design a proven belt balancer. Answers with its ports, bill and an id."""
-    fields = given.model_dump() | {"time_limit": given.time_limit or DEFAULT_SECONDS}
+    fields: dict[str, Any] = given.model_dump() | {"time_limit": given.time_limit or DEFAULT_SECONDS}
     balancer = layoutkit.design_balancer(**fields, control=call.control)
     return answers.BalancerAnswer(
         id=call.store.put("balancer", StoredResult(balancer)),
