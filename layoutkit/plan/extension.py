@@ -35,7 +35,7 @@ def extend_base(spec: FactorySpec, base: Base, control: Control, build: Build) -
     lines = {item: found for item in free if (found := supply_lines(running, item))}
     trial, known = BaseTrial(running, tapped.union(lines), control), carrying(running.spread)
     base, standing = replace(base, layout=known, mains=running.mains), Standing(known.entities, spec.game, known.wires)
-    attempt = partial(_powered, build=build, finish=partial(trial.prove, targets=spec.production.targets))
+    attempt = partial(_powered, build=build, finish=partial(trial.prove, targets=spec.item_targets))
     pins, choices = Taps(spec, standing, trial).pins(lines), _CHOICES
     while True:
         try:
@@ -80,7 +80,7 @@ def _powered(spec: FactorySpec, build: Build, finish: Callable[[Proven], Proven]
     """Unless the site says which, the base's power is used, and engines are added where that falls short."""
     site = spec.site
     assert site and spec.frame.base
-    if "power" in site.model_fields_set or not spec.frame.base.mains:
+    if "power" in site.model_fields_set or spec.load_watts or not spec.frame.base.mains:
         return build(spec, finish)
     try:
         return build(replace(spec, site=site.model_copy(update={"power": "external"})), finish)

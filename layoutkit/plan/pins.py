@@ -26,7 +26,7 @@ def with_pins(spec: FactorySpec, port_tiles: Sequence[PortTile]) -> FactorySpec:
     for a, b in combinations(pins, 2):
         if a.tile == b.tile or not (a.is_on_base or b.is_on_base):
             _require_apart(spec, a, b)
-    if site and not site.resources:
+    if site and not (site.resources or spec.load_watts):
         site = site.model_copy(update={"power": "external"})
     frame = replace(spec.frame, pins=pins, area=site.area if site else None, blocked=blocked, base=base)
     return replace(spec, frame=frame, site=site)

@@ -94,7 +94,7 @@ def test_the_command_taps_the_belt_that_the_game_shows_to_carry_the_input(tmp_pa
     coal = [belt | {"position": belt["position"] | {"y": 6.5}} for belt in BUS]
     cargo = {f"{x},{y}": item for x in range(-20, 21) for y, item in ((0, "iron-plate"), (6, "coal"))}
     changed(path, entities=[*BUS, *coal, POLE], cargo=cargo, character=[0, 3])
-    options.write_text('{"effort": "quick"}')
+    options.write_text('{"effort": "quick", "style": "dense"}')
     words = ["extend", "gears", "30", "--from", "iron", "--radius", "20", "--options", options, "--out", tmp_path / "p"]
 
     done = subprocess.run(

@@ -148,6 +148,7 @@ def test_engines_are_added_only_once_the_bases_power_runs_short():
 
     assert "steam-engine" not in light.bill and light.base.wires
     assert "steam-engine" in heavy.bill
+    assert plan_factory({"power": "1MW"}, site=site, effort="quick").base.wires
     assert heavy.base.after["iron-ore"] == pytest.approx(heavy.base.before["iron-ore"], rel=0.015)
     with pytest.raises(NoSolutionError, match=r"the base's engines meet \d+% of the demand"):
         plan_factory("iron-plate", 150, site=site.model_copy(update={"power": "external"}), effort="quick")
