@@ -56,7 +56,7 @@ def _met(game: Game, pin: Pin, at: Mapping[Tile, Entity]) -> Tile | None:
 def _pins(spec: FactorySpec, port_tiles: Sequence[PortTile]) -> tuple[Pin, ...]:
     """An item that only passes through has its input first, and then its output."""
     ratios, seen, pins = spec.ratios, Counter[str](), []
-    outputs = [item for item in (*ratios.targets, *ratios.surplus) if not spec.game.items[item].stays]
+    outputs = [item for item in (*spec.item_targets, *ratios.surplus) if not spec.game.items[item].stays]
     for port in port_tiles:
         enters, leaves = port.item in ratios.inputs, port.item in outputs
         pin = Pin(port.item, (port.x, port.y), port.direction, leaves and (not enters or seen[port.item] % 2 == 1))

@@ -340,8 +340,11 @@ def make_server(path):
         return change("rotate_entity", world.rotate, x, y, direction, wait_s)
 
     @server.tool()
-    def walk_to(x: float, y: float, wait_s: float = 0) -> str:
-        return queue("walk_to", lambda: ("arrived", False) if world.walk((x, y), 1) else ("got stuck", True), wait_s)
+    def walk_to(x: float, y: float, arrive_within: Annotated[float, Field(ge=0.5)] = 1, wait_s: float = 0) -> str:
+        def work():
+            return ("arrived", False) if world.walk((x, y), arrive_within) else ("got stuck", True)
+
+        return queue("walk_to", work, wait_s)
 
     @server.tool()
     def check_inventory() -> str:

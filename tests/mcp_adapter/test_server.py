@@ -128,7 +128,7 @@ async def follow_steps(client, world, stand_in, **arguments):
     pages = []
     while not pages or len(pages) < pages[0]["pages"]:
         pages.append(page := await answer(client, "get_build_steps", **arguments, page=len(pages) + 1))
-        assert "walk_to" not in page or world.walk(tuple(page["walk_to"].values()), 1)
+        assert "walk_to" not in page or world.walk((page["walk_to"]["x"], page["walk_to"]["y"]), 0.5)
         steps = [stand_in.Step(**step) for step in page.get("steps", ())] or world.steps_of(**page["build_blueprint"])
         assert [world.place(step) for step in steps] == [(True, None)] * len(steps)
         for turn in page.get("rotate", ()):

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field
 
 from layoutkit import Charge, Finding, Port
-from layoutkit_mcp.steps import BuildStep, Point, Rotation
+from layoutkit_mcp.steps import BuildStep, Point, Rotation, Stand
 
 MAX_CHARACTERS = 5000
 
@@ -135,7 +135,7 @@ class StepsAnswer(Answer):
     page: int
     pages: int
     total_steps: int
-    walk_to: Point | None = Field(default=None, description="Go here first, or the build may wall the character in.")
+    walk_to: Stand | None = Field(default=None, description="Go here first, or the build may wall the character in.")
     deconstruct: list[Point] | None = Field(default=None, description="Belts that splitters replace. Call only once.")
     steps: list[BuildStep] | None = Field(default=None, description="For build_plan as they are, with stop_on_error.")
     build_blueprint: BlueprintCall | None = Field(default=None, description="With `compact`, in place of the steps.")

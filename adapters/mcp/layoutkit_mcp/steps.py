@@ -32,6 +32,11 @@ class BuildStep(BaseModel):
     insert: dict[str, int] | None = Field(None, description="What the factory needs to start.")
 
 
+class Stand(Point):
+    # From a tile further off, the character might step out of a building's way into a pocket.
+    arrive_within: float = 0.5
+
+
 class Rotation(Point):
     direction: int
 
@@ -43,7 +48,7 @@ class Work:
     entities: tuple[Entity, ...]
     steps: tuple[BuildStep, ...]
     stops: tuple[int, ...]
-    stands: tuple[Point | None, ...]  # where to walk to for each stop
+    stands: tuple[Stand | None, ...]  # where to walk to for each stop
     rotations: dict[int, Rotation]  # for the steps whose machine must be turned once it has its recipe
     offset: Tile  # from the blueprint's coordinates to the map's
     by_hand: tuple[str, ...]  # what no step can do
@@ -90,7 +95,7 @@ def work_of(factory: Factory, layout: Layout, game: Game, offset: Tile) -> Work:
         entities=tuple(order),
         steps=tuple(steps),
         stops=tuple(number for number, stop in enumerate(stops) for _ in stop.entities),
-        stands=tuple(Point(x=stop.stand[0] + 0.5, y=stop.stand[1] + 0.5) if stop.stand else None for stop in stops),
+        stands=tuple(Stand(x=stop.stand[0] + 0.5, y=stop.stand[1] + 0.5) if stop.stand else None for stop in stops),
         rotations={
             index: Rotation(x=entity.centre[0], y=entity.centre[1], direction=4 * entity.direction)
             for index, entity in enumerate(order)
