@@ -9,8 +9,8 @@ from layoutkit.game.pack import Game
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research, Tiling
 from layoutkit.model.geometry import Direction, Rect, Tile
-from layoutkit.model.mall import Mall
 from layoutkit.model.layout import Entity, Layout, Side
+from layoutkit.model.mall import Mall
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import POWER, Request
 from layoutkit.model.site import Site

@@ -18,8 +18,8 @@ from layoutkit.model.ratios import Ratios
 from layoutkit.model.request import Request
 from layoutkit.model.saving import replace_files
 from layoutkit.model.simulation import Simulation
-from layoutkit.plan.comparison import side_by_side
 from layoutkit.model.site import Site
+from layoutkit.plan.comparison import side_by_side
 from layoutkit.plan.folder import BLUEPRINT, BOOK, PICTURE, PLAN, REPORT, require_free
 from layoutkit.plan.summary import plan_summary
 from layoutkit.plan.wording import rates

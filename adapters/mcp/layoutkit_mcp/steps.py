@@ -212,6 +212,8 @@ def _chest_chores(entities: Sequence[Entity]) -> Iterator[str]:
         places = (f"{bar} at " + ", ".join(f"({c.x}, {c.y})" for c in limited if c.bar == bar) for bar in others)
         limits = "; ".join([*places, f"{usual} in each of the others" if others else f"{usual} in each"])
         yield f"No step limits a chest, so do that, or the first ones take all. Slots to leave open: {limits}."
+
+
 def _priority_chores(taps: Iterable[Entity]) -> Iterator[str]:
     for splitter in (tap for tap in taps if tap.output_priority):
         yield (
