@@ -147,6 +147,9 @@ class _Reader:
             left_out += self.open_filters([self.splitter_filter(raw)])
         elif kind in ("container", "logistic-container"):
             found["bar"] = raw.get("bar")
+            found["shows"] = self.requests(raw)
+        elif kind == "display-panel":
+            found["shows"] = self.names([cast(JsonSlot, raw.get("icon", {}))])
         elif kind == "constant-combinator":
             found |= self.constants(raw)
         elif kind == "inserter":
@@ -214,6 +217,11 @@ class _Reader:
         lane = next((lane for lane, signal in LANE_SIGNALS.items() if shown[1:] == [(signal, 1)]), None)
         names = () if lane else tuple(name for name, _ in shown)
         return {"marker": shown[0] if shown else None, "marker_lane": lane, "filters": names if len(names) > 1 else ()}
+
+    def requests(self, raw: RawEntity) -> tuple[str, ...]:
+        asked = raw.get("request_filters", {})
+        sections = asked.get("sections", []) if isinstance(asked, dict) else []
+        return self.names([slot for section in sections for slot in section.get("filters", [])])
 
     def is_switched(self, raw: RawEntity, kind: str) -> bool:
         behaviour = raw.get("control_behavior", {})

@@ -104,6 +104,8 @@ class JsonSettings(TypedDict, total=False):
     output_priority: Side | Literal["none"]
     override_stack_size: Count
     bar: Count
+    icon: Signal
+    request_filters: Sections | list[Any]
     pickup_position: Any
     drop_position: Any
     control_behavior: Annotated[Behaviour, BeforeValidator(lambda value: value or {})]

@@ -103,6 +103,7 @@ def _item(raw: Raw, built_in_silos: set[str]) -> Item:
         burnt_result=raw.get("burnt_result") or None,
         places=raw.get("place_result") or None,
         spoils=bool(raw.get("spoil_ticks")),
+        spoil_ticks=round(raw.get("spoil_ticks") or 0),
         spoils_into=raw.get("spoil_result"),
         stays=raw["name"] in built_in_silos,
         launch_products=tuple(map(_amount, listed(raw.get("rocket_launch_products")))) if automated else (),
@@ -117,22 +118,25 @@ def _module(raw: Raw) -> Module:
     return Module(name=raw["name"], category=raw["category"], effect=effect(raw["effect"]))
 
 
-def _amount(raw: Raw, *, product: bool = True) -> Amount:
+def _amount(raw: Raw, *, product: bool = True, fresh: bool = False) -> Amount:
     amount = raw["amount"] if "amount" in raw else (raw["amount_min"] + raw["amount_max"]) / 2
     if "amount" in raw and raw.get("type") != "fluid":
         amount = math.floor(amount)  # the game counts items in whole numbers
     shared = raw.get("shared_probability") or {"min": 0, "max": 1}
     chance = raw.get("probability", raw.get("independent_probability", 1)) * (shared["max"] - shared["min"])
+    fresh = fresh or bool(raw.get("reset_freshness_on_craft") or raw.get("percent_spoiled"))
     return Amount(
         item=raw["name"],
         amount=tidy(amount + raw.get("extra_count_fraction", 0)),
         probability=tidy(chance),
         catalyst=(raw.get("ignored_by_productivity", raw.get("ignored_by_stats")) or 0) if product else 0,
         box=raw["fluidbox_index"] - 1 if raw.get("fluidbox_index") else None,
+        freshness=tidy(1 - raw.get("percent_spoiled", 0)) if fresh else None,
     )
 
 
 def _recipe(raw: Raw, productivity_per_level: float) -> Recipe:
+    fresh = bool(raw.get("reset_freshness_on_craft") or raw.get("result_is_always_fresh"))
     return Recipe(
         name=raw["name"],
         categories=tuple(
@@ -140,7 +144,7 @@ def _recipe(raw: Raw, productivity_per_level: float) -> Recipe:
         ),
         seconds=tidy(raw.get("energy_required", 0.5)),
         ingredients=tuple(_amount(entry, product=False) for entry in listed(raw.get("ingredients"))),
-        products=tuple(_amount(entry) for entry in listed(raw.get("results")) if "name" in entry),
+        products=tuple(_amount(entry, fresh=fresh) for entry in listed(raw.get("results")) if "name" in entry),
         allow_productivity=raw.get("allow_productivity", False),
         allow_quality=raw.get("allow_quality", True),
         max_productivity=raw.get("maximum_productivity", 3),

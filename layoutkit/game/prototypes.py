@@ -32,6 +32,7 @@ class Amount(Value):
     catalyst: float = 0  # the part of a product that productivity ignores
     box: int | None = None  # the only fluid box that it uses, counted from 0 among the inputs or the outputs
     cargo: bool = False  # an ingredient that goes up with each rocket, so productivity does not spare it
+    freshness: float | None = None  # of a product that starts the same whatever it was made of
 
 
 class Item(Value):
@@ -45,10 +46,20 @@ class Item(Value):
     burnt_result: str | None = None
     places: str | None = None  # the entity that it builds
     spoils: bool = False
+    spoil_ticks: int = 0
     spoils_into: str | None = None  # an egg hatches, and leaves nothing
     stays: bool = False  # never rides a belt, and counts where it is made: a rocket part, a rocket, or research
     launch_products: tuple[Amount, ...] = ()  # what the landing pad gets for one, where a silo launches it by itself
     shown_as: tuple[str, ...] = ()  # for one that the game does not have, such as research: the icons that stand for it
+
+    @property
+    def spoil_minutes(self) -> float:
+        return self.spoil_ticks / 3600
+
+    @property
+    def hatches(self) -> bool:
+        """Whether it spoils into something other than an item."""
+        return self.spoils and self.spoils_into is None
 
 
 class Quality(Value):

@@ -8,9 +8,11 @@ from layoutkit.model.value import Value
 
 _LAUNCH = ("launch_seconds", "launch_joules", "launches_to_platforms")
 _CONNECTIONS = {"fluid_boxes": {"__all__": {"connections": {"__all__": {"categories"}}}}}
+_FRESHNESS = {"products": {"__all__": {"freshness"}}}
 _ENTITY = ("heat", "heating_watts", "build_grid", "effectivity_per_level", "logistic_mode", *_LAUNCH)
 _NEW_FIELDS = {
-    "items": ("launch_products", "spoils_into"),
+    "items": ("launch_products", "spoils_into", "spoil_ticks"),
+    "recipes": (),
     "machines": _ENTITY,
     "beacons": _ENTITY,
     "boilers": _ENTITY,
@@ -54,5 +56,5 @@ def from_format_1(old: Game, shipped: Iterable[Game]) -> Game:
 
 
 def _without(row: Value, fields: Iterable[str]) -> dict[str, Any]:
-    exclude: dict[str, Any] = dict.fromkeys(fields, True) | _CONNECTIONS
+    exclude: dict[str, Any] = dict.fromkeys(fields, True) | _CONNECTIONS | _FRESHNESS
     return row.model_dump(exclude=exclude)

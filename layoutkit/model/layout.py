@@ -47,6 +47,7 @@ class Entity:
     condition: Condition | None = None
     marker: tuple[str, int] | None = None  # the item and rate a minute that a port's marker shows
     marker_lane: Side | None = None  # and the lane, where the item must keep to one
+    shows: tuple[str, ...] = ()  # as read: the icon of a display panel, or what a chest requests
     carries: tuple[str, ...] = ()  # a note for pictures: the items or fluid on a belt or pipe
     unmodelled: tuple[str, ...] = ()  # settings that were read but that we do not model, in a player's words
     quality: str = "normal"  # as read; a planner puts it in the name instead, as in beacon@rare

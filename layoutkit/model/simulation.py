@@ -78,12 +78,18 @@ class Simulation(Value):
     power_satisfaction: float = 1  # the lowest among the networks with generators
     generated_watts: float = 0  # by its own engines, panels and accumulators
     load: HeldLoad | None = None
+    freshness: dict[str, float] = Field(default_factory=dict)  # the mean, from 0 to 1, of what is delivered and spoils
+    spoiled_per_minute: dict[str, float] = Field(default_factory=dict)
+    hatched: dict[str, int] = Field(default_factory=dict)  # the eggs of the whole run
     short: tuple[str, ...] = ()  # the outputs that miss their stated rate by more than the reading's tolerance
     notes: tuple[str, ...] = ()  # what was assumed, and what is not modelled
 
     @property
     def failure(self) -> str | None:
         """Why the factory does not work, if it does not."""
+        if self.hatched:
+            eggs = " and ".join(f"{count:,} {item}" for item, count in self.hatched.items())
+            return f"It lets {eggs} hatch in the simulator."
         if self.short and self.chests:
             return f"It does not keep its stock of {', '.join(self.short)} in the simulator."
         if self.short:
@@ -108,10 +114,15 @@ class Simulation(Value):
             ("Delivers", self.delivered_per_minute),
             ("Makes", self.produced_per_minute),
             ("Takes", taken),
+            ("Spoils", self.spoiled_per_minute),
         ):
             if rates or (title == "Delivers" and not (self.outputs or self.generated_watts)):
                 listed = ", ".join(f"{figure(rate)} {item}" for item, rate in rates.items())
                 lines.append(f"{title}: {listed or 'nothing that is simulated'}")
+        if self.freshness:
+            lines.append("Freshness: " + ", ".join(f"{item} {share:.0%}" for item, share in self.freshness.items()))
+        if self.hatched:
+            lines.append("Hatched: " + ", ".join(f"{count:,} {item}" for item, count in self.hatched.items()))
         if self.short:
             lines.append(f"Short of its stated rate: {', '.join(self.short)}")
         if self.generated_watts or self.power_satisfaction < 1:

@@ -30,6 +30,8 @@ def best_balance(menu: Menu, problem: RatioProblem) -> Balance | None:
         return best
     # No alternative may lean on something from off the planet that the cheapest does without.
     menu = replace(menu, prices={i: p for i, p in menu.prices.items() if i not in menu.foreign or i in best.inputs})
+    if nearer := _with_nearest_fuel(menu, best):
+        menu, best = nearer, cheapest(nearer, problem, _with_waste(menu, problem.surplus)) or best
     if problem.tier == "early" or not problem.circuits:
         # By-products need valves, and so circuits.
         simple = replace(menu, steps={name: step for name, step in menu.steps.items() if len(step.products) == 1})
@@ -39,6 +41,21 @@ def best_balance(menu: Menu, problem: RatioProblem) -> Balance | None:
     if best.surplus:
         best = _if_no_worse(cheapest(menu, problem, ()), best, problem)
     return best
+
+
+def _with_nearest_fuel(menu: Menu, best: Balance) -> Menu | None:
+    """A fuel that spoils must be made all the time, so by the shortest chain. Breeding keeps any chain moving."""
+    running = [menu.steps[name] for name in best.counts]
+    fuels = menu.perishables & {item for step in running for item in step.fuel}
+    if not fuels or any(fuels & s.ingredients.keys() and s.products.keys() & s.ingredients for s in running):
+        return None
+    had = set(menu.prices)
+    while ready := [s for s in menu.steps.values() if had >= s.ingredients.keys() and not had >= s.products.keys()]:
+        if makers := [step for step in ready if fuels & step.products.keys()]:
+            steps = {name: s for name, s in menu.steps.items() if s in makers or fuels.isdisjoint(s.products)}
+            return replace(menu, steps=steps)
+        had.update(item for step in ready for item in step.products)
+    return None
 
 
 def _with_waste(menu: Menu, surplus: Collection[str] | None) -> Collection[str] | None:

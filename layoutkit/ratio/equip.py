@@ -16,6 +16,7 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Machine, Module, Prototype, Recipe
 from layoutkit.game.quality import plain, qualified, quality_ladder
 from layoutkit.game.rockets import LANDING_PAD
+from layoutkit.game.spoiling import burns_perishables, perishables
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
 from layoutkit.model.ratios import RecipeStep
@@ -50,16 +51,21 @@ def machines_for(game: Game, problem: RatioProblem, recipe: Recipe) -> list[Mach
     by_cost = [
         name if game.machines[name].type == LANDING_PAD else qualified(name, problem.quality) for name in plainest
     ]
-    return [game.machines[name] for name in dict.fromkeys((*problem.machines, *by_cost)) if name in able]
+    machines = [game.machines[name] for name in dict.fromkeys((*problem.machines, *by_cost)) if name in able]
+    # A biochamber's productivity is what gains seeds. Where nothing spoils, it is not worth its fuel.
+    is_organic = bool(perishables(game, (amount.item for amount in recipe.ingredients)))
+
+    def rank(machine: Machine) -> tuple[bool, bool]:
+        is_named = machine.name in problem.named_machines
+        return not is_named, not is_named and burns_perishables(game, machine) != is_organic
+
+    return sorted(machines, key=rank) if any(burns_perishables(game, m) for m in machines) else machines
 
 
 def fuels_of(game: Game, machine: Prototype) -> list[str]:
-    """What a burner machine can burn, leaving out what spoils."""
-    return [
-        item.name
-        for item in game.items.values()
-        if item.fuel_joules and item.fuel_category in machine.energy.fuel_categories and not item.spoils
-    ]
+    """What a burner machine can burn. What spoils counts only if there is nothing else."""
+    fuels = [i for i in game.items.values() if i.fuel_joules and i.fuel_category in machine.energy.fuel_categories]
+    return [item.name for item in [item for item in fuels if not item.spoils] or fuels]
 
 
 def modules_for(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ def _missing_source(game: Game, problem: RatioProblem, menu: Menu) -> LayoutkitE
             tuple(lacking),
         )
     reasons = " ".join(f"{subject} {bar.reason}." for _, subject, bar in causes)
-    suppliable = [item for item, _, _ in causes if item not in problem.targets and not game.items[plain(item)].spoils]
+    suppliable = [item for item, _, _ in causes if item not in problem.targets]
     remedy = f"Supply {' and '.join(suppliable)} through `inputs`, or change" if suppliable else "Change"
     message = f"Cannot make {lacking[0]}. {reasons} {remedy} the request."
     if any(bar.refused for _, _, bar in causes):

@@ -7,8 +7,11 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Planet
 from layoutkit.game.quality import plain
 from layoutkit.game.recycling import FEW_PRODUCTS
+from layoutkit.game.spoiling import perishables
 from layoutkit.ratio.equip import can_craft
 from layoutkit.ratio.problem import RatioProblem
+
+_JOURNEY_MINUTES = 120  # what spoils sooner is not brought from another planet
 
 
 def additives(game: Game, problem: RatioProblem, planet: Planet) -> set[str]:
@@ -55,7 +58,17 @@ def importable(game: Game, problem: RatioProblem, at_hand: Collection[str]) -> t
         unshipped, made = set(), set()
     crafted_here = {product.item for name in named for product in game.recipes[name].products}
     goods = {item for item in made - crafted_here if not (game.items[item].fluid or game.items[item].spoils)}
+    goods |= _kept_produce(game, frozenset(raw.union(at_hand))) - crafted_here
     return set(raw - unshipped).difference(at_hand, problem.targets), goods.difference(problem.targets)
+
+
+@lru_cache(maxsize=64)
+def _kept_produce(game: Game, items: frozenset[str]) -> frozenset[str]:
+    """What is made of things that spoil, cannot be made of these items, and keeps long enough for a journey."""
+    recipes = (r for r in game.recipes.values() if not r.hidden and perishables(game, (a.item for a in r.ingredients)))
+    produce = (game.items[product.item] for recipe in recipes for product in recipe.products)
+    keeping = {item.name for item in produce if not item.fluid and not 0 < item.spoil_minutes < _JOURNEY_MINUTES}
+    return frozenset(keeping - _made_from(game, items))
 
 
 @lru_cache(maxsize=16)

@@ -7,6 +7,7 @@ from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
 from layoutkit.game.platform import PLATFORM, suits
 from layoutkit.game.prototypes import Machine, Planet, Recipe
+from layoutkit.game.spoiling import bred_by, perishables
 from layoutkit.model.errors import InputError
 from layoutkit.model.ratios import RecipeStep
 from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine
@@ -41,6 +42,7 @@ class Menu:
     barred: Mapping[str, Bar]  # the recipes that would help, but cannot run
     destroyers: Mapping[str, RecipeStep]  # by each item that comes of sorting scrap: the recycler that gets rid of it
     mixes_qualities: bool = False
+    perishables: frozenset[str] = frozenset()  # among the items of `steps`
 
 
 def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
@@ -65,7 +67,8 @@ def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
             wanted += [name for name in (*step.ingredients, *step.fuel) if name not in wanted]
     prices = {item: at_hand.get(item, _FOREIGN) for item in wanted if item in at_hand or item in foreign}
     waste = destroyers(game, problem, sorting_step(game, steps.values(), prices))
-    return Menu(planet, prices, frozenset(foreign), frozenset(goods), steps, barred, waste)
+    spoiling = frozenset(perishables(game, (*wanted, *(item for step in steps.values() for item in step.products))))
+    return Menu(planet, prices, frozenset(foreign), frozenset(goods), steps, barred, waste, perishables=spoiling)
 
 
 def prices_at_hand(game: Game, problem: RatioProblem, planet: Planet) -> dict[str, float]:
@@ -125,14 +128,16 @@ def machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Re
     if recipe.name in problem.locked:
         return Bar("is not researched", locked=True)
     for amount in (*recipe.ingredients, *recipe.products):
-        if game.items[amount.item].spoils:
-            return Bar(f"involves {amount.item}, which spoils, and spoilage is not planned", refused=True)
+        if game.items[amount.item].spoils and not game.items[amount.item].spoil_ticks:
+            return Bar(f"involves {amount.item}, whose spoil time this pack lacks: make the pack again", refused=True)
+    if live := _live_feed(game, problem, recipe):
+        return Bar(f"makes fuel of {live}, and runs only if that is supplied or the recipe is named")
     machines = [m for m in machines_for(game, problem, recipe) if m.energy.source != "other"]
     if not machines:
         return Bar("has no machine that runs on electricity or fuel")
     fuelled = [m for m in machines if m.energy.source != "burner" or fuels_of(game, m)]
     if not fuelled:
-        return Bar(f"needs a {machines[0].name}, whose fuel spoils, and spoilage is not planned", refused=True)
+        return Bar(f"needs a {machines[0].name}, for which there is no fuel")
 
     def standing(place: Planet) -> list[Machine]:
         return [m for m in fuelled if suits(place, (*recipe.surface_conditions, *m.surface_conditions))]
@@ -142,6 +147,16 @@ def machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Re
     if elsewhere := [place.name for place in game.planets.values() if standing(place)]:
         return Bar(f"runs only on {' or '.join(elsewhere)}, not on {planet.name}")
     return Bar(f"runs only in space, with `planet` set to {PLATFORM}")
+
+
+def _live_feed(game: Game, problem: RatioProblem, recipe: Recipe) -> str | None:
+    """An egg or an animal that a recipe turns into a fuel that spoils."""
+    makes_fuel = any(game.items[p.item].spoils and game.items[p.item].fuel_joules for p in recipe.products)
+    if not makes_fuel or recipe.name in (*problem.recipes, *(problem.only_recipes or ())):
+        return None
+    bred = {item for other in game.recipes.values() for item in bred_by(game, other)}
+    taken = (a.item for a in recipe.ingredients if a.item not in (*problem.inputs, *bred_by(game, recipe)))
+    return next((item for item in taken if game.items[item].hatches or item in bred), None)
 
 
 def _fuel(

@@ -9,7 +9,7 @@ from layoutkit.game.quality import plain
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import RecipeStep
-from layoutkit.ratio.equip import can_craft, fuels_of
+from layoutkit.ratio.equip import can_craft
 from layoutkit.ratio.heating import heating_for, heating_note
 from layoutkit.ratio.menu import HOME, Menu
 from layoutkit.ratio.problem import RatioProblem
@@ -30,6 +30,8 @@ def notes_for(
         yield f"Not mined or pumped on {planet.name}, so you must bring: {', '.join(raw)}."
     if goods := [item for item in lacking if item in menu.goods]:
         yield f"Not made from what {planet.name} has, so you must import: {', '.join(goods)}."
+    if spoiling := [item for item in inputs if item in menu.perishables]:
+        yield f"Bring {' and '.join(spoiling)} fresh, since products inherit their ingredients' age."
     yield from _rocket_notes(game, steps)
     used = {step.machine for step in steps.values()}
     for name in problem.named_machines:
@@ -57,8 +59,6 @@ def _why_unused(game: Game, machine: Machine, planet: Planet, steps: Mapping[str
     able = [step for name, step in steps.items() if can_craft(game, machine, game.recipes[plain(name)])]
     if machine.energy.source == "other":
         return "it runs on neither electricity nor solid fuel"
-    if machine.energy.source == "burner" and not fuels_of(game, machine):
-        return "its fuel spoils, and spoilage is not planned"
     if not suits(planet, machine.surface_conditions):
         return f"it cannot stand on {planet.name}"
     if able:

@@ -233,9 +233,6 @@ def _per_minute(game: Game, usual_belt: str, item: str, amount: float | str) -> 
 
 
 def _refuse_unplanned(game: Game, request: Request) -> None:
-    for item in (*request.targets, *request.inputs):
-        if game.items[plain(item)].spoils:
-            raise InputError(f"{item} spoils, and spoilage is not planned. Leave it out of the request.")
     resources = {item for planet in game.planets.values() for item in planet.resources}
     for item in request.targets:
         if item in request.inputs and item not in resources:

@@ -83,14 +83,16 @@ def _balanced(game: Game, problem: RatioProblem) -> tuple[Menu, Balance]:
     raise why_infeasible(game, problem, menus)
 
 
-def _trouble(menu: Menu, balance: Balance) -> tuple[bool, bool, int]:
-    """A planet on which machines freeze comes last, since it needs heating. Before it comes one that
-    needs a second factory elsewhere.
+def _trouble(menu: Menu, balance: Balance) -> tuple[bool, int, bool, int]:
+    """A planet on which machines freeze comes last, since it needs heating. Before it come one on which more
+    spoils, and one that needs a second factory elsewhere.
     """
     shipped = menu.foreign & balance.inputs.keys()
     abroad = menu.planet.name != HOME
     effort = len(balance.counts) + len(balance.surplus) + 3 * len(shipped) + 5 * abroad
-    return menu.planet.freezes, bool(shipped & menu.goods), effort
+    steps = (menu.steps[name] for name in balance.counts)
+    spoiling = sum(not menu.perishables.isdisjoint((*s.ingredients, *s.fuel, *s.products)) for s in steps)
+    return menu.planet.freezes, spoiling + 3 * len(shipped & menu.perishables), bool(shipped & menu.goods), effort
 
 
 def _planets(game: Game, problem: RatioProblem) -> list[Planet]:

@@ -84,7 +84,7 @@ def in_format_1(name):
 
     new = {"launch_products", "launch_seconds", "launch_joules", "launches_to_platforms", "heat", "build_grid"}
     new |= {"effectivity_per_level", "logistic_mode", "qualities", "platform", "parameters"}
-    new |= {"heating_watts", "stored_joules", "flow_watts"}
+    new |= {"heating_watts", "stored_joules", "flow_watts", "spoil_ticks", "freshness"}
     pack = without_new(json.loads(files("layoutkit.game").joinpath(f"packs/{name}.json").read_text()))
     for other in pack["others"].values():
         for field in ("slots", "per_tick", "max_watts", "fuel_categories", "logistic_radius"):

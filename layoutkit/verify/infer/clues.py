@@ -31,6 +31,8 @@ class Clues:
             for e in layout.entities
             if e.marker
         }
+        panels = (e for e in layout.entities if e.shows and e.name not in game.chests and e.shows[0] in game.items)
+        self._signs |= {(panel.x, panel.y): set(panel.shows) for panel in panels}
         self.on_signs = set[str]().union(*self._signs.values())
         self.mentioned = self.on_signs.union(layout.icons)
 
@@ -42,6 +44,10 @@ class Clues:
     def has_room(self, tile: Tile, direction: int) -> bool:
         index = self._at.get(ahead(tile, direction))
         return index is None or self._entities[index].name in self._slight
+
+    def requested(self, tile: Tile) -> Set[str]:
+        """What the chest on a tile asks robots for."""
+        return frozenset(self._entities[self._at[tile]].shows if tile in self._at else ())
 
     def signed(self, tile: Tile) -> Set[str]:
         """What the nearest signs show."""

@@ -170,7 +170,8 @@ def loop_starter(spread: Spread, factory: Factory) -> tuple[Charge, ...]:
         recipe = spread.network.topology.recipes.get(index)
         amount = max([1, *(a.amount for a in recipe.ingredients if a.item == item)]) if recipe else 1
         x, y = spread.network.tiles[worker.intake]
-        charges.append(Charge(item=item, amount=2 * amount, x=x, y=y))
+        stack = spread.network.topology.game.items[item].stack_size
+        charges.append(Charge(item=item, amount=stack if item in worker.duties.fuels else 2 * amount, x=x, y=y))
     return (*charges, *_tower_fuel(spread))
 
 

@@ -132,6 +132,9 @@ class _Guess:
         if loaded := set[str]().union(*(self.present[node] for node in pool.nodes)):
             options &= loaded
         starts = [] if pool.makers else pool.best_starts
+        if (requests := [self.clues.requested(start.tile) for start in starts]) and all(requests):
+            asked = set[str]().union(*requests)
+            options = options & asked if asked <= self.game.items.keys() else options
         nodes = [self.network.workers[index].outlet for index in pool.makers] + [start.node for start in starts]
         return Offer(
             meets=[need for need in self.arrivals(nodes, options) if need in demands] if options else [],

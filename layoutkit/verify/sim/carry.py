@@ -34,6 +34,7 @@ def _carry_holder(old: Running, source: int, new: Running, target: int) -> None:
         for place, own in enumerate(spare if slot["count"] > 0 and not slot["endless"] else ()):
             if now["kind"] == CHEST or (own["item"], own["role"]) == (slot["item"], slot["role"]):
                 own["item"], own["count"] = slot["item"], slot["count"]
+                own["expiry"] = slot["expiry"] and max(slot["expiry"] - old.tick, 1) + new.tick
                 del spare[place]
                 break
     now["joules"] = was["joules"]

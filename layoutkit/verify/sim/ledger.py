@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layoutkit.verify.sim.accounts import Accounts, Ints
+from layoutkit.verify.sim.build.spoiling import spoil_results
 from layoutkit.verify.sim.reading import Reading
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import MIXED, TICKS_PER_SECOND
@@ -53,7 +54,14 @@ def ledger_of(run: Running, accounts: Accounts, reading: Reading, leeway: float)
     full = (np.bincount(places, _held_back(run, reading)) > 0) & ((through < _TRICKLE) | run.is_fluid[items])
     tolerance = np.maximum(tolerance, full * lumps / reading.ticks)
     tolerance[(through == 0) & _on_its_way(run, buffers, numbers, reading.ticks)] = -1
+    tolerance[np.isin(items, _spoiling(run))] = np.inf
     return Ledger(reading, numbers, places, flows, np.asarray(drift, np.float64), np.ptp(parts, axis=0), tolerance)
+
+
+def _spoiling(run: Running) -> list[int]:
+    """What spoils cannot pile up for long. Its books do not add up, and nor do those of what it turns into."""
+    names = run.tables.perishables
+    return [run.tables.items[name] for name in (*names, *spoil_results(run.topology.game, names))]
 
 
 def _on_its_way(run: Running, buffers: Ints, numbers: Ints, ticks: int) -> Mask:

@@ -22,6 +22,8 @@ class Snapshot:
     energy: Floats  # asked and generated, by grid
     levels: Floats  # by buffer
     temperatures: Floats  # by heat cell
+    freshness: Floats  # by slot, summed over what an output has taken
+    spoiled: Floats  # by item
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,10 @@ def snapshot_of(run: Running, levels: Sequence[Floats] = ()) -> Snapshot:
     integrals = slots["total"] * run.tick - slots["moment"]
     energy = np.stack([grids["asked"], grids["generated"]])
     level, temperatures = np.mean([*levels, levels_of(run)], axis=0), run.rows["cells"]["temperature"].copy()
-    return Snapshot(run.tick, slots["total"].copy(), integrals, run.time_spent(), energy, level, temperatures)
+    spoiling = slots["freshness"].copy(), run.spoiled.copy()
+    return Snapshot(
+        run.tick, slots["total"].copy(), integrals, run.time_spent(), energy, level, temperatures, *spoiling
+    )
 
 
 def read(five: Sequence[Snapshot]) -> Reading:

@@ -32,6 +32,7 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
         notes.append("Some surplus was still backing up. The figures of its machines are those for full belts.")
     if count := _frozen_count(run):
         notes.append(f"For want of heat, {count:,} entities are frozen. A belt or pipeline stops with any part of it.")
+    spoiled = (reading.last.spoiled - reading.first.spoiled) * _MINUTE / reading.ticks
     load = _held_load(run)
     if load and load.holds:
         warmup = load.from_seconds * TICKS_PER_SECOND
@@ -52,8 +53,22 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
         power_satisfaction=round(float((generated[asked > 0] / asked[asked > 0]).min(initial=1)), 4),
         generated_watts=round(generated.sum() * TICKS_PER_SECOND / reading.ticks),
         load=load,
+        freshness=_freshness(run, outcome),
+        spoiled_per_minute=_rounded({run.names[item]: spoiled[item] for item in np.flatnonzero(spoiled)}),
+        hatched={
+            name: round(count)
+            for name in tables.perishables
+            if run.topology.game.items[name].hatches and (count := run.spoiled[tables.items[name]])
+        },
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _freshness(run: Running, outcome: SteadyRun) -> dict[str, float]:
+    first, last = outcome.reading.first, outcome.reading.last
+    counts = run.by_item(last.totals - first.totals, run.delivers)
+    sums = run.by_item(last.freshness - first.freshness, run.delivers)
+    return {item: round(sums[item] / counts[item], 3) for item in run.tables.perishables if counts.get(item)}
 
 
 def _frozen_count(run: Running) -> int:
@@ -93,9 +108,10 @@ def _rated(port: Port, rate: float) -> Port:
 
 
 def _in_use(run: Running) -> NDArray[np.bool_]:
-    """All slots but those of what a furnace could smelt and never did."""
+    """All slots but those of what a furnace could smelt and never did, and trash slots that stayed empty."""
     holders = run.rows["holders"][run.rows["slots"]["holder"]]
-    return np.asarray((holders["end_job"] - holders["first_job"] < 2) | (run.rows["slots"]["total"] > 0))
+    is_fixed = (holders["end_job"] - holders["first_job"] < 2) & (run.rows["slots"]["amount"] > 0)
+    return np.asarray(is_fixed | (run.rows["slots"]["total"] > 0))
 
 
 def _outputs(run: Running, rates: Floats) -> Iterator[Port]:

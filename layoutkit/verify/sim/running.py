@@ -53,7 +53,9 @@ class Running:
         self.names = list(game.items)
         self._world = self.tables.to_world()
         self._marks, self._cargo = as_numpy(self._world.marks), as_numpy(self._world.cargo)
-        self._heaped = as_numpy(self._world.heaped)
+        self._heaped, self._expiries = as_numpy(self._world.heaped), as_numpy(self._world.expiries)
+        self.spoil_ticks = as_numpy(self._world.spoil_ticks)[: len(self.names)]
+        self.spoiled = as_numpy(self._world.spoiled)[: len(self.names)]
         self.rows: dict[str, Any] = {
             name: as_numpy(getattr(self._world, name))[: len(getattr(self.tables, name))] for name in TABLES
         }
@@ -162,8 +164,11 @@ class Running:
         return list(zip(positions, items, (self._heaped[cells] + 1).tolist(), strict=True))
 
     def set_load(self, number: int, load: Iterable[tuple[int, int, int]]) -> None:
-        """Items that are too close push those behind them back."""
+        """Items that are too close push those behind them back. Those that were on the track keep their ages."""
         track = self.rows["tracks"][number]
+        ages: dict[int, list[int]] = defaultdict(list)
+        for cell, (_, item, _) in enumerate(self.load_of(number) if track["first_expiry"] else (), track["head"]):
+            ages[item].append(int(self._expiries[cell]))
         ordered = sorted(load)[: (track["end_cell"] - track["first_cell"]) // 2 - 2]
         spacing = SPACING * np.arange(len(ordered))
         positions = np.maximum.accumulate(np.array([spot for spot, _, _ in ordered], np.int64) - spacing) + spacing
@@ -174,8 +179,14 @@ class Running:
         self._cargo[cells] = [item for _, item, _ in ordered]
         self._heaped[cells] = [pile - 1 for _, _, pile in ordered]
         track["piled"] |= self._heaped[cells].any()
+        expiries = [ages[item].pop(0) if ages[item] else self._fresh_until(item) for _, item, _ in ordered]
+        if track["first_expiry"] or any(expiries):
+            self._expiries[cells], track["first_expiry"] = expiries, min(filter(None, expiries), default=NEVER)
         carried = {item for _, item, _ in ordered} | {int(track["only"])} - {-1}
         track["only"] = MIXED if len(carried) > 1 else max(carried, default=-1)
+
+    def _fresh_until(self, item: int) -> int:
+        return self.tick + int(self.spoil_ticks[item]) if self.spoil_ticks[item] else 0
 
     def level_in(self, pipe: int) -> float:
         """A pipe's or tank's own share of the fluid in its segment."""
@@ -233,4 +244,6 @@ class Running:
         stored = max(0.0, min(amount, float(size - slot["count"])))
         slot["item"] = item
         slot["count"] += stored
+        if stored:
+            slot["expiry"] += (self._fresh_until(item) - slot["expiry"]) * (stored / slot["count"])
         return stored

@@ -13,10 +13,10 @@ SPACING = 64  # units between items on a lane
 NEVER = 1 << 60
 TINY = 1e-6
 WHEEL = 512  # ticks in one turn of the timing wheel
-_MAX_ACTORS, _MAX_CELLS = 900_000, 30_000_000
+_MAX_ACTORS, _MAX_CELLS, _MAX_ITEMS = 900_000, 30_000_000, 1 << 15
 MIXED = -2  # in Track.only
 
-PASS, SPLIT, DRAIN, FEED, MACHINE, INSERTER, SEGMENT, GRID, HEAT, FROST = range(10)  # kinds of actor
+PASS, SPLIT, DRAIN, FEED, MACHINE, INSERTER, SEGMENT, GRID, HEAT, FROST, SPOILING = range(11)  # kinds of actor
 CRAFTER, CHEST, GROUND, SOURCE, SINK = range(5)  # kinds of holder
 INGREDIENT, FUEL, PRODUCT, STOCK = range(4)  # roles of a slot
 STARVED, WORKING, BLOCKED = range(3)  # states of a crafter
@@ -57,6 +57,7 @@ class Track:
     queue_mark: int = 0
     only: int = -1  # the one item that it has ever carried, or MIXED
     piled: int = 0  # whether it has ever carried a pile; until then its cells of `heaped` are 0
+    first_expiry: int = 0  # none of its items spoils sooner; 0 until one that spoils comes, as are its `expiries`
     exit: int = -1  # the actor that takes items off its end
     first_picker: int = 0  # spans of `links`, which name taps
     first_dropper: int = 0
@@ -146,9 +147,13 @@ class Slot:
     takeable: int = 0
     endless: int = 0  # it is the outside, and its count never changes
     valve: int = -1  # the first of a chain
+    starts_at: float = -1  # the freshness of a product that does not get it from the ingredients
     count: float = 0
     total: float = 0
     moment: float = 0
+    expiry: float = 0  # the tick on which its stack spoils, or 0
+    used_expiry: float = 0  # of the ingredient in the craft under way
+    freshness: float = 0  # of all that an output has taken, summed
 
 
 @dataclass(slots=True)
@@ -170,8 +175,10 @@ class InserterRow:
     blacklist: int = 0
     burner: int = -1  # the holder of its own fuel
     joules: float = 0  # of fuel, a cycle
+    actor: int = -1
     item: int = -1
     held: int = 0
+    expiry: int = 0  # the tick on which its hand spoils, or 0
     dropping: int = 0
     leaves: int = 0  # the tick on which a part-filled hand stops waiting
 
@@ -283,11 +290,18 @@ class World:
     words: int  # in one row of the wheel
     booked: Array[bool] = sized(WHEEL)  # whether a row of the wheel has a bit set
     wheel: Array[int] = sized(WHEEL * (_MAX_ACTORS // 64 + 1))  # a bit for each actor, for each tick modulo WHEEL
-    stack_sizes: Array[int] = sized(1 << 15)
+    track_count: int
+    slot_count: int
+    inserter_count: int
+    stack_sizes: Array[int] = sized(_MAX_ITEMS)
+    spoil_ticks: Array[int] = sized(_MAX_ITEMS)
+    spoils_into: Array[int] = sized(_MAX_ITEMS)
+    spoiled: Array[float] = sized(_MAX_ITEMS)  # so far
     links: Array[int] = sized(2_500_000)
     marks: Array[int] = sized(_MAX_CELLS)
     cargo: Array[Int16] = sized(_MAX_CELLS)
     heaped: Array[Int8] = sized(_MAX_CELLS)  # the items that lie on top of the first
+    expiries: Array[int] = sized(_MAX_CELLS)  # the tick on which a pile spoils, or 0
     actors: Array[Actor] = sized(_MAX_ACTORS)
     tracks: Array[Track] = sized(400_000)
     taps: Array[Tap] = sized(900_000)

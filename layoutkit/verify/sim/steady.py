@@ -27,6 +27,7 @@ _SHORT_JUMP, _LONG_JUMP = 0.2, 10  # the least that is skipped, in ages of the f
 _EXACT_WORK = (1_000_000, 1_000)  # before which no time is skipped
 _HARD_WORK = (6_000_000, 3_000)  # after which the factory counts as hard to read, and gets some leeway
 _MOST_WORK = (150_000_000, 50_000)
+_SPOILING_WINDOW = 20 * 60 * TICKS_PER_SECOND  # the least; items that were made together spoil in waves
 _SLICE = 2_000_000  # events between two looks at the control
 
 
@@ -120,7 +121,7 @@ class Settler:
 
     def _lasting(self, ledger: Ledger, is_hard: bool) -> Floats | None:
         """The share of each slot's rate that will last, or None while the deliveries may still change."""
-        if not heat_is_steady(self._run, ledger.reading):
+        if not heat_is_steady(self._run, ledger.reading) or not self._has_aged(ledger.reading):
             return None
         if ledger.balanced:
             return np.ones(len(ledger.flows))
@@ -131,6 +132,11 @@ class Settler:
             return None  # whatever backs up leaves more of a limited input for the rest
         may_rise = is_hard and not self._patient and self._meets_demand(ledger.reading)
         return lasting_shares(self._run, ledger, may_rise=may_rise)
+
+    def _has_aged(self, reading: Reading) -> bool:
+        """Whatever stands still must have had the time to spoil, and to do its harm."""
+        longest = self._run.spoil_ticks.max(initial=0)
+        return bool(reading.middle.tick >= longest and reading.ticks >= min(longest, _SPOILING_WINDOW))
 
     def _meets_demand(self, reading: Reading) -> bool:
         demand = stated_rates(self._run.tables.factory)

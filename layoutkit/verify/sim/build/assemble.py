@@ -10,6 +10,7 @@ from layoutkit.verify.sim.build.heat import build_heat
 from layoutkit.verify.sim.build.holders import build_holders, items_present
 from layoutkit.verify.sim.build.inserters import build_inserters
 from layoutkit.verify.sim.build.plumbing import build_plumbing
+from layoutkit.verify.sim.build.spoiling import build_spoiling, list_perishables
 from layoutkit.verify.sim.build.tables import Tables
 from layoutkit.verify.sim.build.tracks import build_tracks
 from layoutkit.verify.sim.state import INSERTER
@@ -20,6 +21,7 @@ def assemble(topology: Topology, factory: Factory, control: Control, *, by_hand:
     """With `by_hand`, room is left for any fuel or ore that may be put in later."""
     tables = Tables(topology, factory, {name: number for number, name in enumerate(topology.game.items)}, control)
     present = items_present(tables, by_hand)
+    list_perishables(tables, present, by_hand=by_hand)
     assign_grids(tables)
     build_tracks(tables)
     build_holders(tables, present)
@@ -28,6 +30,7 @@ def assemble(topology: Topology, factory: Factory, control: Control, *, by_hand:
     build_heat(tables)
     connect_grids(tables)
     build_frost(tables)
+    build_spoiling(tables)
     _list_taps(tables)
     _list_inserters(tables)
     _note_omissions(tables)

@@ -11,6 +11,7 @@ from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.factory import Port
 from layoutkit.model.layout import Entity
 from layoutkit.verify.sim.build.outside import KINDS, add_port_slots, add_sink, add_source, ports_of
+from layoutkit.verify.sim.build.spoiling import spoil_results, trash_slots
 from layoutkit.verify.sim.build.tables import Tables
 from layoutkit.verify.sim.state import (
     CHEST,
@@ -61,8 +62,11 @@ def items_present(tables: Tables, by_hand: bool) -> set[str]:
     if by_hand:
         present |= {item for menu in menus if len(menu) <= _FEW_RECIPES for item in menu}
         present |= {name for name, item in game.items.items() if item.fuel_joules}
-    while new := {p.item for menu in menus for item in present & menu.keys() for p in menu[item].products} - present:
-        present |= new
+    size = 0
+    while size < len(present):
+        size = len(present)
+        present |= {p.item for menu in menus for item in present & menu.keys() for p in menu[item].products}
+        present |= spoil_results(game, present)
     return present & game.items.keys()
 
 
@@ -173,7 +177,12 @@ def _add_crafter(
         kind.energy.source == "other" and tables.topology.heat.is_modelled(index)
     )
     joules = watts / TICKS_PER_SECOND
-    number = tables.holder_of[index] = tables.add_holder(CRAFTER, fuel_slots(tables, kind, present) if burns else ())
+    slots = fuel_slots(tables, kind, present) if burns else []
+    if tables.perishables and kind.name in tables.topology.game.machines and index not in tables.topology.drill_outputs:
+        slots += trash_slots(
+            tables, [*slots, *(slot for task in tasks for slot in (*task.ingredients, *task.products))]
+        )
+    number = tables.holder_of[index] = tables.add_holder(CRAFTER, slots)
     holder = tables.holders[number]
     holder.burns, holder.first_job, holder.job = int(burns), len(tables.jobs), len(tables.jobs)
     for task in tasks:
@@ -283,4 +292,5 @@ def _task(
         amount = (product.amount + productivity * max(product.amount - product.catalyst, 0)) * product.probability
         capacity = crafts * amount + TINY if item.fluid else max(item.stack_size, math.ceil(amount)) + 1
         products.append(Slot(-1, tables.items[item.name], PRODUCT, amount, NEVER, capacity, int(not item.fluid)))
+        products[-1].starts_at = -1 if product.freshness is None else product.freshness
     return _PlannedJob(name, seconds * TICKS_PER_SECOND, ingredients, products)

@@ -108,7 +108,7 @@ def _add_row(tables: Tables, index: int, inserter: InserterRow, drop: ReachedTil
     else:
         return False
     tables.inserter_of[index] = add(tables.inserters, inserter)
-    tables.add_actor(INSERTER, tables.inserter_of[index])
+    inserter.actor = tables.add_actor(INSERTER, tables.inserter_of[index])
     return True
 
 

@@ -67,6 +67,7 @@ class Tables:
     feeds: dict[int, list[int]] = field(default_factory=dict)  # the slots of each input port
     sinks: dict[int, int] = field(default_factory=dict)  # the holder of each output port
     picker_taps: set[int] = field(default_factory=set)
+    perishables: list[str] = field(default_factory=list)  # the items that spoil, of those that can turn up
     notes: list[str] = field(default_factory=list)
 
     def add_actor(self, kind: int, row: int, grid: int = state.UNLIMITED, joules: float = 0) -> int:
@@ -106,6 +107,12 @@ class Tables:
             table = as_numpy(getattr(world, name))
             table[: len(rows)] = list(map(attrgetter(*table.dtype.names), rows)) if table.dtype.names else rows
         as_numpy(world.stack_sizes)[: len(self.items)] = [item.stack_size for item in self.topology.game.items.values()]
+        for name in self.perishables:
+            item = self.topology.game.items[name]
+            world.spoil_ticks[self.items[name]] = item.spoil_ticks
+            world.spoils_into[self.items[name]] = self.items.get(item.spoils_into or "", -1)
+        world.track_count, world.slot_count = len(self.tracks), len(self.slots)
+        world.inserter_count = len(self.inserters)
         world.words = len(self.actors) // 64 + 1
         return world
 

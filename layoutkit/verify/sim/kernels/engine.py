@@ -10,6 +10,7 @@ from layoutkit.verify.sim.kernels.heat import run_heat
 from layoutkit.verify.sim.kernels.inserters import run_inserter
 from layoutkit.verify.sim.kernels.junctions import run_drain, run_feed, run_pass, run_splitter
 from layoutkit.verify.sim.kernels.machines import run_machine
+from layoutkit.verify.sim.kernels.spoiling import run_spoiling
 from layoutkit.verify.sim.state import (
     DRAIN,
     FEED,
@@ -21,6 +22,7 @@ from layoutkit.verify.sim.state import (
     PASS,
     SEGMENT,
     SPLIT,
+    SPOILING,
     WHEEL,
     World,
 )
@@ -70,6 +72,8 @@ def _run(w: World, number: int) -> None:
         run_segment(w, w.segments[row])
     elif kind == FROST:
         run_frost(w, number, row)
+    elif kind == SPOILING:
+        run_spoiling(w, number)
     elif kind == HEAT:
         run_heat(w, number, w.heat_networks[row])
     else:

@@ -2,8 +2,17 @@
 
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import begin, still_busy, wake
-from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, count_up_to, item_at, offer, position, take_from_pile
-from layoutkit.verify.sim.kernels.stores import burn, deposit, kindle, slot_for, wants, withdraw
+from layoutkit.verify.sim.kernels.lanes import (
+    arrival,
+    await_gap,
+    count_up_to,
+    expiry_at,
+    item_at,
+    offer,
+    position,
+    take_from_pile,
+)
+from layoutkit.verify.sim.kernels.stores import burn, deposit, expiry_of, kindle, slot_for, wants, withdraw
 from layoutkit.verify.sim.state import MIXED, SPACING, TINY, InserterRow, Tap, World
 
 PATIENCE = 16  # ticks that a part-filled hand waits over a belt; assumed, as the game's figure is not published
@@ -21,7 +30,7 @@ def run_inserter(w: World, actor: int, inserter: InserterRow) -> None:
         return
     taken = _take_from_holder(w, inserter) if inserter.source >= 0 else _take_from_belt(w, inserter)
     if taken and inserter.held == taken and _is_own_fuel(w, inserter, inserter.item):
-        inserter.held -= deposit(w, inserter.burner, inserter.item, taken)
+        inserter.held -= deposit(w, inserter.burner, inserter.item, taken, inserter.expiry)
         begin(w, actor, float(inserter.swing))
     elif inserter.held > 0:
         _fill_or_leave(w, actor, inserter, taken)
@@ -51,12 +60,12 @@ def _drop(w: World, actor: int, inserter: InserterRow) -> None:
     if inserter.drop_tap >= 0:
         tap = w.taps[inserter.drop_tap]
         pile = min(inserter.pile, inserter.held)
-        if offer(w, tap, inserter.item, pile, w.tracks[tap.track].speed) >= 0:
+        if pile and offer(w, tap, inserter.item, pile, inserter.expiry, w.tracks[tap.track].speed) >= 0:
             inserter.held -= pile
         if inserter.held > 0:
             await_gap(w, tap, tap.high)
     else:
-        inserter.held -= deposit(w, inserter.target, inserter.item, inserter.held)
+        inserter.held -= deposit(w, inserter.target, inserter.item, inserter.held, inserter.expiry)
     if inserter.held == 0:
         inserter.dropping = 0
         begin(w, actor, float(inserter.swing))
@@ -84,15 +93,22 @@ def _would_take(w: World, inserter: InserterRow, item: int) -> bool:
 
 
 @kernel
+def _hold(inserter: InserterRow, item: int, count: int, expiry: int) -> None:
+    if expiry and inserter.held:
+        expiry = (inserter.expiry * inserter.held + expiry * count) // (inserter.held + count)
+    inserter.item, inserter.expiry = item, expiry
+    inserter.held += count
+
+
+@kernel
 def _take_from_holder(w: World, inserter: InserterRow) -> int:
     holder = w.holders[inserter.source]
     for index in range(holder.first_slot, holder.end_slot):
         slot = w.slots[index]
         if slot.takeable and slot.count >= 1 - TINY and _would_take(w, inserter, slot.item):
             count = min(min(inserter.hand, w.stack_sizes[slot.item]) - inserter.held, int(slot.count + TINY))
+            _hold(inserter, slot.item, count, expiry_of(w, slot))
             withdraw(w, slot, count)
-            inserter.item = slot.item
-            inserter.held += count
             return count
     return 0
 
@@ -122,9 +138,9 @@ def _take_from_lane(w: World, inserter: InserterRow, tap: Tap) -> int:
             if max(position(w, track, index) - track.speed * (inserter.grab - 1), SPACING * index) < tap.low:
                 wake(w, tap.actor, w.tick + inserter.grab)  # it gets away, unless the lane backs up
                 break
+            expiry = expiry_at(w, track, index)
             taken = take_from_pile(w, track, index, min(inserter.hand, w.stack_sizes[item]) - inserter.held)
-            inserter.item = item
-            inserter.held += taken
+            _hold(inserter, item, taken, expiry)
             return taken
         index -= 1
     tap.waiting = 1

@@ -4,8 +4,8 @@ import math
 
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import wake
-from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, item_at, mark_of, offer, pile_at, remove
-from layoutkit.verify.sim.kernels.stores import deposit, tally
+from layoutkit.verify.sim.kernels.lanes import arrival, await_gap, expiry_at, item_at, mark_of, offer, pile_at, remove
+from layoutkit.verify.sim.kernels.stores import deposit, expiry_of, tally
 from layoutkit.verify.sim.state import Holder, Junction, Tap, Track, World
 
 _CATCHING_UP = 1800  # ticks; the belt outside a port whose rate is limited evens out a pause of this long
@@ -23,7 +23,7 @@ def run_drain(w: World, junction: Junction) -> None:
     track, port = w.tracks[junction.track], w.holders[junction.store]
     while _front_has_arrived(w, track) and _is_ready(w, port, track.exit):
         pile = pile_at(w, track, 0)
-        if not deposit(w, junction.store, item_at(w, track, 0), pile):
+        if not deposit(w, junction.store, item_at(w, track, 0), pile, expiry_at(w, track, 0)):
             break
         port.ready_at += port.interval * pile
         remove(w, track, 0, _overshoot(w, track))
@@ -35,7 +35,7 @@ def run_feed(w: World, junction: Junction) -> None:
     tap, slot = w.taps[junction.tap], w.slots[junction.store]
     port, pile = w.holders[slot.holder], min(junction.pile, w.stack_sizes[slot.item])
     while _is_ready(w, port, tap.actor):
-        if offer(w, tap, slot.item, pile, w.tracks[tap.track].speed) < 0:
+        if offer(w, tap, slot.item, pile, expiry_of(w, slot), w.tracks[tap.track].speed) < 0:
             await_gap(w, tap, tap.low)
             break
         port.ready_at += port.interval * pile
@@ -98,7 +98,7 @@ def _overshoot(w: World, track: Track) -> int:
 @kernel
 def _hand_on(w: World, track: Track, tap: Tap) -> bool:
     lead = _overshoot(w, track)
-    spot = offer(w, tap, item_at(w, track, 0), pile_at(w, track, 0), lead)
+    spot = offer(w, tap, item_at(w, track, 0), pile_at(w, track, 0), expiry_at(w, track, 0), lead)
     if spot < 0:
         await_gap(w, tap, tap.high)
         return False

@@ -27,6 +27,11 @@ def pile_at(w: World, track: Track, index: int) -> int:
 
 
 @kernel
+def expiry_at(w: World, track: Track, index: int) -> int:
+    return w.expiries[track.head + index] if track.first_expiry else 0
+
+
+@kernel
 def arrival(w: World, track: Track, distance: int) -> int:
     """The tick by which a free item has moved so far."""
     return w.tick + (distance + track.speed - 1) // track.speed
@@ -48,7 +53,7 @@ def count_up_to(w: World, track: Track, limit: int) -> int:
 
 
 @kernel
-def offer(w: World, tap: Tap, item: int, pile: int, lead: int) -> int:
+def offer(w: World, tap: Tap, item: int, pile: int, expiry: int, lead: int) -> int:
     """Try to put a pile on at a tap, `lead` units past it if there is room. Gives where it landed, or -1.
 
     It takes the first spot clear of everything ahead, and so squeezes into any gap that is wider than the spacing.
@@ -64,7 +69,7 @@ def offer(w: World, tap: Tap, item: int, pile: int, lead: int) -> int:
     if spot > tap.high or 2 * track.count + 2 >= track.end_cell - track.first_cell:
         return -1
     tap.waiting = 0
-    _insert(w, track, index, spot, item, pile)
+    _insert(w, track, index, spot, item, pile, expiry)
     return spot
 
 
@@ -120,12 +125,19 @@ def take_from_pile(w: World, track: Track, index: int, most: int) -> int:
 
 
 @kernel
-def _insert(w: World, track: Track, index: int, spot: int, item: int, pile: int) -> None:
+def mix(w: World, track: Track, item: int) -> bool:
+    """Readies a track to carry an item, and says whether that changed it."""
     news = track.only != item and track.only != MIXED
     if news:
         for cell in range(track.head, track.head + track.count):
             w.cargo[cell] = track.only
         track.only = item if track.only == -1 else MIXED
+    return news
+
+
+@kernel
+def _insert(w: World, track: Track, index: int, spot: int, item: int, pile: int, expiry: int) -> None:
+    news = mix(w, track, item)
     if track.head == track.first_cell or track.head + track.count == track.end_cell:
         _recentre(w, track)
     if 2 * index < track.count:
@@ -142,6 +154,8 @@ def _insert(w: World, track: Track, index: int, spot: int, item: int, pile: int)
     w.cargo[cell] = item
     if pile > 1 or track.piled:
         w.heaped[cell], track.piled = pile - 1, 1
+    if expiry or track.first_expiry:
+        w.expiries[cell], track.first_expiry = expiry, min(expiry or NEVER, track.first_expiry or NEVER)
     squeezed = _hold_back(w, track, index + 1, track.count, w.marks[cell] - SPACING * index)
     if index == 0 and track.exit >= 0:
         wake(w, track.exit, arrival(w, track, spot))
@@ -185,6 +199,9 @@ def _shift_forward(w: World, track: Track, cell: int, count: int) -> None:
     if track.piled:
         for source in range(cell, cell + count):
             w.heaped[source - 1] = w.heaped[source]
+    if track.first_expiry:
+        for source in range(cell, cell + count):
+            w.expiries[source - 1] = w.expiries[source]
 
 
 @kernel
@@ -197,6 +214,9 @@ def _shift_back(w: World, track: Track, cell: int, count: int) -> None:
     if track.piled:
         for step in range(count):
             w.heaped[cell + count - step] = w.heaped[cell + count - step - 1]
+    if track.first_expiry:
+        for step in range(count):
+            w.expiries[cell + count - step] = w.expiries[cell + count - step - 1]
 
 
 @kernel
@@ -208,4 +228,6 @@ def _recentre(w: World, track: Track) -> None:
         w.cargo[head + index] = w.cargo[track.head + index]
         if track.piled:
             w.heaped[head + index] = w.heaped[track.head + index]
+        if track.first_expiry:
+            w.expiries[head + index] = w.expiries[track.head + index]
     track.head = head

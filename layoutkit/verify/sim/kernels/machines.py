@@ -3,8 +3,8 @@
 from layoutkit.jit.decorators import kernel
 from layoutkit.verify.sim.kernels.clock import begin, still_busy
 from layoutkit.verify.sim.kernels.fluids import stir
-from layoutkit.verify.sim.kernels.stores import burn, kindle, note_glut, rouse_feeders, rouse_takers, tally
-from layoutkit.verify.sim.state import BLOCKED, PRODUCT, STARVED, TINY, WORKING, Holder, World
+from layoutkit.verify.sim.kernels.stores import burn, kindle, note_glut, rouse_feeders, rouse_takers, stock, tally
+from layoutkit.verify.sim.state import BLOCKED, PRODUCT, STARVED, TINY, WORKING, Holder, JobRow, World
 
 
 @kernel
@@ -61,12 +61,25 @@ def _start(w: World, machine: Holder) -> None:
     short = False
     for index in range(job.first_slot, job.first_product):
         slot = w.slots[index]
-        slot.count = max(slot.count - slot.amount, 0.0)
+        slot.count, slot.used_expiry = max(slot.count - slot.amount, 0.0), slot.expiry
         tally(w, slot, slot.amount)
         stir(w, slot)
         short |= slot.count < slot.limit
     if short and not machine.glutted:
         rouse_feeders(w, machine)
+
+
+@kernel
+def _freshness(w: World, job: JobRow) -> float:
+    """The mean of the ingredients that spoil. Whether their amounts weigh is not known, so it is the lower reading."""
+    plain = weighted = kinds = amount = 0.0
+    for index in range(job.first_slot, job.first_product):
+        slot = w.slots[index]
+        if slot.used_expiry:
+            share = max(slot.used_expiry - w.tick, 0.0) / w.spoil_ticks[slot.item]
+            plain, weighted = plain + share, weighted + share * slot.amount
+            kinds, amount = kinds + 1, amount + slot.amount
+    return min(plain / kinds, weighted / amount) if kinds else 1.0
 
 
 @kernel
@@ -76,7 +89,11 @@ def _finish(w: World, machine: Holder) -> None:
         slot = w.slots[index]
         tally(w, slot, slot.amount)
         if not slot.endless:
-            slot.count += slot.amount
+            life = float(w.spoil_ticks[slot.item])
+            if life:
+                freshness = _freshness(w, job)
+                life *= slot.starts_at if slot.starts_at >= 0 and freshness > 0 else freshness
+            stock(slot, slot.amount, w.tick + life if w.spoil_ticks[slot.item] else 0.0)
             stir(w, slot)
     note_glut(w, machine)
     rouse_takers(w, machine)

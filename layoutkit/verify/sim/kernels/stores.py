@@ -26,6 +26,21 @@ def tally(w: World, slot: Slot, amount: float) -> None:
 
 
 @kernel
+def expiry_of(w: World, slot: Slot) -> int:
+    """Of what is taken from a slot. The outside gives fresh items."""
+    if slot.endless and w.spoil_ticks[slot.item]:
+        return w.tick + w.spoil_ticks[slot.item]
+    return int(slot.expiry)
+
+
+@kernel
+def stock(slot: Slot, count: float, expiry: float) -> None:
+    """Merged stacks take the mean freshness."""
+    slot.count += count
+    slot.expiry = slot.expiry + (expiry - slot.expiry) * count / slot.count if expiry and count else 0.0
+
+
+@kernel
 def wants(w: World, number: int, item: int) -> bool:
     """Whether an inserter would set out with an item for this holder."""
     holder = w.holders[number]
@@ -86,7 +101,7 @@ def _room(w: World, holder: Holder, item: int) -> int:
 
 
 @kernel
-def deposit(w: World, number: int, item: int, count: int) -> int:
+def deposit(w: World, number: int, item: int, count: int, expiry: int) -> int:
     """Put in as many as fit, and say how many that was."""
     holder = w.holders[number]
     index = slot_for(w, holder, item)
@@ -97,8 +112,10 @@ def deposit(w: World, number: int, item: int, count: int) -> int:
     slot.item = item
     if slot.endless:
         tally(w, slot, float(count))
+        if expiry:
+            slot.freshness += count * max(expiry - w.tick, 0) / w.spoil_ticks[item]
         return count
-    slot.count += count
+    stock(slot, float(count), float(expiry))
     if holder.actor >= 0:
         rouse(w, holder.actor)
     if slot.takeable:
