@@ -13,6 +13,7 @@ from layoutkit.lines.pairs import Pair, choose_pairs
 from layoutkit.lines.pooled import deal, pooled_loads, rest_loads
 from layoutkit.lines.runs import Divider, Run, Unit
 from layoutkit.lines.sizing import Sizing
+from layoutkit.lines.spoiling.fuel import fuel_loads
 from layoutkit.rules.throughput import fits, whole
 
 _TIGHT = 0.93  # of a machine's time
@@ -33,7 +34,7 @@ class MachineAllocation:
         solids = self._sheet.solids(dict.fromkeys(self._sheet.channels(), 0))
         dedicated = self._dedicated(list(solids))
         self._makers: dict[Channel, Stage | None] = {**dedicated, **{c: None for c in solids if c.supplied}}
-        self._pairs = choose_pairs(sizing, self._makers)
+        self._pairs = choose_pairs(sizing, {c: maker for c, maker in self._makers.items() if not self._sheet.spoils(c)})
         for stage in self._sheet.stages:
             if stage not in dedicated.values():
                 self._add_group(stage, stage.load, stage.load * stage.pace, stage.load)
@@ -43,6 +44,8 @@ class MachineAllocation:
         for channel in solids:
             if channel.supplied:
                 self._serve(channel)
+            elif self._sheet.is_live_fuel(channel):
+                self.loads += fuel_loads(sizing, channel, self.groups)
             elif channel not in dedicated:
                 self.loads += pooled_loads(sizing, channel, self.groups)
         self.loads += rest_loads(sizing, self.groups)
@@ -63,6 +66,8 @@ class MachineAllocation:
             makers = self._sheet.makers(channel)
             if any(maker.is_landing_pad for maker in makers):
                 continue  # there is only one, so it serves every line
+            if self._sheet.is_live_fuel(channel):
+                continue  # every burner is on its lines
             if len(makers) == 1 and len(makers[0].gives) == 1 and channel not in self._sheet.surplus:
                 sole[channel] = makers[0]
         graph = nx.DiGraph()
@@ -215,6 +220,8 @@ class MachineAllocation:
     def _line_flow(self, channel: Channel, maker: Stage | None, members: list[Member]) -> LineFlow:
         need = Draw(channel, members).need
         takes = [Transfer(block, group.share * group.stage.takes[channel], rank=1) for block, group in members]
+        for take, (_, group) in zip(takes, members, strict=True):
+            take.rank += self._sheet.spoils(channel) and not group.stage.makes_fuel
         if not maker:
             enters = _actual_draw(channel, members)
             greedy = max(need, sum(self._load_drawn(group) * group.stage.takes[channel] for _, group in members))

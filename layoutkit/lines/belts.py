@@ -104,6 +104,11 @@ def _takes(load: BeltLoad, drops: list[Stop], transport: TransportRates, belt: B
     mixed = len(load) > 1
     for take in _joined(load, transport, belt):
         flow = take.per_minute
+        for kind in take.meters:
+            near, far = (kind.name if kind.reach == reach else None for reach in (1, 2))
+            yield Stop(take.block, False, near, far, take.rank, hand_limit=1)
+        if take.meters:
+            continue
         if take.catches:
             own = [stop for stop in drops if stop.block == take.block]
             fastest = (max(transport.rating(n, "drop", belt) for n in (stop.near, stop.far) if n) for stop in own)

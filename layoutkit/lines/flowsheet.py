@@ -11,6 +11,7 @@ from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.ratios import Ratios, RecipeStep
+from layoutkit.rules.throughput import InserterRate
 
 TRICKLE = 1e-6  # the pace of a machine or port that is only there in reserve
 _STRAY_BEACONS = 3  # beacons are shared, so a machine may be reached by this many more than it asked for
@@ -44,6 +45,10 @@ class Stage:
     spare: bool = False  # all that it makes has another source, so it should only use up what is left over
     reserve: bool = False  # should only make up what other sources leave short
     starter: dict[str, float] = field(default_factory=dict)
+    waste: dict[str, float] = field(default_factory=dict)  # what spoils in it, and by-products that leave with that
+    makes_fuel: bool = False  # it is in the chain of a fuel that spoils, so it is served first
+    flat_out: bool = False  # it breeds, so it never stops
+    meters: tuple[InserterRate, ...] = ()  # the inserters that hold it to its load
 
     @property
     def is_landing_pad(self) -> bool:
@@ -102,6 +107,14 @@ class Flowsheet:
     def is_fluid(self, channel: Channel) -> bool:
         return self.game.items[channel.item].fluid
 
+    def spoils(self, channel: Channel) -> bool:
+        return self.game.items[channel.item].spoils
+
+    def is_live_fuel(self, channel: Channel) -> bool:
+        """Whether it is made here, spoils, and is burnt."""
+        burnt = any(channel.item in stage.step.fuel for stage in self.users(channel))
+        return burnt and self.spoils(channel) and not channel.supplied
+
     def solids(self, channels: dict[Channel, float]) -> dict[Channel, float]:
         """Those that need an inserter."""
         items = self.game.items
@@ -109,7 +122,7 @@ class Flowsheet:
 
     def filters(self, stage: Stage, channel: Channel) -> tuple[str, ...]:
         """For an inserter that takes this product from the stage."""
-        return (channel.item,) if stage.rest or len(self.solids(stage.gives)) > 1 else ()
+        return (channel.item,) if stage.rest or stage.waste or len(self.solids(stage.gives)) > 1 else ()
 
     def channels(self) -> list[Channel]:
         return list(dict.fromkeys(channel for stage in self.stages for channel in (*stage.takes, *stage.gives)))
@@ -177,7 +190,8 @@ def _add_section(sheet: Flowsheet, number: int, section: FactorySection, circuit
         stage.section = number
         stage.spare = all(sources.count(channel.item) > 1 for channel in stage.gives)
         stage.gives = {made[channel.item]: rate for channel, rate in stage.gives.items()}
-        stage.takes = {c if c.item in crowded_out else (fed | made).get(c.item, c): r for c, r in stage.takes.items()}
+        source = fed | made | {item: fed[item] for item in stage.step.fuel if item in fed}
+        stage.takes = {c if c.item in crowded_out else source.get(c.item, c): r for c, r in stage.takes.items()}
     sheet.stages += stages
     for item, rate in ratios.surplus.items():
         if item in made:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from layoutkit.lines.flowsheet import Channel, Stage
+from layoutkit.rules.throughput import InserterRate
 
 _LONG_PULSE = 20  # seconds; belts and buffers smooth out shorter bursts
 _URGENCIES = (0.92, 0.8, 0.6)
@@ -89,6 +90,7 @@ class Transfer:
     filters: tuple[str, ...] = ()
     blacklist: bool = False
     catches: bool = False  # must take back all that its machine has just dropped
+    meters: tuple[InserterRate, ...] = ()  # its inserters, where they are to limit it
 
 
 @dataclass(eq=False)

@@ -148,6 +148,8 @@ class Divider:
 
     def _may_join_directly(self, channel: Channel, member: Member) -> bool:
         """A row's machines are joined directly in one step at most, so that its cell stays small."""
+        if self._sizing.sheet.spoils(channel):
+            return False  # the placer may lay a belt instead, which would need a way out for spoilage
         style, (block, group) = self._sizing.style, member
         if not style.for_rows or group.stage.load < _FEWEST_IN_A_ROW - 1:
             return style.direct or style.for_rows

@@ -22,21 +22,33 @@ from layoutkit.lines.returns import returned_inputs, with_returns, with_second_s
 from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.side_loading import with_side_loads
 from layoutkit.lines.sizing import SchemeStyle, Sizing
+from layoutkit.lines.spoiling.limits import spoils_in
+from layoutkit.lines.spoiling.outlets import with_outlets
+from layoutkit.lines.spoiling.upkeep import breeds, flowsheet_with_upkeep
 from layoutkit.lines.through import with_through_lines
 from layoutkit.lines.untangle import untangled
 from layoutkit.model.errors import InfeasibleError
+from layoutkit.model.ratios import Ratios
 from layoutkit.model.scheme import Scheme
 from layoutkit.rules.throughput import TransportRates
 from layoutkit.spec import FactorySpec
+
+_APART = 2  # the caution at which targets share no machines
 
 
 def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> Sequence[Scheme]:
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
     if spec.mall:
         return mall_schemes(spec, spec.mall, caution)
+    if spoiling := spoils_in(spec.game, spec.ratios):
+        if for_rows:
+            return []  # a row has no room for the way out that each machine and each line needs
+        spec = _for_perishables(spec)
     game, catalogue, production = spec.game, spec.catalogue, spec.production
     transport = TransportRates(catalogue, margins_for(caution, spec.ratios), usable_pile(spec))
-    sections = divide_targets(game, production, spec.ratios, transport, caution)
+    sections = divide_targets(
+        game, production, spec.ratios, transport, _APART if breeds(game, spec.ratios) else caution
+    )
     if caution and not catalogue.circuits:
         sections = [with_feeders(game, production, section) for section in sections]
     if demand := demand_of(spec, [section.ratios for section in sections]):
@@ -47,7 +59,10 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
         sections = [with_reserves(game, production, section) for section in sections]
     sections = [with_second_sources(game, production, section) for section in sections]
     relieved = [item for section in sections for item in section.relieved]
-    sheet = draw_flowsheet(game, sections, circuits=catalogue.circuits)
+    if spoiling:
+        sheet = flowsheet_with_upkeep(production, sections, transport, caution)
+    else:
+        sheet = draw_flowsheet(game, sections, circuits=catalogue.circuits)
     if not catalogue.filters:
         _refuse_mixed_products(sheet)
     _require_one_pad(Sizing(sheet, transport, SchemeStyle()))
@@ -60,13 +75,21 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
         spec, transport = replace(spec, frame=replace(spec.frame, premixed=False)), transport.flat
     found: list[Scheme] = []
     for style in _with_ports(spec, _styles(transport, caution, for_rows)):
-        scheme = _scheme(Sizing(sheet, transport, style))
+        scheme = _scheme(Sizing(sheet, transport, style), spec.ratios)
         scheme = with_returns(scheme, returned, relieved, transport) if returned else scheme
         scheme = with_recycling(scheme, demand, spec, transport, caution) if demand else scheme
         scheme = with_through_lines(scheme, catalogue) if spec.frame.tileable else scheme
         if scheme not in found:
             found.append(scheme)
     return found
+
+
+def _for_perishables(spec: FactorySpec) -> FactorySpec:
+    """A stack inserter would keep them in its hand until that is full. Each input needs a splitter, and so a belt."""
+    catalogue = spec.catalogue
+    prompt = tuple(name for name in catalogue.inserters if name not in spec.game.stack_inserters)
+    catalogue = replace(catalogue, inserters=prompt or catalogue.inserters)
+    return replace(spec, catalogue=catalogue, frame=replace(spec.frame, premixed=False, piles=False))
 
 
 def _styles(transport: TransportRates, caution: int, for_rows: bool) -> list[SchemeStyle]:
@@ -129,7 +152,7 @@ def _require_one_pad(sizing: Sizing) -> None:
         )
 
 
-def _scheme(sizing: Sizing) -> Scheme:
+def _scheme(sizing: Sizing, ratios: Ratios) -> Scheme:
     allocation = MachineAllocation(sizing)
     blocks, nets = plumb(sizing, allocation.groups)
     rules, transport = sizing.style.ports, with_fewest_piles(sizing, allocation)
@@ -138,4 +161,8 @@ def _scheme(sizing: Sizing) -> Scheme:
     scheme = Scheme(tuple(blocks), tuple(lines), tuple(nets), tuple(couplings_of(sizing.sheet)))
     if sizing.style.for_rows:
         scheme = with_side_loads(scheme, transport.catalogue)
-    return with_piled_inputs(with_ordinary_ports(scheme, transport, rules) if rules else scheme, transport)
+    scheme = with_ordinary_ports(scheme, transport, rules) if rules else scheme
+    if spoils_in(sizing.sheet.game, ratios):
+        surplus = {item: float(rate) for item, rate in ratios.surplus.items()}
+        scheme = with_outlets(scheme, sizing.sheet, allocation.groups, transport, surplus)
+    return with_piled_inputs(scheme, transport)

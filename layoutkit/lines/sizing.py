@@ -56,7 +56,7 @@ class Sizing:
         return _BATCH_CROWDING if max(maker.gives.values()) >= _BATCH * maker.step.crafts_per_minute else 1
 
     def machines(self, stage: Stage, load: float) -> int:
-        return 1 if stage.is_landing_pad else whole(load / self.most_share(stage))
+        return 1 if stage.is_landing_pad else whole(load / (1 if stage.flat_out else self.most_share(stage)))
 
     def connections(self, stage: Stage, share: float) -> int:
         """The inserters and pipes of one machine that works this share of its time, if no belt holds two items."""
@@ -66,6 +66,7 @@ class Sizing:
             + sum(self.transport.count(rate * share, "take") for rate in takes.values())
             + sum(self.transport.count(rate * share, "drop") for rate in gives.values())
             + (self.transport.count(sum(stage.rest.values()) * share, "drop", mixed=True) if stage.rest else 0)
+            + (self.transport.count(sum(stage.waste.values()) * share, "drop", mixed=True) if stage.waste else 0)
         )
 
     def room(self, stage: Stage) -> int:

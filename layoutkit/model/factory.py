@@ -24,6 +24,7 @@ class Port(Value):
     lane: Side | None = None  # only where the item has one lane to itself
     needs_taken: tuple[str, ...] = ()  # the other outputs that must keep flowing for an output to keep its rate
     pile: int = Field(default=1, ge=1, le=4)  # the items that an input's belt must bring on each place
+    freshness: float | None = None  # the mean, from 0 to 1, of an output that spoils, while the inputs come fresh
     joins: Tile | None = None  # the standing belt or pipe that feeds it, or that it feeds
 
 

@@ -68,6 +68,7 @@ class Stop:
     filters: tuple[str, ...] = ()
     blacklist: bool = False
     far_pair: str | None = None  # where there is no `far`: the long-handed inserter of which two would do
+    hand_limit: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

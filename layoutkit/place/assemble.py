@@ -109,7 +109,8 @@ class _Assembler:
                 # An inserter's direction points at its pickup.
                 pickup = outward.opposite if stop.drops else outward
                 name = str(stop.near if reach == 1 else stop.far)
-                yield Entity(name, *tile, direction=pickup, filters=stop.filters, blacklist=stop.blacklist)
+                inserter = Entity(name, *tile, direction=pickup, hand_limit=stop.hand_limit)
+                yield replace(inserter, filters=stop.filters, blacklist=stop.blacklist)
 
     def _pipes(self) -> Iterator[Entity]:
         for index, branch in enumerate(pipe_branches(self._problem, self._start), len(self._scheme.lines)):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from layoutkit.game.cost import bill_of
+from layoutkit.lines.spoiling.limits import require_safe
 from layoutkit.model.control import Control, RetryBudget
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.request import Request, Target, make_request
@@ -61,6 +62,7 @@ def plan_request(asked: Request, control: Control, executor: Executor | None = N
         stock = request.inventory and {item: n for item, n in request.inventory.items() if item not in spent}
         limited = within_research(game, request.changed(inventory=stock))
         spec = with_pins(FactorySpec.of(game, limited), request.port_tiles)
+        require_safe(spec)
         require_heatable(spec)
         if request.tileable:
             require_tileable(spec)

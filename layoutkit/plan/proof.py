@@ -7,8 +7,9 @@ from layoutkit.blueprint.write import write_blueprint
 from layoutkit.game.platform import PLATFORM
 from layoutkit.game.quality import plain
 from layoutkit.lines.margins import crafts_rarely
+from layoutkit.lines.spoiling.limits import spoils_in
 from layoutkit.model.control import Control
-from layoutkit.model.errors import NoSolutionError, TimedOutError
+from layoutkit.model.errors import InfeasibleError, NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Ratios
@@ -16,12 +17,13 @@ from layoutkit.model.scheme import Coupling
 from layoutkit.model.simulation import Simulation
 from layoutkit.plan.dependence import needs_of, with_needs
 from layoutkit.plan.platform import on_foundation
+from layoutkit.plan.spoiling import TRIALS, as_measured, phases
 from layoutkit.plan.wording import labelled
 from layoutkit.rules.geometry import at_origin, grid_shift
 from layoutkit.rules.roboports import with_roboports
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.check import check_factory
-from layoutkit.verify.simulate import simulate_factory, simulate_mall
+from layoutkit.verify.simulate import simulate_factory, simulate_mall, simulate_phases
 
 _READING_TOLERANCE = 0.005
 
@@ -57,11 +59,14 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
     try:
         if faults := check_factory(factory, control.for_proof()).faults:
             raise UnprovenError(str(faults[0]))
-        simulation = (simulate_mall if spec.mall else simulate_factory)(factory, control.for_proof())
-        if not simulation.settled:
-            control.for_proof().check()  # one that was cut short disproves nothing
-        if reason := shortfall(simulation, spec.item_targets):
-            raise (UnprovenError if simulation.settled else UnsettledError)(reason)
+        if spoils_in(spec.game, spec.ratios):
+            trials = zip(simulate_phases(factory, control.for_proof(), phases(spec, factory)), TRIALS, strict=True)
+            runs = [_passed(spec, run, control, when) for run, when in trials]
+            simulation, (draft, factory) = runs[0], _exported(spec, as_measured(spec.game, draft, runs))
+            _require_supply(spec, factory)
+        else:
+            run = (simulate_mall if spec.mall else simulate_factory)(factory, control.for_proof())
+            simulation = _passed(spec, run, control)
         if crafts_rarely(spec.ratios) and not (spec.mall or spec.load_watts):
             _prove_with_research(spec, factory, control)
         if needs := needs_of(factory, couplings, control):
@@ -69,6 +74,25 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
     except TimedOutError:
         raise TimedOutError("Time ran out while a layout was being proven. Allow more time.") from None
     return Proven(draft, spec.ratios, factory, simulation)
+
+
+def _passed(spec: FactorySpec, simulation: Simulation, control: Control, when: str = "") -> Simulation:
+    if not simulation.settled:
+        control.for_proof().check()  # one that was cut short disproves nothing
+    if reason := shortfall(simulation, spec.item_targets):
+        raise (UnprovenError if simulation.settled else UnsettledError)(when + reason)
+    return simulation
+
+
+def _require_supply(spec: FactorySpec, factory: Factory) -> None:
+    for item, limit in spec.production.supply.items():
+        taken = sum(port.per_minute or 0 for port in factory.inputs if port.item == item)
+        if taken > float(limit) * (1 + _READING_TOLERANCE):
+            raise InfeasibleError(
+                f"With what spoils and what is burnt, this factory takes {figure(taken)}/min of {item} "
+                f"(supplied: {figure(float(limit))}). Supply more, or ask for a lower rate.",
+                (item,),
+            )
 
 
 def _prove_with_research(spec: FactorySpec, factory: Factory, control: Control) -> None:
@@ -82,7 +106,7 @@ def _prove_with_research(spec: FactorySpec, factory: Factory, control: Control) 
 
 def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | None:
     """Why a simulation does not prove the rates, if it does not."""
-    if simulation.chests:
+    if simulation.chests or simulation.hatched:
         return simulation.failure
     for item, rate in targets.items():
         delivered = simulation.delivered_per_minute.get(item, 0)

@@ -80,6 +80,7 @@ def port_lines(ports: Iterable[Port]) -> list[str]:
         by_item.setdefault(port.item, []).append(port)
     return [
         f"{item} {figure(sum(port.per_minute or 0 for port in group))}/min "
+        + (f"({min(fresh):.0%} fresh) " if (fresh := [p.freshness for p in group if p.freshness is not None]) else "")
         + (f"in piles of {pile} at " if (pile := max(port.pile for port in group)) > 1 else "at ")
         + _some([f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in group])
         for item, group in by_item.items()

@@ -54,6 +54,11 @@ class InserterRate:
     waits_for_full_hand: bool
     pile: int = 1  # that it builds
 
+    @property
+    def singly_per_minute(self) -> float:
+        """With its hand limited to one item."""
+        return TICKS_PER_MINUTE / self.swing_ticks
+
     def per_minute(self, swing: Swing, belt: Belt, pile: int = 1) -> float:
         """A hand fills from a belt, where items lie in piles of `pile`, and empties onto one, a pile at a time."""
         spacing, onto_belt = _ITEM_LENGTH / belt.speed, swing in ("drop", "lift")
@@ -77,7 +82,7 @@ class TransportRates:
     ) -> None:
         self.catalogue, self.margins, self.pile = catalogue, margins, pile
         self.pipe = _CONNECTION_PER_MINUTE * margins.lane
-        self._inserters, self._piled = _inserter_rates(catalogue), piled
+        self.inserters, self._piled = _inserter_rates(catalogue), piled
         self._ratings: dict[tuple[Swing, str, bool], list[tuple[float, InserterRate]]] = {}
         self.flat: TransportRates = self if pile == 1 else TransportRates(catalogue, margins)
 
@@ -142,9 +147,9 @@ class TransportRates:
         key = swing, belt.name, mixed
         if key not in self._ratings:
             # An inserter that waits for a full hand of one item would hold up the other.
-            kinds = [kind for kind in self._inserters if not (mixed and kind.waits_for_full_hand)] or self._inserters
+            kinds = [kind for kind in self.inserters if not (mixed and kind.waits_for_full_hand)] or self.inserters
             if swing == "drop" and self.pile > 1:
-                kinds = [kind for kind in self._inserters if kind.pile > 1]
+                kinds = [kind for kind in self.inserters if kind.pile > 1]
             cap = self.lane(belt)
             rated = [
                 (min(cap, kind.per_minute(swing, belt, self.pile) * self.margins.inserter), kind) for kind in kinds

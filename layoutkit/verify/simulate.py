@@ -1,6 +1,6 @@
 """Running a factory tick by tick until it is steady."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from layoutkit.game.load import load_game
@@ -86,6 +86,14 @@ def simulate_factory(
     return simulate_layout(factory, read_layout(factory, game, control), game, control, phases=phases)
 
 
+def simulate_phases(factory: Factory, control: Control, phases: Sequence[Phase]) -> Iterator[Simulation]:
+    """As `simulate_factory`, with a result for each phase that runs until the factory is steady."""
+    game = game_of(factory)
+    layout = read_layout(factory, game, control)
+    refuse_oversize_run(layout, game)
+    return _steady_states(Running(factory, layout, game, control), control, phases, patient=False)
+
+
 def simulate_mall(factory: Factory, control: Control) -> Simulation:
     """Its chests fill from empty, and each again once it is emptied. A run that is stopped is not `settled`."""
     game = game_of(factory)
@@ -120,6 +128,10 @@ def _blocking(factory: Factory, seconds: float) -> list[Phase]:
 
 
 def _settle(run: Running, control: Control, phases: Sequence[Phase], *, patient: bool) -> Simulation:
+    return list(_steady_states(run, control, phases, patient=patient))[-1]
+
+
+def _steady_states(run: Running, control: Control, phases: Sequence[Phase], *, patient: bool) -> Iterator[Simulation]:
     settler = Settler(run, control, patient=patient)
     for phase in phases:
         run.stop_ports(phase.stopped)
@@ -131,6 +143,6 @@ def _settle(run: Running, control: Control, phases: Sequence[Phase], *, patient:
         outcome = settler.settle()
         if not (outcome.settled or outcome.reading.rates[run.delivers].any() or run.rows["grids"]["generated"].any()):
             control.check()  # a factory that has delivered nothing yet may well work
-    if run.tables.factory.load_watts:
-        settler.run_for(planet_of(run.topology.game, run.tables.factory).day_ticks)  # a steady day, to hold it through
-    return summarise(run, outcome, since=began)
+        if run.tables.factory.load_watts:
+            settler.run_for(planet_of(run.topology.game, run.tables.factory).day_ticks)  # a day to hold it through
+        yield summarise(run, outcome, since=began)

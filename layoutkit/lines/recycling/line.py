@@ -72,7 +72,8 @@ def with_recycling(
 class _Builder(Merger):
     def __init__(self, scheme: Scheme, demand: Demand, transport: TransportRates) -> None:
         super().__init__(scheme, transport)
-        self._demand, self._recyclers = demand, Recyclers(demand, transport)
+        recycler = self._catalogue.game.machines[demand.sorting.machine]
+        self._demand, self._recyclers = demand, Recyclers(recycler, demand.sorting.modules, demand.chain, transport)
         self._sorted: dict[str, list[tuple[int, BlockPort]]] = defaultdict(list)  # with the pass of each
         self._count = 0
 
@@ -80,7 +81,8 @@ class _Builder(Merger):
         """Gives the belt that feeds it."""
         self._count += 1
         feed_belt = self._transport.belt_for_either_lane(scrap)
-        feeds, taken = self._recyclers.for_scrap(scrap, feed_belt)
+        sorting = self._catalogue.game.recipes[self._demand.sorting.recipe]
+        feeds, taken = self._recyclers.for_scrap(sorting, scrap, feed_belt)
         belts = [{item: taken * amount for item, amount in belt.items()} for belt in passes.belts]
         tiers = [self._transport.belt_for_either_lane(sum(belt.values())) for belt in belts]
         start, end = self._rows(self._row_kind(0, feed_belt, tiers[0]), feeds, (self._demand.scrap,), tuple(belts[0]))

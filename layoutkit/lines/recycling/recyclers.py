@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from layoutkit.game.effects import crafts_per_minute, machine_effects
-from layoutkit.game.prototypes import Belt, Recipe
+from layoutkit.game.prototypes import Belt, Machine, Recipe
 from layoutkit.lines.recycling.blocks import Feed
-from layoutkit.lines.recycling.demand import Demand
 from layoutkit.rules.throughput import TransportRates, fits, whole
 
 
 class Recyclers:
-    def __init__(self, demand: Demand, transport: TransportRates) -> None:
-        self._demand, self._transport, self._game = demand, transport, transport.catalogue.game
-        self.kind, self.modules = self._game.machines[demand.sorting.machine], demand.sorting.modules
+    """`recipes` are by the item that each takes."""
+
+    def __init__(
+        self, kind: Machine, modules: tuple[str, ...], recipes: Mapping[str, Recipe], transport: TransportRates
+    ) -> None:
+        self._recipes, self._transport, self._game = recipes, transport, transport.catalogue.game
+        self.kind, self.modules = kind, modules
         # A hand of one item does the same whatever is researched.
         singly = [name for name in transport.catalogue.inserters if self._game.hand_size(name, 0) == 1]
         catalogue = replace(
@@ -21,9 +24,9 @@ class Recyclers:
         )
         self._singly = TransportRates(catalogue, replace(transport.margins, inserter=1))
 
-    def for_scrap(self, per_minute: float, belt: Belt) -> tuple[list[Feed], float]:
+    def for_scrap(self, recipe: Recipe, per_minute: float, belt: Belt) -> tuple[list[Feed], float]:
         """And what they take. Nothing else holds them back, so the last is fed no faster than it must be."""
-        speed, width = self._per_minute(self._game.recipes[self._demand.sorting.recipe]), self.kind.width
+        speed, width = self._per_minute(recipe), self.kind.width
         options = [
             (rating * count, Feed(name, count))
             for count in range(1, width + 1)
@@ -48,7 +51,7 @@ class Recyclers:
         swing = self._game.hand_size(name, 0) / rating
         minutes = 0.0
         for item, rate in per_minute.items():
-            recipe = self._demand.chain[item]
+            recipe = self._recipes[item]
             unloading = sum(p.amount * p.probability for p in recipe.products) / belt.lane_per_minute
             minutes += rate * max(swing, 1 / self._per_minute(recipe) + unloading)
         return [Feed(name)] * whole(minutes / self._transport.margins.inserter)

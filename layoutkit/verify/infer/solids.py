@@ -45,6 +45,7 @@ def infer_solids(network: Network, clues: Clues, drills: Set[int], control: Cont
         return Solids(_ports([(s, ANYTHING) for s in starts]), _ports([(s, ANYTHING) for s in starts if s.inside]), {})
     chosen = guess.choose(control)
     fed = [(start, item) for pool, item in chosen if not pool.makers for start in pool.best_starts]
+    fed += [pair for pair in guess.restarts() if pair not in fed]
     game, entities = network.topology.game, network.topology.layout.entities
     made = ((index, item) for pool, item in chosen for index in pool.makers if index in drills)
     mined = {index: ores[item] for index, item in made if item in (ores := minable(game, entities[index].name))}
@@ -86,6 +87,17 @@ class _Guess:
             match(offers, demands, sorted(pair for pair in belts if pair[0] != pair[1]), control) if offers else []
         )
         return [(self.pools[number], item) for number, item in matched]
+
+    def restarts(self) -> Iterator[tuple[UnfedSource, str]]:
+        """A chest that requests what is made here, and spoils, is there to start the factory whenever that is gone."""
+        for start in self.starts:
+            asked = {
+                item
+                for item in self.clues.requested(start.tile) & self.game.items.keys()
+                if self.game.items[item].spoils
+            }
+            needed = {item for intake, item in self.arrivals([start.node], asked) if item in self.present[intake]}
+            yield from ((start, item) for item in sorted(needed))
 
     def set_demands(self) -> Iterator[tuple[Need, WantedItem]]:
         for worker in self.network.workers.values():

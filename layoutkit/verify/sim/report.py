@@ -37,7 +37,7 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
     if load and load.holds:
         warmup = load.from_seconds * TICKS_PER_SECOND
     return Simulation(
-        produced_per_minute=_rounded(run.by_item(rates, run.produces & _in_use(run))),
+        produced_per_minute=_rounded(run.by_item(rates, run.produces & _in_use(run, rates))),
         delivered_per_minute=_rounded({port.item: 0.0 for port in tables.factory.outputs} | delivered),
         consumed_per_minute=_rounded(run.by_item(rates, run.consumes & (rates > 0))),
         warmup_seconds=round(warmup / TICKS_PER_SECOND + (0 if since else _first_rocket(run, rates))),
@@ -107,11 +107,11 @@ def _rated(port: Port, rate: float) -> Port:
     return port.model_copy(update={"per_minute": _figure(rate)})
 
 
-def _in_use(run: Running) -> NDArray[np.bool_]:
-    """All slots but those of what a furnace could smelt and never did, and trash slots that stayed empty."""
+def _in_use(run: Running, rates: Floats) -> NDArray[np.bool_]:
+    """All slots but those of what a furnace could smelt and never did, and trash slots that stay empty."""
     holders = run.rows["holders"][run.rows["slots"]["holder"]]
-    is_fixed = (holders["end_job"] - holders["first_job"] < 2) & (run.rows["slots"]["amount"] > 0)
-    return np.asarray(is_fixed | (run.rows["slots"]["total"] > 0))
+    was_used = (holders["end_job"] - holders["first_job"] < 2) | (run.rows["slots"]["total"] > 0)
+    return np.asarray(was_used & ((run.rows["slots"]["amount"] > 0) | (rates > 0)))
 
 
 def _outputs(run: Running, rates: Floats) -> Iterator[Port]:

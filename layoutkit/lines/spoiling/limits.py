@@ -1,0 +1,62 @@
+"""Whether things spoil in a factory, and the requests for which no safe one is known."""
+
+from layoutkit.game.pack import Game
+from layoutkit.game.platform import PLATFORM
+from layoutkit.game.recycling import is_recycler, recycling_recipes
+from layoutkit.game.spoiling import bred_by, perishables
+from layoutkit.model.errors import InputError
+from layoutkit.model.ratios import Ratios
+from layoutkit.spec import FactorySpec
+
+_RATIO = "`layoutkit ratio` gives the machines and flows."
+
+
+def spoils_in(game: Game, ratios: Ratios) -> list[str]:
+    return perishables(game, ratios.flows) if ratios.machines else []
+
+
+def require_safe(spec: FactorySpec) -> None:
+    if not (spoiling := spoils_in(spec.game, spec.ratios)):
+        return
+    for egg in (item for item in spoiling if spec.game.items[item].hatches):
+        _require_no_hatching(spec, egg)
+    catalogue, machines = spec.catalogue, (spec.game.machines[step.machine] for step in spec.ratios.machines.values())
+    obstacles = {
+        "in a mall": spec.mall,
+        "on a `site`": spec.site,
+        "with `tileable`": spec.frame.tileable,
+        "without `filters`": not catalogue.filters,
+        "with `max_tunnel` at 0": catalogue.max_tunnel == 0,
+        f"on {spec.ratios.planet}": spec.ratios.heating or spec.ratios.planet == PLATFORM,
+        "beside a recycling line": spec.ratios.destroyed,
+        "for labs, where a pack is worth its freshness": any(machine.type == "lab" for machine in machines),
+    }
+    if obstacle := next((words for words, applies in obstacles.items() if applies), None):
+        raise InputError(
+            f"This factory handles {spoiling[0]}, which spoils, and that is not laid out {obstacle}. "
+            "Plan that part by itself, and list what it makes under `inputs`, if that keeps."
+        )
+
+
+def _require_no_hatching(spec: FactorySpec, egg: str) -> None:
+    """An egg is safe only on a belt that always moves, and in a machine that never stops."""
+    game, ratios = spec.game, spec.ratios
+    steps = ratios.machines.values()
+    breeders = [step for step in steps if egg in bred_by(game, game.recipes[step.recipe])]
+    users = [step for step in steps if step.taken(egg) and step not in breeders]
+    if egg in ratios.targets or egg in ratios.inputs:
+        raise InputError(f"Any {egg} on the belt of a port would hatch once that stops, so none is planned. {_RATIO}")
+    for step in users:
+        for item in step.products:
+            if not _can_be_destroyed(game, item) or any(other.taken(item) for other in steps):
+                raise InputError(
+                    f"Once the {item} backed up, the {egg} in its machines would hatch, and no one recycler "
+                    f"destroys what is not taken. So this factory is not laid out. {_RATIO}"
+                )
+    if not breeders:
+        raise InputError(f"Only eggs that are bred from their own kind are laid out, and {egg} is not. {_RATIO}")
+
+
+def _can_be_destroyed(game: Game, item: str) -> bool:
+    recipes = (recycling_recipes(game, recycler).get(item) for recycler in filter(is_recycler, game.machines.values()))
+    return any(recipe and [product.item for product in recipe.products] == [item] for recipe in recipes)

@@ -1,0 +1,198 @@
+"""Gives everything that can spoil a way out, onto waste lines.
+
+| Where | The way out |
+|---|---|
+| A machine | An inserter that is filtered to its waste |
+| An input | A splitter that takes out what arrives spoiled |
+| The end of a line | An inserter that is filtered to what its item spoils into, and a chest |
+| The end of a fuel's line | A steady draw into a chest, where the fuel spoils |
+| The end of a line of what is bred | A sink for all that comes |
+| An output that must not back up | A splitter, which sends what the port does not take to a sink |
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from layoutkit.lines import junctions
+from layoutkit.lines.belts import equip
+from layoutkit.lines.flowsheet import Flowsheet, given
+from layoutkit.lines.groups import LineFlow, MachineGroup, Transfer
+from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, RIGHT_OUT
+from layoutkit.lines.recycling import blocks as recycling
+from layoutkit.lines.spoiling.fuel import ITEMS_PER_STOP, bleed_for
+from layoutkit.lines.spoiling.meters import meters_for
+from layoutkit.lines.spoiling.sinks import WASTE, Sinks, after_last, stops_for
+from layoutkit.model.layout import Layout
+from layoutkit.model.scheme import Block, BlockPort, DeadEnd, EdgePort, Line, PortFlow, Scheme
+from layoutkit.rules.geometry import part
+from layoutkit.rules.throughput import TransportRates, fits
+
+_FLUSH = 2  # times as fast as a full line spoils, or what follows would spoil while it waits
+_LEAST_FLUSH = 40  # a minute
+_MOST_DROPS = 40  # on one waste line
+_CHEST_LIVES = 3  # a chest holds what comes in so many spoil times
+_SURGE = 1.3  # of a steady flow, that a sink must take
+
+
+def with_outlets(
+    scheme: Scheme,
+    sheet: Flowsheet,
+    groups: Sequence[MachineGroup],
+    transport: TransportRates,
+    surplus: Mapping[str, float],
+) -> Scheme:
+    """`scheme` has ordinary ports. What keeps of the `surplus` gets a port, and the rest is destroyed."""
+    outlets = _Outlets(scheme, sheet, groups, transport)
+    for line in scheme.lines:
+        outlets.lay(line)
+    outlets.lay_waste({item: rate for item, rate in surplus.items() if not sheet.game.items[item].spoils})
+    return replace(scheme, blocks=tuple(outlets.blocks), lines=tuple(outlets.lines))
+
+
+class _Outlets:
+    def __init__(
+        self, scheme: Scheme, sheet: Flowsheet, groups: Sequence[MachineGroup], transport: TransportRates
+    ) -> None:
+        self.blocks, self.lines = list(scheme.blocks), list[Line]()
+        self._sheet, self._items, self._transport = sheet, sheet.game.items, transport
+        self._catalogue, self._sinks = transport.catalogue, Sinks(self.blocks, transport)
+        self._groups = {block: group for group in groups for block in group.blocks}
+        self._lines_at = Counter(
+            (block, line.items) for line in scheme.lines for block in {s.block for s in line.stops if not s.drops}
+        )
+        self._waste: list[tuple[Transfer, dict[str, float]]] = []  # each drop, with what comes of it on average
+        for block, group in self._groups.items():
+            if waste := {item: rate * group.share for item, rate in group.stage.waste.items()}:
+                self._waste.append((Transfer(block, sum(group.stage.waste.values()), filters=(*waste,)), waste))
+
+    def lay(self, line: Line) -> None:
+        item = self._items[line.items[0]]
+        if item.spoils and isinstance(line.source, EdgePort):
+            line = self._sifted(line)
+        if isinstance(line.sink, EdgePort) and (unstoppable := self._unstoppable(item.name)):
+            line = self._overflowing(line, unstoppable)
+        elif item.spoils and isinstance(line.sink, DeadEnd):
+            line = self._drained(_on_one_lane(line))
+        self.lines.append(line)
+
+    def _unstoppable(self, item: str) -> float:
+        """What is made of an item by machines that breed, or that hold eggs."""
+        return sum(
+            given([stage], channel) * stage.top_speed
+            for stage in self._sheet.stages
+            if stage.flat_out or any(self._items[taken.item].hatches for taken in stage.takes)
+            for channel in stage.gives
+            if channel.item == item
+        )
+
+    def _sifted(self, line: Line) -> Line:
+        result = str(self._items[line.items[0]].spoils_into)
+        block = self._splitter(line)
+        splitter = replace(self.blocks[block].parts.entities[0], filters=(result,), output_priority="right")
+        self.blocks[block] = replace(self.blocks[block], parts=Layout((splitter,)))
+        stub = Line((result,), line.belt, (), BlockPort(block, RIGHT_OUT))
+        self.lines.append(replace(line, stops=(), sink=BlockPort(block, LEFT_IN)))
+        self.lines.append(self._into_chest(stub, result, _LEAST_FLUSH, _LEAST_FLUSH / _FLUSH))
+        return replace(line, source=BlockPort(block, LEFT_OUT))
+
+    def _overflowing(self, line: Line, per_minute: float) -> Line:
+        item, block = self._items[line.items[0]], self._splitter(line)
+        self.lines.append(replace(line, sink=BlockPort(block, LEFT_IN)))
+        most = 2 * self._sheet.game.belts[line.belt].lane_per_minute
+        overflow = Line(line.items, line.belt, (), BlockPort(block, RIGHT_OUT))
+        self.lines.append(self._sinks.ended(overflow, {item.name: min(per_minute * _SURGE, most)}))
+        return Line(line.items, line.belt, (), BlockPort(block, LEFT_OUT), line.sink)
+
+    def _drained(self, line: Line) -> Line:
+        item = self._items[line.items[0]]
+        makers = [self._groups[stop.block].stage for stop in line.stops if stop.drops]
+        takers = {stop.block: self._groups[stop.block] for stop in line.stops if not stop.drops}
+        if any(stage.flat_out for stage in makers):
+            breeders = (group for group in takers.values() if group.stage.flat_out)
+            gain = sum(g.share * g.stage.top_speed * float(g.stage.step.net(item.name)) for g in breeders)
+            return self._sinks.ended(line, {item.name: gain * _SURGE})
+        if any(stage.makes_fuel and self._sheet.is_live_fuel(c) for stage in makers for c in stage.gives):
+            steady = sum(
+                group.share * float(group.stage.step.taken(item.name)) / self._lines_at[block, line.items]
+                for block, group in takers.items()
+                if group.stage.flat_out and item.name in group.stage.step.ingredients
+            )
+            if (bleed := bleed_for(item, len(takers), steady)) > 0:
+                return self._bled(line, bleed)
+        lanes = len({stop.lane for stop in line.stops if stop.drops}) or 2
+        spoiling = lanes * ITEMS_PER_STOP * len({stop.block for stop in line.stops}) / item.spoil_minutes
+        return self._into_chest(line, str(item.spoils_into), max(_FLUSH * spoiling, _LEAST_FLUSH), spoiling)
+
+    def _into_chest(self, line: Line, result: str, flush: float, mean: float) -> Line:
+        """Two inserters are the most that fit on each side of it."""
+        flush = min(flush, 2 * self._transport.most("take", self._sheet.game.belts[line.belt]))
+        chest = self._chest(line, 1)
+        self._waste.append((Transfer(chest, flush), {result: mean}))
+        stops = stops_for(self._transport, line, Transfer(chest, flush, after_last(line), (result,)))
+        return replace(line, stops=(*line.stops, *stops), direct_near=None, direct_far=None)
+
+    def _bled(self, line: Line, per_minute: float) -> Line:
+        item, stops = self._items[line.items[0]], list(line.stops)
+        for inserter in meters_for(self._transport, per_minute, spare=1).inserters:
+            rate = inserter.singly_per_minute
+            chest = self._chest(line, _CHEST_LIVES * rate * item.spoil_minutes / item.stack_size)
+            self._waste.append((Transfer(chest, rate, filters=(str(item.spoils_into),)), {str(item.spoils_into): rate}))
+            stops += stops_for(self._transport, line, Transfer(chest, rate, after_last(line), meters=(inserter,)))
+        return replace(line, stops=tuple(stops), direct_near=None, direct_far=None)
+
+    def lay_waste(self, surplus: Mapping[str, float]) -> None:
+        lines: list[list[tuple[Transfer, dict[str, float]]]] = [[]]
+        for drop in self._waste:
+            flow = sum(rate for _, mean in (*lines[-1], drop) for rate in mean.values())
+            if lines[-1] and (len(lines[-1]) == _MOST_DROPS or not fits(flow * _SURGE, self._transport.lane())):
+                lines.append([])
+            lines[-1].append(drop)
+        total = _summed([mean for _, mean in self._waste])
+        for drops in filter(None, lines):
+            mean = _summed([mean for _, mean in drops])
+            flow = LineFlow((*mean,), sum(mean.values()) * _SURGE, [drop for drop, _ in drops])
+            line = equip([flow], self._transport, premixed=False)
+            for item in (item for item in surplus if item in mean):
+                line = self._sorted(line, PortFlow(item, surplus[item] * mean[item] / total[item]))
+            self.lines.append(self._sinks.ended(line, {item: rate * _SURGE for item, rate in mean.items()}))
+
+    def _sorted(self, line: Line, flow: PortFlow) -> Line:
+        """The port gets what it takes of one item. Gives the line that goes on."""
+        belt, block = self._sheet.game.belts[line.belt], len(self.blocks)
+        self.blocks.append(recycling.sorter(self._catalogue, belt, flow.item, WASTE, overflows=True))
+        self.lines.append(replace(line, sink=BlockPort(block, recycling.MIXED_IN)))
+        slowest = self._transport.belt_for_either_lane(flow.per_minute).name
+        self.lines.append(Line((flow.item,), slowest, (), BlockPort(block, recycling.SORTED_OUT), EdgePort((flow,))))
+        return Line(line.items, line.belt, (), BlockPort(block, recycling.MIXED_OUT))
+
+    def _splitter(self, line: Line) -> int:
+        belt = self._sheet.game.belts[line.belt]
+        block = junctions.splitter(self._catalogue, belt, line.items[0], self._group_of(line), 2, prefers_left=True)
+        self.blocks.append(block)
+        return len(self.blocks) - 1
+
+    def _chest(self, line: Line, slots: float) -> int:
+        plain = [kind for kind in self._sheet.game.chests.values() if kind.type == "container" and kind.width == 1]
+        most = max(kind.slots for kind in plain if self._catalogue.has(kind.name))
+        kind = self._catalogue.plainest((kind for kind in plain if kind.slots >= min(slots, most)), "chest")
+        self.blocks.append(Block(self._group_of(line), Layout((part(kind, (0, 0)),))))
+        return len(self.blocks) - 1
+
+    def _group_of(self, line: Line) -> str:
+        return next((self.blocks[block].group for _, block in reversed(line.visits())), WASTE)
+
+
+def _on_one_lane(line: Line) -> Line:
+    """Inserters prefer one lane, and what lay on the other would only go stale."""
+    if any(stop.lane for stop in line.stops):
+        return line
+    return replace(line, stops=tuple(replace(stop, lane="left") if stop.drops else stop for stop in line.stops))
+
+
+def _summed(rates: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    total: dict[str, float] = defaultdict(float)
+    for each in rates:
+        for item, rate in each.items():
+            total[item] += rate
+    return dict(total)

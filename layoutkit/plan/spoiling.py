@@ -1,0 +1,50 @@
+"""The proof of a factory in which things spoil, and the figures that only its simulation can give."""
+
+import math
+from dataclasses import replace
+
+from layoutkit.blueprint.marker import port_marker
+from layoutkit.game.pack import Game
+from layoutkit.game.spoiling import perishables
+from layoutkit.model.factory import Draft, Factory, Port
+from layoutkit.model.layout import Entity
+from layoutkit.model.simulation import Simulation
+from layoutkit.spec import FactorySpec
+from layoutkit.verify.simulate import Phase
+
+_HOUR = 3600  # seconds
+_BEYOND = 1.1  # times the longest spoil time
+_LEAST_RATE = 0.01  # a minute, that a port states
+
+TRIALS = ("", "after an hour of blocked outputs, ", "after all that stood still has spoiled, ", "at its stated rates, ")
+"""The steady states of `phases`, as the start of a sentence."""
+
+
+def phases(spec: FactorySpec, factory: Factory) -> list[Phase]:
+    longest = 60 * max(spec.game.items[item].spoil_minutes for item in perishables(spec.game, spec.ratios.flows))
+    blocks = (Phase(seconds, factory.outputs) for seconds in (_HOUR, max(_HOUR, _BEYOND * longest)))
+    drawn = Phase(held=tuple(port for port in factory.outputs if port.item in spec.item_targets))
+    return [Phase(), *(phase for block in blocks for phase in (block, Phase())), drawn]
+
+
+def as_measured(game: Game, draft: Draft, runs: list[Simulation]) -> Draft:
+    """The inputs state what they gave in the last run, and the outputs the least freshness of any."""
+    inputs = tuple(
+        port.model_copy(update={"per_minute": max(taken.per_minute or 0, _LEAST_RATE)})
+        for port, taken in zip(draft.inputs, runs[-1].inputs, strict=True)
+    )
+    freshness = {item: min(run.freshness.get(item, 1) for run in runs) for item in runs[0].freshness}
+    outputs = tuple(
+        port.model_copy(update={"freshness": math.floor(100 * freshness[port.item]) / 100})
+        if port.item in freshness
+        else port
+        for port in draft.outputs
+    )
+    entities = tuple(_marked(game, entity, inputs, outputs) for entity in draft.layout.entities)
+    return replace(draft, layout=replace(draft.layout, entities=entities), inputs=inputs, outputs=outputs)
+
+
+def _marked(game: Game, entity: Entity, inputs: tuple[Port, ...], outputs: tuple[Port, ...]) -> Entity:
+    own = (port for port in (*inputs, *outputs) if entity.marker and port.item == entity.marker[0])
+    port = min(own, key=lambda port: abs(port.x - entity.x) + abs(port.y - entity.y), default=None)
+    return port_marker(game, port, (entity.x, entity.y)) if port else entity
