@@ -46,7 +46,7 @@ def run_trial(request: Request, replay: Replays | None) -> Trial:
     except LayoutkitError as error:
         return Trial(
             targets={item: float(rate) for item, rate in request.targets.items()},
-            outcome="failed",
+            outcome="refused" if isinstance(error, InputError) and not reports else "failed",
             reason=str(error),
             setbacks=_setbacks(reports),
         )

@@ -48,7 +48,9 @@ def _feedings(plan: Plan) -> Iterator[Replay]:
 
 
 def _outages(plan: Plan) -> Iterator[Replay]:
-    for item, ports in _by_item(plan.inputs).items():
+    # Where the starter spoils, the plan says that it needs one again after an outage.
+    restarts = not any(charge.item in plan.ratios.perishables for charge in plan.starter)
+    for item, ports in _by_item(plan.inputs if restarts else ()).items():
         yield Replay(f"With {item} late", plan, [Phase(_OUTAGE, ports), Phase()])
         yield Replay(f"After {item} ran dry", plan, [Phase(), Phase(_OUTAGE, ports), Phase()])
     for item, ports in _by_item(plan.outputs).items():

@@ -219,7 +219,7 @@ class _Reader:
         return {"marker": shown[0] if shown else None, "marker_lane": lane, "filters": names if len(names) > 1 else ()}
 
     def requests(self, raw: RawEntity) -> tuple[str, ...]:
-        asked = raw.get("request_filters", {})
+        asked = raw.get("request_filters")
         sections = asked.get("sections", []) if isinstance(asked, dict) else []
         return self.names([slot for section in sections for slot in section.get("filters", [])])
 

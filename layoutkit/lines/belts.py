@@ -7,7 +7,7 @@ from layoutkit.game.prototypes import Belt
 from layoutkit.lines.groups import BeltLoad, LineFlow, Transfer
 from layoutkit.model.layout import Side
 from layoutkit.model.scheme import DeadEnd, EdgePort, Line, PortFlow, Stop
-from layoutkit.rules.throughput import Swing, TransportRates, fits
+from layoutkit.rules.throughput import InserterRate, Swing, TransportRates, fits
 
 _SIDES: tuple[Side, Side] = ("left", "right")
 _CATCH = 2  # a loop's inserters take this much faster than it drops, since what they miss is lost to it
@@ -104,10 +104,8 @@ def _takes(load: BeltLoad, drops: list[Stop], transport: TransportRates, belt: B
     mixed = len(load) > 1
     for take in _joined(load, transport, belt):
         flow = take.per_minute
-        for kind in take.meters:
-            near, far = (kind.name if kind.reach == reach else None for reach in (1, 2))
-            yield Stop(take.block, False, near, far, take.rank, hand_limit=1)
         if take.meters:
+            yield from (metered_stop(take.block, kind, take.rank, drops=False) for kind in take.meters)
             continue
         if take.catches:
             own = [stop for stop in drops if stop.block == take.block]
@@ -117,6 +115,12 @@ def _takes(load: BeltLoad, drops: list[Stop], transport: TransportRates, belt: B
             near, far = _inserters(part, "take", transport, belt, mixed)
             pair = None if far or (mixed and not take.filters) else transport.cheapest(part / 2, "take", 2, belt)
             yield Stop(take.block, False, near, far, take.rank, filters=take.filters, far_pair=pair)
+
+
+def metered_stop(block: int, kind: InserterRate, rank: int, *, drops: bool) -> Stop:
+    """By this very inserter, one item at a time."""
+    near, far = (kind.name if kind.reach == reach else None for reach in (1, 2))
+    return Stop(block, drops, near, far, rank, hand_limit=1)
 
 
 def _joined(load: BeltLoad, transport: TransportRates, belt: Belt) -> Iterator[Transfer]:

@@ -47,7 +47,7 @@ class Stage:
     starter: dict[str, float] = field(default_factory=dict)
     waste: dict[str, float] = field(default_factory=dict)  # what spoils in it, and by-products that leave with that
     makes_fuel: bool = False  # it is in the chain of a fuel that spoils, so it is served first
-    flat_out: bool = False  # it breeds, so it never stops
+    flat_out: float = 0  # where it breeds, and so never stops: the share of its time that each machine works
     meters: tuple[InserterRate, ...] = ()  # the inserters that hold it to its load
 
     @property

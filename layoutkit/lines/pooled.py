@@ -8,6 +8,7 @@ from layoutkit.lines.sizing import Sizing
 from layoutkit.rules.throughput import fits, whole
 
 _FIRST_LOOP_RANK = 3  # after every rank of `_turn_to_drop`
+_BREEDERS_A_MINUTE = 3  # on one belt, for each minute that their product keeps
 
 
 def pooled_loads(sizing: Sizing, channel: Channel, groups: list[MachineGroup]) -> list[BeltLoad]:
@@ -22,6 +23,9 @@ def pooled_loads(sizing: Sizing, channel: Channel, groups: list[MachineGroup]) -
     ordered = len(set(turns.values())) > 1 or bool(loops)
     flow = given(sheet.makers(channel), channel)
     parts = whole(flow / (sizing.lane if ordered else sizing.belt))
+    if loops and sheet.spoils(channel):  # a belt past many machines takes too long
+        breeders, minutes = sum(len(group.blocks) for group in loops), sheet.game.items[channel.item].spoil_minutes
+        parts = min(max(parts, whole(breeders / _BREEDERS_A_MINUTE / minutes)), breeders)
     leaves = {channel.item: leaving / parts} if leaving else {}
     flows = [LineFlow((channel.item,), flow / parts, leaves=leaves, ordered=ordered) for _ in range(parts)]
     last_rank = _close_loops(sheet, loops, channel, flows)
@@ -68,11 +72,11 @@ def deal(blocks: range, parts: int) -> Iterator[tuple[int, int, float]]:
 
 def _close_loops(sheet: Flowsheet, loops: list[MachineGroup], channel: Channel, flows: list[LineFlow]) -> int:
     """Each machine takes back what it has just dropped, before any other can. Gives the next free rank."""
-    rank = _FIRST_LOOP_RANK
+    rank, first = _FIRST_LOOP_RANK, 0
     for group in loops:
         stage = group.stage
-        for place, block in enumerate(group.blocks):
-            shared = flows[place % len(flows)]
+        for place, block in enumerate(group.blocks, first if stage.flat_out else 0):
+            shared, first = flows[place % len(flows)], place + 1
             shared.drops.append(
                 Transfer(block, group.share * stage.gives[channel], rank, sheet.filters(stage, channel))
             )

@@ -22,7 +22,6 @@ from layoutkit.lines.returns import returned_inputs, with_returns, with_second_s
 from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.side_loading import with_side_loads
 from layoutkit.lines.sizing import SchemeStyle, Sizing
-from layoutkit.lines.spoiling.limits import spoils_in
 from layoutkit.lines.spoiling.outlets import with_outlets
 from layoutkit.lines.spoiling.upkeep import breeds, flowsheet_with_upkeep
 from layoutkit.lines.through import with_through_lines
@@ -40,7 +39,7 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
     if spec.mall:
         return mall_schemes(spec, spec.mall, caution)
-    if spoiling := spoils_in(spec.game, spec.ratios):
+    if spoiling := spec.ratios.perishables:
         if for_rows:
             return []  # a row has no room for the way out that each machine and each line needs
         spec = _for_perishables(spec)
@@ -162,7 +161,7 @@ def _scheme(sizing: Sizing, ratios: Ratios) -> Scheme:
     if sizing.style.for_rows:
         scheme = with_side_loads(scheme, transport.catalogue)
     scheme = with_ordinary_ports(scheme, transport, rules) if rules else scheme
-    if spoils_in(sizing.sheet.game, ratios):
+    if ratios.perishables:
         surplus = {item: float(rate) for item, rate in ratios.surplus.items()}
         scheme = with_outlets(scheme, sizing.sheet, allocation.groups, transport, surplus)
     return with_piled_inputs(scheme, transport)

@@ -56,7 +56,7 @@ class Sizing:
         return _BATCH_CROWDING if max(maker.gives.values()) >= _BATCH * maker.step.crafts_per_minute else 1
 
     def machines(self, stage: Stage, load: float) -> int:
-        return 1 if stage.is_landing_pad else whole(load / (1 if stage.flat_out else self.most_share(stage)))
+        return 1 if stage.is_landing_pad else whole(load / (stage.flat_out or self.most_share(stage)))
 
     def connections(self, stage: Stage, share: float) -> int:
         """The inserters and pipes of one machine that works this share of its time, if no belt holds two items."""

@@ -83,6 +83,7 @@ class Ratios(Value):
     belt: str
     belt_stack: int = 1
     flows: dict[str, ItemFlow]
+    perishables: tuple[str, ...] = ()  # those of `flows` that spoil; the rates leave out what is lost to that
     heating: Heating | None = None
     notes: tuple[str, ...] = ()  # what the player must see to
 

@@ -7,7 +7,6 @@ from layoutkit.blueprint.write import write_blueprint
 from layoutkit.game.platform import PLATFORM
 from layoutkit.game.quality import plain
 from layoutkit.lines.margins import crafts_rarely
-from layoutkit.lines.spoiling.limits import spoils_in
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError, NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
@@ -23,6 +22,7 @@ from layoutkit.rules.geometry import at_origin, grid_shift
 from layoutkit.rules.roboports import with_roboports
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.check import check_factory
+from layoutkit.verify.faults.spoiling import SPOILING
 from layoutkit.verify.simulate import simulate_factory, simulate_mall, simulate_phases
 
 _READING_TOLERANCE = 0.005
@@ -57,9 +57,10 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
     draft = draft if spec.on_map else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
     draft, factory = _exported(spec, draft)
     try:
-        if faults := check_factory(factory, control.for_proof()).faults:
+        verdict = check_factory(factory, control.for_proof())
+        if faults := (*verdict.faults, *(note for note in verdict.notes if note.kind == SPOILING)):
             raise UnprovenError(str(faults[0]))
-        if spoils_in(spec.game, spec.ratios):
+        if spec.ratios.perishables:
             trials = zip(simulate_phases(factory, control.for_proof(), phases(spec, factory)), TRIALS, strict=True)
             runs = [_passed(spec, run, control, when) for run, when in trials]
             simulation, (draft, factory) = runs[0], _exported(spec, as_measured(spec.game, draft, runs))
@@ -67,7 +68,7 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
         else:
             run = (simulate_mall if spec.mall else simulate_factory)(factory, control.for_proof())
             simulation = _passed(spec, run, control)
-        if crafts_rarely(spec.ratios) and not (spec.mall or spec.load_watts):
+        if (crafts_rarely(spec.ratios) or spec.ratios.perishables) and not (spec.mall or spec.load_watts):
             _prove_with_research(spec, factory, control)
         if needs := needs_of(factory, couplings, control):
             draft, factory = _exported(spec, with_needs(draft, needs))  # only its words change
@@ -96,7 +97,7 @@ def _require_supply(spec: FactorySpec, factory: Factory) -> None:
 
 
 def _prove_with_research(spec: FactorySpec, factory: Factory, control: Control) -> None:
-    """Larger hands make the bursts larger, which can slow a factory whose target is seldom crafted."""
+    """Larger hands make larger bursts, which can slow a target that is seldom crafted, and larger stocks, which age."""
     hands = {name: spec.game.hand_size(name, len(spec.game.hand_bonuses) - 1) for name in factory.hand_sizes}
     if hands != factory.hand_sizes:
         simulation = simulate_factory(factory.model_copy(update={"hand_sizes": hands}), control.for_proof())

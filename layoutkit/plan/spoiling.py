@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from layoutkit.blueprint.marker import port_marker
 from layoutkit.game.pack import Game
-from layoutkit.game.spoiling import perishables
 from layoutkit.model.factory import Draft, Factory, Port
 from layoutkit.model.layout import Entity
 from layoutkit.model.simulation import Simulation
@@ -21,7 +20,7 @@ TRIALS = ("", "after an hour of blocked outputs, ", "after all that stood still 
 
 
 def phases(spec: FactorySpec, factory: Factory) -> list[Phase]:
-    longest = 60 * max(spec.game.items[item].spoil_minutes for item in perishables(spec.game, spec.ratios.flows))
+    longest = 60 * max(spec.game.items[item].spoil_minutes for item in spec.ratios.perishables)
     blocks = (Phase(seconds, factory.outputs) for seconds in (_HOUR, max(_HOUR, _BEYOND * longest)))
     drawn = Phase(held=tuple(port for port in factory.outputs if port.item in spec.item_targets))
     return [Phase(), *(phase for block in blocks for phase in (block, Phase())), drawn]

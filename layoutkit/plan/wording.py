@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
+from layoutkit.game.pack import Game
 from layoutkit.model.base import BaseReport
 from layoutkit.model.factory import Charge, Draft, HeatPort, Port, Tiling
 from layoutkit.model.layout import Layout
@@ -29,6 +30,7 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
     lines = [
         *(f"Needs {line}." for line in needs),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
+        *outage_lines(draft.starter, spec.game),
         *(f"Feed {line}" for line in heat_lines(draft.heat_ports)),
         *dependence_lines(draft.outputs),
         *tiling_lines(spec.tiling),
@@ -139,6 +141,15 @@ def charge_lines(charges: Iterable[Charge]) -> list[str]:
     for charge in charges:
         places.setdefault((charge.item, charge.amount), []).append(f"({charge.x}, {charge.y})")
     return [f"{figure(amount)} {item} in {_some(tiles)}" for (item, amount), tiles in places.items()]
+
+
+def outage_lines(charges: Iterable[Charge], game: Game) -> list[str]:
+    """What a factory whose starter spoils cannot get over."""
+    spoiling = [item for name in dict.fromkeys(c.item for c in charges) if (item := game.items[name]).spoils]
+    if not spoiling:
+        return []
+    eggs = "".join(f", and {item.name} hatches after {item.spoil_minutes:g} min" for item in spoiling if item.hatches)
+    return [f"Put that in once power and inputs are there. If they fail, it needs a starter again{eggs}."]
 
 
 def roughly(amount: float) -> str:

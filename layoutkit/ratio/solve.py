@@ -8,6 +8,7 @@ from fractions import Fraction
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Planet
 from layoutkit.game.quality import plain
+from layoutkit.game.spoiling import perishables
 from layoutkit.model.errors import InputError
 from layoutkit.model.quantity import exact
 from layoutkit.model.ratios import ItemFlow, Ratios, RecipeStep
@@ -35,6 +36,7 @@ def solve(game: Game, problem: RatioProblem) -> Ratios:
     running = {name: known[name].model_copy(update={"count": count}) for name, count in counts.items()}
     running = by_recipe_and_quality(running) if menu.mixes_qualities else running
     steps = _producers_first(running, (*problem.targets, *balance.surplus))
+    flows = _flows(game, problem, balance, steps.values())
     ratios = Ratios(
         game=game.name,
         planet=menu.planet.name,
@@ -45,7 +47,8 @@ def solve(game: Game, problem: RatioProblem) -> Ratios:
         destroyed=destroyed,
         belt=problem.belt,
         belt_stack=problem.belt_stack,
-        flows=_flows(game, problem, balance, steps.values()),
+        flows=flows,
+        perishables=tuple(perishables(game, flows)) if steps else (),
         heating=heating_for(game, problem, menu.planet, steps.values()),
         notes=tuple(notes_for(game, problem, menu, balance.inputs, steps)),
     )

@@ -18,6 +18,7 @@ LARGEST_PART = 220
 _SMALL_PART = 110
 _BEACONS_PER_MACHINE = 8
 _HEATED_WEIGHT = 7  # a large piece takes hours to thaw, so each small one gets a heating tower of its own
+_SPOILING_WEIGHT = 3  # such machines stand in no rows, and what spoils needs short belts
 _COST_OF_A_COPY = 6  # its edges and its taps
 
 
@@ -37,7 +38,7 @@ def is_large(spec: FactorySpec) -> bool:
 
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
-    is_plain = not spec.ratios.heating and fewest_copies(spec) == 1
+    is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == 1
     return spec.search.style == "tidy" and is_plain and _size(spec.ratios) <= _LARGEST_IN_ROWS
 
 
@@ -107,7 +108,7 @@ def _size(ratios: Ratios, copies: int = 1) -> float:
 
 def _weight(ratios: Ratios, step: RecipeStep) -> float:
     weight = 1 + (step.beacons.count / _BEACONS_PER_MACHINE if step.beacons else 0)
-    return weight * (_HEATED_WEIGHT if ratios.heating else 1)
+    return weight * (_HEATED_WEIGHT if ratios.heating else _SPOILING_WEIGHT if ratios.perishables else 1)
 
 
 def _swelling(spec: FactorySpec) -> float:

@@ -1,22 +1,17 @@
-"""Whether things spoil in a factory, and the requests for which no safe one is known."""
+"""The requests with something that spoils for which no safe factory is known."""
 
 from layoutkit.game.pack import Game
 from layoutkit.game.platform import PLATFORM
 from layoutkit.game.recycling import is_recycler, recycling_recipes
-from layoutkit.game.spoiling import bred_by, perishables
+from layoutkit.game.spoiling import bred_by
 from layoutkit.model.errors import InputError
-from layoutkit.model.ratios import Ratios
 from layoutkit.spec import FactorySpec
 
 _RATIO = "`layoutkit ratio` gives the machines and flows."
 
 
-def spoils_in(game: Game, ratios: Ratios) -> list[str]:
-    return perishables(game, ratios.flows) if ratios.machines else []
-
-
 def require_safe(spec: FactorySpec) -> None:
-    if not (spoiling := spoils_in(spec.game, spec.ratios)):
+    if not (spoiling := spec.ratios.perishables):
         return
     for egg in (item for item in spoiling if spec.game.items[item].hatches):
         _require_no_hatching(spec, egg)
@@ -45,16 +40,16 @@ def _require_no_hatching(spec: FactorySpec, egg: str) -> None:
     breeders = [step for step in steps if egg in bred_by(game, game.recipes[step.recipe])]
     users = [step for step in steps if step.taken(egg) and step not in breeders]
     if egg in ratios.targets or egg in ratios.inputs:
-        raise InputError(f"Any {egg} on the belt of a port would hatch once that stops, so none is planned. {_RATIO}")
+        raise InputError(f"Any {egg} on a port's belt would hatch once that stops, so this is not laid out. {_RATIO}")
     for step in users:
         for item in step.products:
             if not _can_be_destroyed(game, item) or any(other.taken(item) for other in steps):
                 raise InputError(
-                    f"Once the {item} backed up, the {egg} in its machines would hatch, and no one recycler "
-                    f"destroys what is not taken. So this factory is not laid out. {_RATIO}"
+                    f"The {egg} in the machines for {item} would hatch once that backs up, and recycling does not "
+                    f"simply destroy it, so this is not laid out. {_RATIO}"
                 )
     if not breeders:
-        raise InputError(f"Only eggs that are bred from their own kind are laid out, and {egg} is not. {_RATIO}")
+        raise InputError(f"Only eggs that are bred are laid out, and {egg} is not. {_RATIO}")
 
 
 def _can_be_destroyed(game: Game, item: str) -> bool:

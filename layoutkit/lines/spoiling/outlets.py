@@ -6,7 +6,7 @@
 | An input | A splitter that takes out what arrives spoiled |
 | The end of a line | An inserter that is filtered to what its item spoils into, and a chest |
 | The end of a fuel's line | A steady draw into a chest, where the fuel spoils |
-| The end of a line of what is bred | A sink for all that comes |
+| The end of a line of what is bred | A sink for all that its machines leave |
 | An output that must not back up | A splitter, which sends what the port does not take to a sink |
 """
 
@@ -15,8 +15,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from layoutkit.lines import junctions
-from layoutkit.lines.belts import equip
-from layoutkit.lines.flowsheet import Flowsheet, given
+from layoutkit.lines.belts import equip, metered_stop
+from layoutkit.lines.flowsheet import Flowsheet, Stage, given
 from layoutkit.lines.groups import LineFlow, MachineGroup, Transfer
 from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, RIGHT_OUT
 from layoutkit.lines.recycling import blocks as recycling
@@ -24,12 +24,17 @@ from layoutkit.lines.spoiling.fuel import ITEMS_PER_STOP, bleed_for
 from layoutkit.lines.spoiling.meters import meters_for
 from layoutkit.lines.spoiling.sinks import WASTE, Sinks, after_last, stops_for
 from layoutkit.model.layout import Layout
-from layoutkit.model.scheme import Block, BlockPort, DeadEnd, EdgePort, Line, PortFlow, Scheme
+from layoutkit.model.scheme import Block, BlockPort, DeadEnd, EdgePort, Line, PortFlow, Scheme, Stop
 from layoutkit.rules.geometry import part
 from layoutkit.rules.throughput import TransportRates, fits
 
 _FLUSH = 2  # times as fast as a full line spoils, or what follows would spoil while it waits
 _LEAST_FLUSH = 40  # a minute
+_MACHINE_FLUSH = 100  # a minute
+_BRIEF_MINUTES = 10
+_FLEETING_MINUTES = 2  # what spoils sooner rides the fastest belts
+_CHEST_LOAD = 0.75  # of what its inserter takes, so that the belt before a chest often runs empty
+_EVENING = 1.1  # times as fast as it is filled, a chest is emptied
 _MOST_DROPS = 40  # on one waste line
 _CHEST_LIVES = 3  # a chest holds what comes in so many spoil times
 _SURGE = 1.3  # of a steady flow, that a sink must take
@@ -64,10 +69,18 @@ class _Outlets:
         self._waste: list[tuple[Transfer, dict[str, float]]] = []  # each drop, with what comes of it on average
         for block, group in self._groups.items():
             if waste := {item: rate * group.share for item, rate in group.stage.waste.items()}:
-                self._waste.append((Transfer(block, sum(group.stage.waste.values()), filters=(*waste,)), waste))
+                rate = max(sum(group.stage.waste.values()), self._flush_of(group.stage))
+                self._waste.append((Transfer(block, rate, filters=(*waste,)), waste))
+
+    def _flush_of(self, stage: Stage) -> float:
+        """An idle machine takes in what is about to spoil, and so can get all that spoils on its lines."""
+        is_brief = any(0 < self._items[item].spoil_minutes < _BRIEF_MINUTES for item in stage.step.ingredients)
+        return min(_MACHINE_FLUSH, self._transport.most("drop")) if is_brief and not stage.flat_out else 0
 
     def lay(self, line: Line) -> None:
         item = self._items[line.items[0]]
+        if 0 < item.spoil_minutes < _FLEETING_MINUTES:
+            line = replace(line, belt=self._catalogue.belts[-1].name)
         if item.spoils and isinstance(line.source, EdgePort):
             line = self._sifted(line)
         if isinstance(line.sink, EdgePort) and (unstoppable := self._unstoppable(item.name)):
@@ -109,9 +122,7 @@ class _Outlets:
         makers = [self._groups[stop.block].stage for stop in line.stops if stop.drops]
         takers = {stop.block: self._groups[stop.block] for stop in line.stops if not stop.drops}
         if any(stage.flat_out for stage in makers):
-            breeders = (group for group in takers.values() if group.stage.flat_out)
-            gain = sum(g.share * g.stage.top_speed * float(g.stage.step.net(item.name)) for g in breeders)
-            return self._sinks.ended(line, {item.name: gain * _SURGE})
+            return self._evened(line)
         if any(stage.makes_fuel and self._sheet.is_live_fuel(c) for stage in makers for c in stage.gives):
             steady = sum(
                 group.share * float(group.stage.step.taken(item.name)) / self._lines_at[block, line.items]
@@ -124,6 +135,31 @@ class _Outlets:
         spoiling = lanes * ITEMS_PER_STOP * len({stop.block for stop in line.stops}) / item.spoil_minutes
         return self._into_chest(line, str(item.spoils_into), max(_FLUSH * spoiling, _LEAST_FLUSH), spoiling)
 
+    def _evened(self, line: Line) -> Line:
+        """Breeders that finish together give a burst, most of which would pass the machines that use it.
+
+        So their belts end at chests of one slot, and meters let those out evenly. Gives the belt that these fill.
+        """
+        item, belt = line.items[0], self._sheet.game.belts[line.belt]
+        groups = {stop.block: self._groups[stop.block] for stop in line.stops if stop.drops}
+        gains = {n: g.share * g.stage.top_speed * float(g.stage.step.net(item)) for n, g in groups.items()}
+        most = _CHEST_LOAD * self._transport.most("take", belt) / self._transport.margins.inserter
+        runs: list[list[int]] = [[]]
+        for block in gains:
+            if runs[-1] and not fits(sum(gains[n] for n in (*runs[-1], block)), most):
+                runs.append([])
+            runs[-1].append(block)
+        drops: list[Stop] = []
+        for run in runs:
+            gain, own = sum(gains[n] for n in run), replace(line, stops=tuple(s for s in line.stops if s.block in run))
+            chest, flow = self._chest(own, 1, bar=1), max(gain, most) / _CHEST_LOAD * self._transport.margins.inserter
+            takes = stops_for(self._transport, own, Transfer(chest, flow, after_last(own)))
+            self.lines.append(replace(own, stops=(*own.stops, *takes)))
+            meters = meters_for(self._transport, gain * _EVENING, spare=int(len(takes) == 1)).inserters
+            drops += (metered_stop(chest, kind, 0, drops=True) for kind in meters)
+        onward = replace(line, stops=(*drops, *(stop for stop in line.stops if stop.block not in gains)))
+        return self._sinks.ended(onward, {item: sum(gains.values()) * _SURGE})
+
     def _into_chest(self, line: Line, result: str, flush: float, mean: float) -> Line:
         """Two inserters are the most that fit on each side of it."""
         flush = min(flush, 2 * self._transport.most("take", self._sheet.game.belts[line.belt]))
@@ -134,11 +170,13 @@ class _Outlets:
 
     def _bled(self, line: Line, per_minute: float) -> Line:
         item, stops = self._items[line.items[0]], list(line.stops)
-        for inserter in meters_for(self._transport, per_minute, spare=1).inserters:
-            rate = inserter.singly_per_minute
+        inserters = meters_for(self._transport, per_minute, spare=1).inserters
+        slow = sum(kind.singly_per_minute for kind in inserters) <= self._transport.most("drop") and len(inserters) < 3
+        for meters in [inserters] if slow else [(kind,) for kind in inserters]:
+            rate = sum(kind.singly_per_minute for kind in meters)
             chest = self._chest(line, _CHEST_LIVES * rate * item.spoil_minutes / item.stack_size)
             self._waste.append((Transfer(chest, rate, filters=(str(item.spoils_into),)), {str(item.spoils_into): rate}))
-            stops += stops_for(self._transport, line, Transfer(chest, rate, after_last(line), meters=(inserter,)))
+            stops += (metered_stop(chest, kind, after_last(line), drops=False) for kind in meters)
         return replace(line, stops=tuple(stops), direct_near=None, direct_far=None)
 
     def lay_waste(self, surplus: Mapping[str, float]) -> None:
@@ -151,8 +189,8 @@ class _Outlets:
         total = _summed([mean for _, mean in self._waste])
         for drops in filter(None, lines):
             mean = _summed([mean for _, mean in drops])
-            flow = LineFlow((*mean,), sum(mean.values()) * _SURGE, [drop for drop, _ in drops])
-            line = equip([flow], self._transport, premixed=False)
+            load = LineFlow((*mean,), sum(mean.values()) * _SURGE, [drop for drop, _ in drops])
+            line = equip([load], self._transport, premixed=False)
             for item in (item for item in surplus if item in mean):
                 line = self._sorted(line, PortFlow(item, surplus[item] * mean[item] / total[item]))
             self.lines.append(self._sinks.ended(line, {item: rate * _SURGE for item, rate in mean.items()}))
@@ -172,11 +210,11 @@ class _Outlets:
         self.blocks.append(block)
         return len(self.blocks) - 1
 
-    def _chest(self, line: Line, slots: float) -> int:
+    def _chest(self, line: Line, slots: float, bar: int | None = None) -> int:
         plain = [kind for kind in self._sheet.game.chests.values() if kind.type == "container" and kind.width == 1]
         most = max(kind.slots for kind in plain if self._catalogue.has(kind.name))
         kind = self._catalogue.plainest((kind for kind in plain if kind.slots >= min(slots, most)), "chest")
-        self.blocks.append(Block(self._group_of(line), Layout((part(kind, (0, 0)),))))
+        self.blocks.append(Block(self._group_of(line), Layout((replace(part(kind, (0, 0)), bar=bar),))))
         return len(self.blocks) - 1
 
     def _group_of(self, line: Line) -> str:

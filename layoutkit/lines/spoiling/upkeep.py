@@ -15,6 +15,7 @@ from layoutkit.game.pack import Game
 from layoutkit.game.spoiling import bred_by, perishables
 from layoutkit.lines.flowsheet import Channel, FactorySection, Flowsheet, Stage, draw_flowsheet, stage_of
 from layoutkit.lines.reserves import with_reserves
+from layoutkit.lines.sizing import SchemeStyle, Sizing
 from layoutkit.lines.spoiling.fuel import LEAST_DRAW, bleed_for
 from layoutkit.lines.spoiling.meters import Meters, meters_for
 from layoutkit.model.ratios import Ratios, RecipeStep
@@ -26,13 +27,16 @@ _SPARE_BREEDING = (1.03, 1.1, 1.2)  # by caution; what passes a busy machine is 
 _SPARE_FEED = (1.08, 1.15, 1.25)  # a breeder that goes hungry loses its stock, and the game's inserters can be faster
 _WORTH_A_METER = 0.95  # of a machine's time
 _START_MINUTES = 3  # for which a starter lasts, while the first fuel is made
-_TRASH = 20  # a minute, that the inserter for what spoils in a machine must carry
+_TRASH = 15  # a minute, of what spoils in an idle machine
 
 
-class _Breeding(NamedTuple):
-    full: int  # machines
-    meters: Meters  # of one more
-    share: float  # of its time that this works
+class _Breeders(NamedTuple):
+    machines: int
+    share: float = 1  # of its time, that each works
+    meters: Meters = Meters()
+
+
+_Breeding = Mapping[str, list[_Breeders]]  # by recipe
 
 
 def breeds(game: Game, ratios: Ratios) -> bool:
@@ -43,9 +47,10 @@ def flowsheet_with_upkeep(
     production: RatioProblem, sections: list[FactorySection], transport: TransportRates, caution: int
 ) -> Flowsheet:
     game, caution = transport.catalogue.game, min(caution, len(_SPARE_FEED) - 1)
+    sizing = Sizing(Flowsheet(game), transport, SchemeStyle())
     breeding = [
         {
-            step.recipe: _breeding(transport, step, caution)
+            step.recipe: _breeders(sizing, stage_of(game, section.ratios, step), caution)
             for step in section.ratios.machines.values()
             if bred_by(game, game.recipes[step.recipe])
         }
@@ -71,22 +76,34 @@ def _feed_of(game: Game, step: RecipeStep) -> str | None:
     return next((item for item in perishables(game, step.fuel) if item in step.ingredients), None)
 
 
-def _breeding(transport: TransportRates, step: RecipeStep, caution: int) -> _Breeding:
-    load = float(step.count) * _SPARE_BREEDING[caution]
-    full = math.floor(load)
-    if feed := _feed_of(transport.catalogue.game, step):
-        rate = float(step.taken(feed))
-        meters = meters_for(transport, max((load - full) * rate, 0 if full else LEAST_DRAW), spare=1)
-        if meters.per_minute < _WORTH_A_METER * rate:
-            return _Breeding(full, meters, meters.per_minute / rate)
-    return _Breeding(whole(load), Meters(), 0)
+def _breeders(sizing: Sizing, stage: Stage, caution: int) -> list[_Breeders]:
+    load, transport = stage.load * _SPARE_BREEDING[caution], sizing.transport
+    feed = _feed_of(sizing.sheet.game, stage.step)
+    if not feed:
+        return [_Breeders(whole(load))]
+    rate = float(stage.step.taken(feed))
+
+    def fed_at(machines: int, per_minute: float, spare: int) -> _Breeders:
+        meters = meters_for(transport, per_minute, spare)
+        is_metered = meters.per_minute < _WORTH_A_METER * rate
+        return _Breeders(machines, meters.per_minute / rate, meters) if is_metered else _Breeders(machines)
+
+    fastest = max(kind.singly_per_minute for kind in transport.inserters)
+    room = sizing.room(stage) - sizing.connections(stage, 0)  # for its feed, beside one inserter for its waste
+    most = fastest * max(1, min(room, sizing.lane // fastest))
+    fits_round = sizing.connections(stage, 1) < sizing.room(stage)
+    each = _Breeders(0) if fits_round else fed_at(0, most, 0)
+    full = math.floor(load / each.share)
+    rest = max((load - full * each.share) * rate, 0 if full else LEAST_DRAW)
+    last = min(fed_at(1, rest, int(rest < most - fastest)), each._replace(machines=1), key=lambda own: own.share)
+    return [*[each._replace(machines=full)] * bool(full), last]
 
 
 def _sized(
     transport: TransportRates,
     production: RatioProblem,
     section: FactorySection,
-    breeding: Mapping[str, _Breeding],
+    breeding: _Breeding,
     caution: int,
 ) -> FactorySection:
     game, ratios = transport.catalogue.game, section.ratios
@@ -95,7 +112,11 @@ def _sized(
         return section
     breeders = [step for step in ratios.machines.values() if step.recipe in breeding]
     running = (
-        (breeding[s.recipe].full * stage_of(game, ratios, s).top_speed + breeding[s.recipe].share) / float(s.count)
+        sum(
+            b.machines * (b.share if b.meters.inserters else stage_of(game, ratios, s).top_speed)
+            for b in breeding[s.recipe]
+        )
+        / float(s.count)
         for s in breeders
     )
     scale = max((_SPARE_FEED[caution] * share for share in running), default=1)
@@ -126,14 +147,12 @@ def _sized(
     return replace(section, feeders=(FactorySection(targets, own, own),))
 
 
-def _flat_out(stage: Stage, breeding: Mapping[str, _Breeding]) -> Iterator[Stage]:
+def _flat_out(stage: Stage, breeding: _Breeding) -> Iterator[Stage]:
     if stage.step.recipe not in breeding:
         yield stage
         return
-    full, meters, share = breeding[stage.step.recipe]
-    for load, inserters in ((full, ()), (share, meters.inserters)):
-        if load:
-            yield replace(stage.copy(load), pace=1, flat_out=True, meters=inserters)
+    for machines, share, meters in breeding[stage.step.recipe]:
+        yield replace(stage.copy(machines * share), pace=1, flat_out=share, meters=meters.inserters)
 
 
 def _set_waste_apart(sheet: Flowsheet, stage: Stage) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from layoutkit.model.factory import Factory, Port
 from layoutkit.model.verdict import Finding
+from layoutkit.verify.faults.spoiling import spoilt_tide
 from layoutkit.verify.faults.troubles import FUEL, ORE, Trouble
 from layoutkit.verify.faults.words import finding, listed
 from layoutkit.verify.flow.spread import Spread, Tide
@@ -25,10 +26,10 @@ class Unrated(NamedTuple):
 
 def sift(spread: Spread, unknowns: Unknowns, troubles: Iterable[Trouble]) -> tuple[list[Trouble], list[Trouble]]:
     """The troubles that are sure, and the others."""
-    spoilt = _spoilt(spread)
+    spoilt = spoilt_tide(spread)
     sure: list[Trouble] = []
     doubts: list[Trouble] = []
-    for trouble in troubles:
+    for trouble in (trouble for trouble in troubles if not _only_burns_waste(spread, spoilt, trouble)):
         (doubts if _is_open(spread, unknowns, trouble) or _spoiling_explains(spread, spoilt, trouble) else sure).append(
             trouble
         )
@@ -54,16 +55,15 @@ def _is_open(spread: Spread, unknowns: Unknowns, trouble: Trouble) -> bool:
             return False
 
 
-def _spoilt(spread: Spread) -> Tide:
-    """Where the things get to that items spoil into. What spoils in a machine leaves it with the products."""
-    network, items = spread.network, spread.network.topology.game.items
-    results = {name: item.spoils_into for name, item in items.items() if item.spoils_into}
-    outlets = {worker.intake: worker.outlet for worker in network.workers.values()}
-    tide = Tide(network)
-    for node, present in enumerate(spread.present if results else ()):
-        held = {results[item] for item in present if item in results}
-        tide.pour([(outlets.get(node, node), held | {results[item] for item in held if item in results})])
-    return tide
+def _only_burns_waste(spread: Spread, spoilt: Tide, trouble: Trouble) -> bool:
+    """Whether it is a heating tower that heats nothing, and waits for something to spoil."""
+    topology = spread.network.topology
+    if trouble.items != (FUEL,) or not spoilt.present[trouble.node]:
+        return False
+    index = topology.at[trouble.tile]
+    return (
+        index in topology.heat.neighbours and [index] in map(list, topology.heat.members) and not topology.heat.freezing
+    )
 
 
 def _spoiling_explains(spread: Spread, spoilt: Tide, trouble: Trouble) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from layoutkit.blueprint.unmodelled import CIRCUIT_CONDITION, EMPTY_FILTER, OPEN_RECIPES, QUALITY_MODULES, SWITCHES
 from layoutkit.model.factory import Factory
 from layoutkit.model.verdict import Finding
+from layoutkit.verify.faults.spoiling import spoiling_notes, spoilt_tide
 from layoutkit.verify.faults.standing import Complaint, grouped
 from layoutkit.verify.faults.words import finding, listed
 from layoutkit.verify.flow.spread import Spread
@@ -73,7 +74,7 @@ def _unmodelled_settings(topology: Topology) -> Iterator[Complaint]:
 
 
 def oddities(spread: Spread, unknowns: Unknowns, ports: set[tuple[int, int]]) -> list[Finding]:
-    return grouped(_oddities(spread, unknowns, ports))
+    return grouped(_oddities(spread, unknowns, ports)) + spoiling_notes(spread)
 
 
 def _oddities(spread: Spread, unknowns: Unknowns, ports: set[tuple[int, int]]) -> Iterator[Complaint]:
@@ -82,7 +83,9 @@ def _oddities(spread: Spread, unknowns: Unknowns, ports: set[tuple[int, int]]) -
     unseen = unknowns.fed[False] | unknowns.emptied[False] | unknowns.served | unknowns.cleared
     open_ended = {arc.mover for arc in network.arcs if arc.tail in unseen and arc.head in unseen}
     yield from _deadlocks(spread)
-    for index in sorted(spread.idle_inserters() - open_ended):
+    spoilt = spoilt_tide(spread).present
+    waiting = {arc.mover for arc in network.arcs if spoilt.get(arc.tail) and network.passed(arc, spoilt[arc.tail])}
+    for index in sorted(spread.idle_inserters() - open_ended - waiting):
         yield "idle-inserter", entities[index], "This inserter has nothing to move."
     for tile, piece in belts.pieces.items():
         if tile in belts.links and piece.kind != "exit":
@@ -108,7 +111,8 @@ def _deadlocks(spread: Spread) -> Iterator[Complaint]:
     network, entities = spread.network, spread.network.topology.layout.entities
     for index, worker in network.workers.items():
         loads: dict[int, set[str]] = {}
-        for number in () if worker.duties.chooses else network.entering[worker.intake]:
+        always_empties = worker.duties.chooses or index in network.topology.heat.neighbours
+        for number in () if always_empties else network.entering[worker.intake]:
             if (mover := network.arcs[number].mover) is not None:
                 loads.setdefault(mover, set()).update(spread.carried(number))
         if any(len(load) > 1 and load & other for a, load in loads.items() for b, other in loads.items() if a != b):

@@ -155,6 +155,9 @@ def kindle(w: World, holder: Holder, joules: float) -> bool:
     for index in range(holder.first_slot, holder.end_slot):
         slot = w.slots[index]
         while holder.joules < joules and slot.role == FUEL and slot.count >= 1:
+            if 0 <= holder.alight != index:  # what is left of another fuel will be counted as this one
+                tally(w, w.slots[holder.alight], holder.joules / w.slots[holder.alight].amount)
+                tally(w, slot, -holder.joules / slot.amount)
             slot.count -= 1
             holder.joules += slot.amount
             holder.alight = index
