@@ -38,6 +38,7 @@ class PortRules:
     pinned: Mapping[tuple[str, bool], int]  # the belts that the user has placed, by item and whether they are outputs
     apart: Container[str] = ()  # the inputs whose lines keep a port each
     in_series: bool = True  # whether a belt may pass one line's machines on its way to another's
+    unmerged: Container[str] = ()  # the outputs whose lines keep a port each
     in_order: bool = False  # whether only lines that follow each other may share a belt, as they lie far apart
 
 
@@ -51,7 +52,7 @@ def with_ordinary_ports(scheme: Scheme, transport: TransportRates, rules: PortRu
         if entering and not leaving:
             for feed in manifold.feeds_of(line, entering):
                 fed[feed.item].append(feed)
-        elif len(leaving) == 1 and not entering:
+        elif len(leaving) == 1 and not entering and leaving[0].item not in rules.unmerged:
             drained[leaving[0].item].append(OpenLine(line, leaving[0].per_minute, leaving[0].per_minute))
         else:
             manifold.lines.append(line)

@@ -29,6 +29,10 @@ def pooled_loads(sizing: Sizing, channel: Channel, groups: list[MachineGroup]) -
     leaves = {channel.item: leaving / parts} if leaving else {}
     flows = [LineFlow((channel.item,), flow / parts, leaves=leaves, ordered=ordered) for _ in range(parts)]
     last_rank = _close_loops(sheet, loops, channel, flows)
+    if leaving and any(group.stage.flat_out for group in loops):  # each belt has whole breeders, and none to spare
+        dropped_on = [sum(drop.per_minute for drop in shared.drops) for shared in flows]
+        for shared, part_of in zip(flows, dropped_on, strict=True):
+            shared.leaves = {channel.item: leaving * part_of / sum(dropped_on)}
     for group, turn in turns.items():
         dropped, filters = group.need * group.stage.gives[channel], sheet.filters(group.stage, channel)
         for block, part, portion in deal(group.blocks, parts):

@@ -22,7 +22,7 @@ from layoutkit.lines.returns import returned_inputs, with_returns, with_second_s
 from layoutkit.lines.sections import divide_targets, with_feeders
 from layoutkit.lines.side_loading import with_side_loads
 from layoutkit.lines.sizing import SchemeStyle, Sizing
-from layoutkit.lines.spoiling.outlets import with_outlets
+from layoutkit.lines.spoiling.outlets import is_fleeting, with_outlets
 from layoutkit.lines.spoiling.upkeep import breeds, flowsheet_with_upkeep
 from layoutkit.lines.through import with_through_lines
 from layoutkit.lines.untangle import untangled
@@ -112,6 +112,7 @@ def _with_ports(spec: FactorySpec, styles: list[SchemeStyle]) -> list[SchemeStyl
     can_split = spec.catalogue.has(spec.catalogue.splitter(spec.catalogue.belts[0]).name)
     apart = frame.own_belts if can_split else spec.game.items
     rules = PortRules(Counter((pin.item, pin.leaves) for pin in frame.pins), apart)
+    rules = replace(rules, unmerged=[item for item in spec.ratios.perishables if is_fleeting(spec.game.items[item])])
     ordinary = [
         replace(style, paired_inputs=not frame.own_belts, ports=replace(rules, in_series=math.isinf(style.line_limit)))
         for style in styles

@@ -79,7 +79,8 @@ def _lacking(problem: RatioProblem, menu: Menu) -> list[str]:
     while size < len(had):
         size = len(had)
         for step in menu.steps.values():
-            if all(item in had or step.net(item) >= 0 for item in (*step.ingredients, *step.fuel)):
+            needs = (*step.ingredients, *step.fuel.keys() - menu.perishables)  # a starter stands in for such a fuel
+            if all(item in had or step.net(item) >= 0 for item in needs):
                 had |= {item for item in step.products if step.net(item) > 0}
     lacking = [item for item in problem.targets if item not in had]
     for item in lacking:  # grows

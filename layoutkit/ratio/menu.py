@@ -145,7 +145,9 @@ def machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Re
     if here := standing(planet):
         return here[0]
     if elsewhere := [place.name for place in game.planets.values() if standing(place)]:
-        return Bar(f"runs only on {' or '.join(elsewhere)}, not on {planet.name}")
+        reason = f"runs only on {' or '.join(elsewhere)}, not on {planet.name}"
+        lays_eggs = any(game.items[product.item].hatches for product in recipe.products)
+        return Bar(reason + ", and eggs are not shipped unasked" * lays_eggs, refused=lays_eggs)
     return Bar(f"runs only in space, with `planet` set to {PLATFORM}")
 
 

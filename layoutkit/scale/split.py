@@ -18,7 +18,7 @@ LARGEST_PART = 220
 _SMALL_PART = 110
 _BEACONS_PER_MACHINE = 8
 _HEATED_WEIGHT = 7  # a large piece takes hours to thaw, so each small one gets a heating tower of its own
-_SPOILING_WEIGHT = 3  # such machines stand in no rows, and what spoils needs short belts
+_SPOILING_WEIGHT = 9  # what spoils needs short belts
 _COST_OF_A_COPY = 6  # its edges and its taps
 
 
@@ -108,7 +108,8 @@ def _size(ratios: Ratios, copies: int = 1) -> float:
 
 def _weight(ratios: Ratios, step: RecipeStep) -> float:
     weight = 1 + (step.beacons.count / _BEACONS_PER_MACHINE if step.beacons else 0)
-    return weight * (_HEATED_WEIGHT if ratios.heating else _SPOILING_WEIGHT if ratios.perishables else 1)
+    spoils = any(step.taken(item) or item in step.products for item in ratios.perishables)
+    return weight * (_HEATED_WEIGHT if ratios.heating else _SPOILING_WEIGHT if spoils else 1)
 
 
 def _swelling(spec: FactorySpec) -> float:

@@ -19,7 +19,7 @@ def test_rates_follow_the_seed_and_need_3_to_60_machines():
 
 
 def test_the_command_counts_plans_and_refusals_apart():
-    words = ["bench", "products", "pipe", "bioflux", "--game", "space-age-2.0", "--most-machines", "4", "--json"]
+    words = ["bench", "products", "pipe", "biter-egg", "--game", "space-age-2.0", "--most-machines", "4", "--json"]
     run = subprocess.run([sys.executable, "-m", "layoutkit", *words], capture_output=True, check=True)
     result = json.loads(run.stdout)
     assert (result["passed"], result["failed"], result["refused"]) == (1, 0, 1)

@@ -162,8 +162,7 @@ def test_a_recipe_of_its_own_overrides_shared_modules_and_beacons():
         ("gear", {"labs": True}, "at least one pack"),
         ("steel", {"recipe_productivity": {"steel": 0.1}}, "no productivity research"),
         ("gear", {"planet": "space platform"}, "base-2.0 has no space platforms"),
-        ("nutrients", {"game": SPACE_AGE}, "spoilage is not planned"),
-        ("railgun", {"game": SPACE_AGE}, "spoilage is not planned. Supply carbon-fiber"),
+        ("overgrowth-yumako-soil", {"game": SPACE_AGE}, "eggs are not shipped unasked. Supply biter-egg"),
     ],
 )
 def test_bad_and_refused_requests_name_their_cause(target, options, message):
@@ -341,7 +340,7 @@ def test_biolabs_make_twice_the_research_of_their_packs(choice):
 @pytest.mark.parametrize(
     ("item", "machines", "reason"),
     [
-        ("petroleum-gas", ["biochamber"], "No biochamber is used: its fuel spoils"),
+        ("iron-plate", ["biochamber"], "No biochamber is used: it crafts none of the recipes"),
         ("iron-plate", ["centrifuge"], "No centrifuge is used: it crafts none of the recipes"),
         ("iron-plate", ["steel-furnace", "electric-furnace"], "No electric-furnace is used: the steel-furnace comes"),
         ("iron-plate", ["crusher"], "No crusher is used: it cannot stand on nauvis"),

@@ -13,8 +13,6 @@ _RATIO = "`layoutkit ratio` gives the machines and flows."
 def require_safe(spec: FactorySpec) -> None:
     if not (spoiling := spec.ratios.perishables):
         return
-    for egg in (item for item in spoiling if spec.game.items[item].hatches):
-        _require_no_hatching(spec, egg)
     catalogue, machines = spec.catalogue, (spec.game.machines[step.machine] for step in spec.ratios.machines.values())
     obstacles = {
         "in a mall": spec.mall,
@@ -31,6 +29,8 @@ def require_safe(spec: FactorySpec) -> None:
             f"This factory handles {spoiling[0]}, which spoils, and that is not laid out {obstacle}. "
             "Plan that part by itself, and list what it makes under `inputs`, if that keeps."
         )
+    for egg in (item for item in spoiling if spec.game.items[item].hatches):
+        _require_no_hatching(spec, egg)
 
 
 def _require_no_hatching(spec: FactorySpec, egg: str) -> None:

@@ -14,11 +14,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from layoutkit.game.prototypes import Item
 from layoutkit.lines import junctions
 from layoutkit.lines.belts import equip, metered_stop
 from layoutkit.lines.flowsheet import Flowsheet, Stage, given
 from layoutkit.lines.groups import LineFlow, MachineGroup, Transfer
 from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, RIGHT_OUT
+from layoutkit.lines.merging import carried
 from layoutkit.lines.recycling import blocks as recycling
 from layoutkit.lines.spoiling.fuel import ITEMS_PER_STOP, bleed_for
 from layoutkit.lines.spoiling.meters import meters_for
@@ -32,12 +34,17 @@ _FLUSH = 2  # times as fast as a full line spoils, or what follows would spoil w
 _LEAST_FLUSH = 40  # a minute
 _MACHINE_FLUSH = 100  # a minute
 _BRIEF_MINUTES = 10
-_FLEETING_MINUTES = 2  # what spoils sooner rides the fastest belts
+_FLEETING_MINUTES = 2
 _CHEST_LOAD = 0.75  # of what its inserter takes, so that the belt before a chest often runs empty
 _EVENING = 1.1  # times as fast as it is filled, a chest is emptied
 _MOST_DROPS = 40  # on one waste line
 _CHEST_LIVES = 3  # a chest holds what comes in so many spoil times
 _SURGE = 1.3  # of a steady flow, that a sink must take
+
+
+def is_fleeting(item: Item) -> bool:
+    """Whether it spoils so soon that it must ride the fastest belts, and wait nowhere."""
+    return 0 < item.spoil_minutes < _FLEETING_MINUTES
 
 
 def with_outlets(
@@ -63,6 +70,7 @@ class _Outlets:
         self._sheet, self._items, self._transport = sheet, sheet.game.items, transport
         self._catalogue, self._sinks = transport.catalogue, Sinks(self.blocks, transport)
         self._groups = {block: group for group in groups for block in group.blocks}
+        self._wanted = _summed([{f.item: f.per_minute} for end, leaves in scheme.ports() if leaves for f in end.flows])
         self._lines_at = Counter(
             (block, line.items) for line in scheme.lines for block in {s.block for s in line.stops if not s.drops}
         )
@@ -79,12 +87,12 @@ class _Outlets:
 
     def lay(self, line: Line) -> None:
         item = self._items[line.items[0]]
-        if 0 < item.spoil_minutes < _FLEETING_MINUTES:
+        if is_fleeting(item):
             line = replace(line, belt=self._catalogue.belts[-1].name)
         if item.spoils and isinstance(line.source, EdgePort):
             line = self._sifted(line)
         if isinstance(line.sink, EdgePort) and (unstoppable := self._unstoppable(item.name)):
-            line = self._overflowing(line, unstoppable)
+            line = self._overflowing(line, unstoppable * carried(line.sink, item.name) / self._wanted[item.name])
         elif item.spoils and isinstance(line.sink, DeadEnd):
             line = self._drained(_on_one_lane(line))
         self.lines.append(line)

@@ -23,7 +23,7 @@ from layoutkit.ratio.problem import RatioProblem
 from layoutkit.ratio.solve import solve
 from layoutkit.rules.throughput import TransportRates, whole
 
-_SPARE_BREEDING = (1.03, 1.1, 1.2)  # by caution; what passes a busy machine is destroyed
+_SPARE_BREEDING = (1.04, 1.1, 1.2)  # by caution; what passes a busy machine is destroyed
 _SPARE_FEED = (1.08, 1.15, 1.25)  # a breeder that goes hungry loses its stock, and the game's inserters can be faster
 _WORTH_A_METER = 0.95  # of a machine's time
 _START_MINUTES = 3  # for which a starter lasts, while the first fuel is made
