@@ -11,6 +11,7 @@ from layoutkit.rules.geometry import part
 
 LEFT_IN, RIGHT_IN, LEFT_OUT, RIGHT_OUT = range(4)
 OUT = LEFT_OUT  # of a block with one way out
+PASSAGE_IN, PASSAGE_OUT = range(2)
 
 
 def splitter(catalogue: Catalogue, belt: Belt, item: str, group: str, outputs: int, *, prefers_left: bool) -> Block:
@@ -23,6 +24,12 @@ def splitter(catalogue: Catalogue, belt: Belt, item: str, group: str, outputs: i
         Opening(1, 0, Direction.NORTH, kind="belt" if outputs == 2 else "dead-end"),
     )
     return Block(group, Layout((replace(entity, output_priority="left" if prefers_left else None),)), openings, True)
+
+
+def passage(belt: Belt, items: tuple[str, ...], group: str) -> Block:
+    """One belt, between two lines."""
+    openings = (Opening(0, 0, Direction.SOUTH, kind="belt"), Opening(0, 0, Direction.NORTH, kind="belt"))
+    return Block(group, Layout((Entity(belt.name, 0, 0, carries=items),)), openings)
 
 
 def side_loads(belt: Belt, items: tuple[str, ...], group: str, lanes: tuple[Side, ...]) -> Block:

@@ -107,7 +107,9 @@ def _prove_with_research(spec: FactorySpec, factory: Factory, control: Control) 
 
 def shortfall(simulation: Simulation, targets: Mapping[str, float]) -> str | None:
     """Why a simulation does not prove the rates, if it does not."""
-    if simulation.chests or simulation.hatched:
+    if simulation.hatched:
+        return f"{' and '.join(simulation.hatched)} hatches in the simulator"
+    if simulation.chests:
         return simulation.failure
     for item, rate in targets.items():
         delivered = simulation.delivered_per_minute.get(item, 0)

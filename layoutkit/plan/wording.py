@@ -14,6 +14,7 @@ from layoutkit.spec import FactorySpec
 
 HOW_TO_PASTE = "The whole blueprint snaps into place with the cursor just south-east of map position (0, 0)."
 _MOST_LISTED = 6  # places of one item
+_MOST_STARTED = 24  # machines; no marker shows these
 _MOST_NAMED = 3  # items in a title
 
 
@@ -140,7 +141,7 @@ def charge_lines(charges: Iterable[Charge]) -> list[str]:
     places: dict[tuple[str, float], list[str]] = {}
     for charge in charges:
         places.setdefault((charge.item, charge.amount), []).append(f"({charge.x}, {charge.y})")
-    return [f"{figure(amount)} {item} in {_some(tiles)}" for (item, amount), tiles in places.items()]
+    return [f"{figure(amount)} {item} in {_some(tiles, _MOST_STARTED)}" for (item, amount), tiles in places.items()]
 
 
 def outage_lines(charges: Iterable[Charge], game: Game) -> list[str]:
@@ -160,6 +161,6 @@ def counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in Counter(counts).most_common())
 
 
-def _some(places: list[str]) -> str:
-    more = len(places) - _MOST_LISTED
-    return ", ".join(places[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+def _some(places: list[str], most: int = _MOST_LISTED) -> str:
+    more = len(places) - most
+    return ", ".join(places[:most]) + (f" and {more} more" if more > 0 else "")

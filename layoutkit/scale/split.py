@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from layoutkit.lines.recycling.line import fewest_copies
 from layoutkit.lines.schemes import schemes
+from layoutkit.lines.spoiling.outlets import is_fleeting
 from layoutkit.model.errors import LayoutkitError
 from layoutkit.model.ratios import Ratios, RecipeStep
 from layoutkit.scale.landing import pad_of, with_pad_apart
@@ -29,7 +30,11 @@ class Part:
 
 
 def is_large(spec: FactorySpec) -> bool:
-    size = _size(spec.ratios)
+    # What spoils within minutes would not outlast the belts between parts.
+    is_hurried = any(
+        is_fleeting(spec.game.items[item]) for item in spec.ratios.perishables if item in spec.item_targets
+    )
+    size = spec.ratios.machine_count if is_hurried else _size(spec.ratios)
     if fewest_copies(spec) > 1:
         return True
     # Belts and inserters can call for several times the machines of the ratios.

@@ -19,7 +19,7 @@ from layoutkit.lines import junctions
 from layoutkit.lines.belts import equip, metered_stop
 from layoutkit.lines.flowsheet import Flowsheet, Stage, given
 from layoutkit.lines.groups import LineFlow, MachineGroup, Transfer
-from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, RIGHT_OUT
+from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, PASSAGE_IN, PASSAGE_OUT, RIGHT_OUT
 from layoutkit.lines.merging import carried
 from layoutkit.lines.recycling import blocks as recycling
 from layoutkit.lines.spoiling.fuel import ITEMS_PER_STOP, bleed_for
@@ -161,12 +161,19 @@ class _Outlets:
         for run in runs:
             gain, own = sum(gains[n] for n in run), replace(line, stops=tuple(s for s in line.stops if s.block in run))
             chest, flow = self._chest(own, 1, bar=1), max(gain, most) / _CHEST_LOAD * self._transport.margins.inserter
-            takes = stops_for(self._transport, own, Transfer(chest, flow, after_last(own)))
-            self.lines.append(replace(own, stops=(*own.stops, *takes)))
+            takes = stops_for(self._transport, own, Transfer(chest, flow))
+            self.lines.append(replace(self._beyond(own), stops=takes))
             meters = meters_for(self._transport, gain * _EVENING, spare=int(len(takes) == 1)).inserters
             drops += (metered_stop(chest, kind, 0, drops=True) for kind in meters)
         onward = replace(line, stops=(*drops, *(stop for stop in line.stops if stop.block not in gains)))
-        return self._sinks.ended(onward, {item: sum(gains.values()) * _SURGE})
+        return self._sinks.ended(self._beyond(onward), {item: sum(gains.values()) * _SURGE})
+
+    def _beyond(self, line: Line) -> Line:
+        """Lays a line, and gives the belt that goes on. An inserter on the tile of its last could beat that to it."""
+        block = len(self.blocks)
+        self.blocks.append(junctions.passage(self._sheet.game.belts[line.belt], line.items, self._group_of(line)))
+        self.lines.append(replace(line, sink=BlockPort(block, PASSAGE_IN), direct_near=None, direct_far=None))
+        return Line(line.items, line.belt, (), BlockPort(block, PASSAGE_OUT))
 
     def _into_chest(self, line: Line, result: str, flush: float, mean: float) -> Line:
         """Two inserters are the most that fit on each side of it."""
