@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from layoutkit.blueprint.marker import marker_name
+from layoutkit.game.grades import with_graded_items
 from layoutkit.game.pack import Game
-from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Research, Tiling
 from layoutkit.model.geometry import Direction, Rect, Tile
 from layoutkit.model.layout import Entity, Layout, Side
@@ -122,12 +122,10 @@ class FactorySpec:
     @classmethod
     def of(cls, game: Game, request: Request) -> "FactorySpec":
         """Of a request that `resolve_request` gave."""
-        production, catalogue = RatioProblem.of(game, request), Catalogue.of(game, request)
+        production = RatioProblem.of(game, request)
         if mixes_qualities(game, production):
-            raise InputError(
-                "Factories with quality modules, or for items of a higher quality, are not laid out. "
-                "`layoutkit ratio` gives their machines, modules and flows."
-            )
+            game, production = with_graded_items(game), replace(production, one_loop=True)
+        catalogue = Catalogue.of(game, request)
         return cls(
             catalogue,
             production,

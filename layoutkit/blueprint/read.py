@@ -1,8 +1,9 @@
 """Blueprint strings from 0.17 to 2.1, read as plain JSON into layouts with 2.0's names and directions."""
 
 import math
+import operator
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, cast
@@ -11,7 +12,9 @@ from layoutkit.blueprint import legacy, unmodelled
 from layoutkit.blueprint.marker import LANE_SIGNALS
 from layoutkit.blueprint.schema import JsonSlot, RawBlueprint, RawEntity, validated, version_of
 from layoutkit.blueprint.strings import Json, blueprints_in
+from layoutkit.game.grades import is_graded
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import NORMAL, qualified, quality_ladder
 from layoutkit.model.control import UNWATCHED, Control
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Condition, Entity, Layout, Wire
@@ -19,6 +22,7 @@ from layoutkit.model.layout import Condition, Entity, Layout, Wire
 _DIRECTIONS = tuple(Direction)
 _COLOURS: dict[int, Literal["red", "green"]] = {1: "red", 2: "green", 3: "red", 4: "green"}
 _COMPARATORS = {">=": "≥", "<=": "≤", "!=": "≠", "==": "="}
+_TESTS = {">": operator.gt, "<": operator.lt, "≥": operator.ge, "≤": operator.le, "≠": operator.ne}
 _FILTER_SETTERS = {"circuit_set_filters", "set_filter", "set_input_side", "set_output_side"}
 _BARE_KEYS = {"entity_number", "name", "position", "direction", "neighbours"}
 
@@ -40,7 +44,9 @@ def read_page(page: Json, game: Game, control: Control = UNWATCHED) -> Layout:
     links = list(_links(blueprint))
     wired = {end for link in links if link.colour != "copper" for end in (link.a, link.b)}
     reader = _Reader(game, old, cache(legacy.modern_name) if old else str)
-    reader = replace(reader, mixes_qualities=any(map(reader.raises_quality, blueprint["entities"])))
+    reader = replace(
+        reader, mixes_qualities=not is_graded(game) and any(map(reader.raises_quality, blueprint["entities"]))
+    )
     shift = reader.grid_shift(blueprint["entities"])
     raws = control.watching(blueprint["entities"])
     entities = tuple(reader.entity(raw, shift, i in wired) for i, raw in enumerate(raws))
@@ -84,7 +90,7 @@ class _Reader:
     game: Game
     old: bool  # from before 2.0
     rename: Callable[[str], str]
-    mixes_qualities: bool = False  # some machine has quality modules
+    mixes_qualities: bool = False  # some machine has quality modules, and the game does not tell qualities apart
 
     def footprint(self, raw: RawEntity) -> tuple[str, Direction, int, int]:
         name = self.rename(raw["name"])
@@ -139,12 +145,15 @@ class _Reader:
         found: dict[str, Any] = {"mirror": raw.get("mirror", False)}
         left_out = list(self.left_out(raw, kind, wired))
         if raw.get("recipe") and kind != "furnace":
-            found["recipe"] = _printable(self.rename(raw["recipe"]))
+            found["recipe"] = self.graded(
+                _printable(self.rename(raw["recipe"])), raw.get("recipe_quality"), self.game.recipes
+            )
         if kind == "underground-belt":
             found["tunnel"] = "output" if raw.get("type") == "output" else "input"
         elif kind == "splitter":
             found |= self.splitter(raw)
             left_out += self.open_filters([self.splitter_filter(raw)])
+            left_out += [unmodelled.QUALITY_FILTER] if self.passed([self.splitter_filter(raw)])[1:] else []
         elif kind in ("container", "logistic-container"):
             found["bar"] = raw.get("bar")
             found["shows"] = self.requests(raw)
@@ -155,7 +164,7 @@ class _Reader:
         elif kind == "inserter":
             found["hand_limit"] = raw.get("override_stack_size") or None
             if raw.get("use_filters") or (self.old and raw["name"] in legacy.FILTER_INSERTERS):
-                found["filters"] = self.names(raw.get("filters", []))
+                found["filters"] = self.passed(raw.get("filters", []))
                 found["blacklist"] = raw.get("filter_mode") == "blacklist"
                 left_out += self.open_filters(raw.get("filters", []))
                 if not (found["filters"] or found["blacklist"] or wired or left_out):
@@ -169,6 +178,22 @@ class _Reader:
     def names(self, slots: Sequence[JsonSlot]) -> tuple[str, ...]:
         names = (slot.get("signal", slot).get("name") for slot in slots)
         return tuple(_printable(self.rename(name)) for name in names if name)
+
+    def graded(self, name: str, quality: str | None, known: Container[str]) -> str:
+        """With its quality, where the game tells those apart."""
+        return graded if (graded := qualified(name, quality or NORMAL)) in known else name
+
+    def passed(self, slots: Sequence[JsonSlot]) -> tuple[str, ...]:
+        """The items that filters let through. One that names no quality takes any."""
+        if not is_graded(self.game):
+            return self.names(slots)
+        ladder, items = quality_ladder(self.game), list[str]()
+        for slot in slots:
+            test = _TESTS.get(_COMPARATORS.get(sign := slot.get("comparator", "="), sign), operator.eq)
+            rung = ladder.index(slot["quality"]) if slot.get("quality") in ladder else None
+            qualities = [quality for n, quality in enumerate(ladder) if rung is None or test(n, rung)]
+            items += (self.graded(name, q, self.game.items) for name in self.names([slot]) for q in qualities)
+        return tuple(dict.fromkeys(items))
 
     def modules(self, raw: RawEntity, slots: int) -> dict[str, Any]:
         held = [
@@ -203,7 +228,7 @@ class _Reader:
         return JsonSlot(name=wanted) if isinstance(wanted, str) else cast(JsonSlot, wanted)
 
     def splitter(self, raw: RawEntity) -> dict[str, Any]:
-        filters = self.names([self.splitter_filter(raw)])
+        filters = self.passed([self.splitter_filter(raw)])[:1]
         sides = {"input_priority": raw.get("input_priority"), "output_priority": raw.get("output_priority")}
         chosen = {key: side for key, side in sides.items() if side in ("left", "right")}
         return {"filters": filters, "output_priority": "left" if filters else None, **chosen}
@@ -213,7 +238,11 @@ class _Reader:
         behaviour = raw.get("control_behavior", {})
         sections = behaviour.get("sections", {}).get("sections", [])
         slots = behaviour.get("filters", []) + [slot for section in sections for slot in section.get("filters", [])]
-        shown = [(name, slot.get("count", 0)) for slot in slots for name in self.names([slot])]
+        shown = [
+            (self.graded(name, slot.get("quality"), self.game.items), slot.get("count", 0))
+            for slot in slots
+            for name in self.names([slot])
+        ]
         lane = next((lane for lane, signal in LANE_SIGNALS.items() if shown[1:] == [(signal, 1)]), None)
         names = () if lane else tuple(name for name, _ in shown)
         return {"marker": shown[0] if shown else None, "marker_lane": lane, "filters": names if len(names) > 1 else ()}
@@ -242,7 +271,8 @@ class _Reader:
     def open_filters(self, slots: Sequence[JsonSlot]) -> Iterator[str]:
         if any(name not in self.game.items for name in self.names(slots)):
             yield unmodelled.FOREIGN_FILTER
-        tests = {(slot.get("comparator", "="), slot["quality"]) for slot in slots if "quality" in slot}
+        unread = (slot for slot in slots if not (is_graded(self.game) and "name" in slot))
+        tests = {(slot.get("comparator", "="), slot["quality"]) for slot in unread if "quality" in slot}
         harmless = {("≥", "normal"), (">=", "normal")} | (set() if self.mixes_qualities else {("=", "normal")})
         if tests - harmless:
             yield unmodelled.QUALITY_FILTER
@@ -256,7 +286,7 @@ class _Reader:
         qualities = {raw.get("quality", "normal"), *(quality for _, quality, _ in requested)} - {"normal"}
         settings = {
             unmodelled.FOREIGN_QUALITY: qualities - game.qualities.keys(),
-            unmodelled.QUALITY_MODULES: self.raises_quality(raw),
+            unmodelled.QUALITY_MODULES: self.mixes_qualities and self.raises_quality(raw),
             unmodelled.QUALITY_RECIPE: self.mixes_qualities and raw.get("recipe_quality", "normal") != "normal",
             unmodelled.ADJUSTED_INSERTER: "pickup_position" in raw or "drop_position" in raw,
             unmodelled.LOGISTIC_CONDITION: behaviour.get("connect_to_logistic_network"),

@@ -133,6 +133,8 @@ def _clipped(text: str, limit: int) -> str:
 
 
 def _signal(name: str, game: Game) -> Json:
+    if name != plain(name):
+        return _signal(plain(name), game) | {"quality": quality_of(name)}
     if name not in game.items:
         return {"name": name, "type": "virtual" if name.startswith("signal-") else "item"}
     return {"name": name, "type": "fluid" if game.items[name].fluid else "item"}
@@ -157,8 +159,11 @@ def _export(entity: Entity, game: Game) -> Json:
         exported["control_behavior"]["circuit_enabled"] = True
     if (recipe := game.recipes.get(entity.recipe or "")) and recipe.set_as:
         exported |= {"recipe": recipe.set_as, "launch_to_orbit_automatically": True}
-    for wanted in exported.get("filters", [exported["filter"]] if "filter" in exported else []):
-        wanted |= {"quality": "normal", "comparator": "="}
+    if "recipe" in exported and entity.recipe != plain(str(entity.recipe)):
+        exported["recipe_quality"] = quality_of(str(entity.recipe))
+    slots = exported.get("filters", [exported["filter"]] if "filter" in exported else [])
+    for wanted, item in zip(slots, entity.filters, strict=False):
+        wanted |= {"quality": quality_of(item), "comparator": "="}
     return exported
 
 
@@ -166,7 +171,7 @@ def _draft(entity: Entity, kind: str, game: Game) -> Any:
     name = entity.name
     match kind:
         case "assembling-machine" | "rocket-silo":
-            return AssemblingMachine(name, recipe=entity.recipe)
+            return AssemblingMachine(name, recipe=entity.recipe and plain(entity.recipe))
         case "transport-belt":
             return TransportBelt(name)
         case "underground-belt":
@@ -182,7 +187,7 @@ def _draft(entity: Entity, kind: str, game: Game) -> Any:
             return Inserter(
                 name,
                 use_filters=bool(entity.filters),
-                filters=[{"index": index, "name": item} for index, item in enumerate(entity.filters)],
+                filters=[{"index": index, "name": plain(item)} for index, item in enumerate(entity.filters)],
                 filter_mode="blacklist" if entity.blacklist else "whitelist",
                 override_stack_size=entity.hand_limit,
             )
@@ -198,7 +203,7 @@ def _draft(entity: Entity, kind: str, game: Game) -> Any:
             lane = f", on the {entity.marker_lane} lane" if entity.marker_lane else ""
             combinator = ConstantCombinator(name, player_description=f"{item}: {per_minute} a minute{lane}")
             section = combinator.add_section()
-            section.set_signal(0, item, per_minute, type=_signal(item, game)["type"])
+            section.set_signal(0, plain(item), per_minute, quality=quality_of(item), type=_signal(item, game)["type"])
             if entity.marker_lane:
                 section.set_signal(1, LANE_SIGNALS[entity.marker_lane], 1, type="virtual")
             return combinator

@@ -42,6 +42,11 @@ def quality_ladder(game: Game) -> list[str]:
     return [NORMAL, *(grade.name for grade in better)]
 
 
+def quality_factor(grade: Quality) -> Fraction:
+    """By which it scales most things."""
+    return 1 + _GAIN_PER_LEVEL * grade.level
+
+
 def effect_step(game: Game) -> Fraction:
     """The game keeps every effect as a multiple of this."""
     return Fraction(1, 10_000 if game.version[:2] >= _FINE_EFFECTS else 100)
@@ -67,7 +72,7 @@ def _improved(game: Game, kinds: Iterable[Any], grades: list[Quality]) -> dict[s
 
 
 def _gains(game: Game, kind: Machine | Module | Beacon | Inserter | Pole, grade: Quality) -> dict[str, Any]:
-    level, factor = grade.level, 1 + _GAIN_PER_LEVEL * grade.level
+    level, factor = grade.level, quality_factor(grade)
     match kind:
         case Machine():
             return {"speed": float(exact(kind.speed) * factor)}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import networkx as nx
 
-from layoutkit.lines.flowsheet import Channel, Stage
+from layoutkit.lines.flowsheet import RETURNED, Channel, Stage
 from layoutkit.lines.groups import BeltLoad, Draw, LineFlow, MachineGroup, Member, Transfer
 from layoutkit.lines.pairs import Pair, choose_pairs
 from layoutkit.lines.pooled import deal, pooled_loads, rest_loads
@@ -34,7 +34,10 @@ class MachineAllocation:
         solids = self._sheet.solids(dict.fromkeys(self._sheet.channels(), 0))
         dedicated = self._dedicated(list(solids))
         self._makers: dict[Channel, Stage | None] = {**dedicated, **{c: None for c in solids if c.supplied}}
-        self._pairs = choose_pairs(sizing, {c: maker for c, maker in self._makers.items() if not self._sheet.spoils(c)})
+        self._pairs = choose_pairs(
+            sizing,
+            {c: maker for c, maker in self._makers.items() if not self._sheet.spoils(c) and c.branch != RETURNED},
+        )
         for stage in self._sheet.stages:
             if stage not in dedicated.values():
                 self._add_group(stage, stage.load, stage.load * stage.pace, stage.load)

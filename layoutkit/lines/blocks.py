@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Machine, Prototype
+from layoutkit.game.quality import qualified
 from layoutkit.lines.flowsheet import Channel, FluidValve, Stage
 from layoutkit.model.factory import Charge
 from layoutkit.model.geometry import Direction
@@ -20,10 +21,11 @@ _LEVEL = 0.04  # of a tank: low, so that a factory warms up soon, but enough for
 
 def machine_block(catalogue: Catalogue, stage: Stage, nets: Mapping[Channel, int]) -> Block:
     kind, step = stage.machine, stage.step
-    machine = replace(part(kind, (0, 0)), recipe=step.recipe, modules=step.modules)
+    recipe = qualified(step.recipe, step.quality)
+    machine = replace(part(kind, (0, 0)), recipe=recipe, modules=step.modules)
     openings = (*_machine_openings(catalogue.game, stage, machine, nets), *_spills(machine, kind))
     return Block(
-        step.recipe,
+        recipe,
         Layout((machine,)),
         openings,
         can_mirror=catalogue.mirror and not kind.drop and set(openings) != {_mirrored(o, kind) for o in openings},

@@ -14,6 +14,7 @@ from layoutkit.model.ratios import Ratios, RecipeStep
 from layoutkit.rules.throughput import InserterRate
 
 TRICKLE = 1e-6  # the pace of a machine or port that is only there in reserve
+RETURNED = -1000  # the branch of what an upcycling loop gives back, which is planned as if supplied
 _STRAY_BEACONS = 3  # beacons are shared, so a machine may be reached by this many more than it asked for
 
 
@@ -25,7 +26,7 @@ class Channel(NamedTuple):
 
     @property
     def supplied(self) -> bool:
-        return self.branch == 0
+        return self.branch in (0, RETURNED)
 
 
 @dataclass(eq=False)
@@ -55,6 +56,11 @@ class Stage:
         return self.machine.type == LANDING_PAD
 
     @property
+    def is_returning(self) -> bool:
+        """Whether it lives on what an upcycling loop gives back."""
+        return any(channel.branch == RETURNED for channel in self.takes)
+
+    @property
     def has_joint_products(self) -> bool:
         """Whether one that backs up stops another. Some of a supplied ingredient coming back is none."""
         returned = {channel.item for channel in self.takes if channel.supplied}
@@ -77,6 +83,7 @@ class FactorySection:
     feeders: tuple["FactorySection", ...] = ()  # which make some of the inputs of `ratios`
     rests: dict[str, dict[str, float]] = field(default_factory=dict)  # by step: the products that `ratios` leaves out
     relieved: tuple[str, ...] = ()  # joint products whose excess needs a way out
+    returning: tuple[str, ...] = ()  # the steps whose solids come back from recyclers
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +199,12 @@ def _add_section(sheet: Flowsheet, number: int, section: FactorySection, circuit
         stage.gives = {made[channel.item]: rate for channel, rate in stage.gives.items()}
         source = fed | made | {item: fed[item] for item in stage.step.fuel if item in fed}
         stage.takes = {c if c.item in crowded_out else source.get(c.item, c): r for c, r in stage.takes.items()}
+    for name, stage in zip(ratios.machines, stages, strict=True):
+        if name in section.returning:
+            solids = sheet.solids(stage.takes)
+            stage.takes = {Channel(c.item, RETURNED) if c in solids else c: rate for c, rate in stage.takes.items()}
+        if section.returning and section.targets.keys() & stage.step.products:
+            stage.spare = False  # none of a loop's crafters stands in for another
     sheet.stages += stages
     for item, rate in ratios.surplus.items():
         if item in made:
@@ -243,7 +256,7 @@ def _charge_loops(game: Game, stages: list[Stage], supplied: set[str]) -> None:
     available, waiting = set(supplied), list(stages)
 
     def missing(stage: Stage) -> list[str]:
-        return [c.item for c in stage.takes if c.item not in available and c.item not in stage.starter]
+        return [c.item for c in stage.takes if c.item not in (*available, *stage.starter) and c.branch != RETURNED]
 
     while waiting:
         stage = next((stage for stage in waiting if not missing(stage)), waiting[0])

@@ -38,14 +38,19 @@ class Merger:
         self.lines.append(replace(line, sink=BlockPort(number, RIGHT_IN)))
         return BlockPort(number, OUT)
 
-    def serve(self, users: Sequence[Line], sources: Sequence[BlockPort], link: Line) -> None:
-        """Each source is taken from only as far as those before it fall short. Machines are served before ports."""
+    def merged(self, sources: Sequence[BlockPort], link: Line) -> BlockPort:
+        """Each source is taken from only as far as those before it fall short."""
         end, *others = sources
         for source in others:
             block = self._splitter(link, source, outputs=1)
             ways = ((end, LEFT_IN), (source, RIGHT_IN))
             self.lines += [replace(link, source=start, sink=BlockPort(block, way)) for start, way in ways]
             end = BlockPort(block, OUT)
+        return end
+
+    def serve(self, users: Sequence[Line], sources: Sequence[BlockPort], link: Line) -> None:
+        """From the sources, merged. Machines are served before ports."""
+        end = self.merged(sources, link)
         *first, last = sorted(users, key=lambda line: isinstance(line.sink, EdgePort))
         for line in first:
             block = self._splitter(link, end, outputs=2)

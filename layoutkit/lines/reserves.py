@@ -44,7 +44,10 @@ def _cases(game: Game, today: RatioProblem, ratios: Ratios) -> Iterator[tuple[Ra
 
 def _absorbing(game: Game, case: RatioProblem, ratios: Ratios, *, may_vent: bool) -> Ratios | None:
     """With the recipes at hand, or else with more recipes for the same solid inputs, or else with more surplus."""
-    closed, at_hand = replace(case, surplus=tuple(ratios.surplus)), tuple(ratios.machines)
+    closed, at_hand = (
+        replace(case, surplus=tuple(ratios.surplus)),
+        tuple(step.recipe for step in ratios.machines.values()),
+    )
     vented = [replace(case, only_recipes=at_hand)] if may_vent else []
     for problem in (replace(closed, only_recipes=at_hand), closed, *vented):
         with suppress(InputError, NoSolutionError):

@@ -15,7 +15,7 @@ from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.nets import plumb
 from layoutkit.lines.piles import usable_pile, with_fewest_piles, with_piled_inputs
-from layoutkit.lines.recycling.demand import demand_of, without_recyclers
+from layoutkit.lines.recycling.demand import Demand, demand_of, without_recyclers
 from layoutkit.lines.recycling.line import with_recycling
 from layoutkit.lines.reserves import with_reserves
 from layoutkit.lines.returns import returned_inputs, with_returns, with_second_sources
@@ -26,6 +26,8 @@ from layoutkit.lines.spoiling.outlets import is_fleeting, with_outlets
 from layoutkit.lines.spoiling.upkeep import breeds, flowsheet_with_upkeep
 from layoutkit.lines.through import with_through_lines
 from layoutkit.lines.untangle import untangled
+from layoutkit.lines.upcycling.line import with_loop
+from layoutkit.lines.upcycling.loop import loop_of, without_loop
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.scheme import Scheme
@@ -39,12 +41,16 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
     """A few distinct schemes, the most promising first. A `caution` of 1 or 2 gives wider margins."""
     if spec.mall:
         return mall_schemes(spec, spec.mall, caution)
-    if spoiling := spec.ratios.perishables:
+    spoiling, loop = spec.ratios.perishables, loop_of(spec.game, spec.ratios)
+    if spoiling or loop:
         if for_rows:
-            return []  # a row has no room for the way out that each machine and each line needs
-        spec = _for_perishables(spec)
+            return []  # their machines have lines that are added last, for which a row has no room
+        spec = _item_by_item(spec)
     game, catalogue, production = spec.game, spec.catalogue, spec.production
     transport = TransportRates(catalogue, margins_for(caution, spec.ratios), usable_pile(spec))
+    if loop:
+        sheet = draw_flowsheet(game, [without_loop(game, loop, spec.ratios)], circuits=catalogue.circuits)
+        return _schemes_of(spec, sheet, transport, caution)
     sections = divide_targets(
         game, production, spec.ratios, transport, _APART if breeds(game, spec.ratios) else caution
     )
@@ -62,6 +68,20 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
         sheet = flowsheet_with_upkeep(production, sections, transport, caution)
     else:
         sheet = draw_flowsheet(game, sections, circuits=catalogue.circuits)
+    return _schemes_of(spec, sheet, transport, caution, for_rows=for_rows, demand=demand, relieved=relieved)
+
+
+def _schemes_of(
+    spec: FactorySpec,
+    sheet: Flowsheet,
+    transport: TransportRates,
+    caution: int,
+    *,
+    for_rows: bool = False,
+    demand: Demand | None = None,
+    relieved: Sequence[str] = (),
+) -> list[Scheme]:
+    catalogue, production = spec.catalogue, spec.production
     if not catalogue.filters:
         _refuse_mixed_products(sheet)
     _require_one_pad(Sizing(sheet, transport, SchemeStyle()))
@@ -83,8 +103,8 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
     return found
 
 
-def _for_perishables(spec: FactorySpec) -> FactorySpec:
-    """A stack inserter would keep them in its hand until that is full. Each input needs a splitter, and so a belt."""
+def _item_by_item(spec: FactorySpec) -> FactorySpec:
+    """Without stack inserters, which would wait for a full hand of what spoils or is rare, and with ordinary ports."""
     catalogue = spec.catalogue
     prompt = tuple(name for name in catalogue.inserters if name not in spec.game.stack_inserters)
     catalogue = replace(catalogue, inserters=prompt or catalogue.inserters)
@@ -161,6 +181,8 @@ def _scheme(sizing: Sizing, ratios: Ratios) -> Scheme:
     scheme = Scheme(tuple(blocks), tuple(lines), tuple(nets), tuple(couplings_of(sizing.sheet)))
     if sizing.style.for_rows:
         scheme = with_side_loads(scheme, transport.catalogue)
+    if loop := loop_of(sizing.sheet.game, ratios):
+        scheme = with_loop(scheme, loop, allocation.groups, transport)
     scheme = with_ordinary_ports(scheme, transport, rules) if rules else scheme
     if ratios.perishables:
         surplus = {item: float(rate) for item, rate in ratios.surplus.items()}

@@ -78,6 +78,7 @@ class Factory(Value):
     belt_stack: int | None = Field(default=None, ge=1, le=4)  # the pile that stack inserters build, if it is known
     recipe_productivity: dict[str, float] = Field(default_factory=dict)
     mining_productivity: float = 0
+    max_quality: str | None = None  # the highest that is researched, where that is not the game's highest
     starter: tuple[Charge, ...] = ()
     site: Site | None = None
     research: Research | None = None

@@ -9,7 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from layoutkit.game.cost import bill_of
+from layoutkit.game.grades import is_graded
 from layoutkit.lines.spoiling.limits import require_safe
+from layoutkit.lines.upcycling.loop import require_plain_loop
 from layoutkit.model.control import Control, RetryBudget
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.request import Request, Target, make_request
@@ -62,6 +64,8 @@ def plan_request(asked: Request, control: Control, executor: Executor | None = N
         stock = request.inventory and {item: n for item, n in request.inventory.items() if item not in spent}
         limited = within_research(game, request.changed(inventory=stock))
         spec = with_pins(FactorySpec.of(game, limited), request.port_tiles)
+        if is_graded(spec.game):
+            require_plain_loop(spec)
         require_safe(spec)
         require_heatable(spec)
         if request.tileable:

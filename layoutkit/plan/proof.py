@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
 from layoutkit.game.platform import PLATFORM
-from layoutkit.game.quality import plain
+from layoutkit.game.quality import plain, quality_ladder
 from layoutkit.lines.margins import crafts_rarely
+from layoutkit.lines.upcycling.loop import loop_of
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError, NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
@@ -16,14 +17,14 @@ from layoutkit.model.scheme import Coupling
 from layoutkit.model.simulation import Simulation
 from layoutkit.plan.dependence import needs_of, with_needs
 from layoutkit.plan.platform import on_foundation
-from layoutkit.plan.spoiling import TRIALS, as_measured, phases
+from layoutkit.plan.spoiling import HOUR, TRIALS, as_measured, phases
 from layoutkit.plan.wording import labelled
 from layoutkit.rules.geometry import at_origin, grid_shift
 from layoutkit.rules.roboports import with_roboports
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.check import check_factory
 from layoutkit.verify.faults.spoiling import SPOILING
-from layoutkit.verify.simulate import simulate_factory, simulate_mall, simulate_phases
+from layoutkit.verify.simulate import Phase, simulate_factory, simulate_mall, simulate_phases
 
 _READING_TOLERANCE = 0.005
 
@@ -68,6 +69,9 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
         else:
             run = (simulate_mall if spec.mall else simulate_factory)(factory, control.for_proof())
             simulation = _passed(spec, run, control)
+        if loop_of(spec.game, spec.ratios):
+            blocked = simulate_factory(factory, control.for_proof(), phases=[Phase(HOUR, factory.outputs), Phase()])
+            _passed(spec, blocked, control, TRIALS[1])
         if (crafts_rarely(spec.ratios) or spec.ratios.perishables) and not (spec.mall or spec.load_watts):
             _prove_with_research(spec, factory, control)
         if needs := needs_of(factory, couplings, control):
@@ -133,6 +137,7 @@ def _exported(spec: FactorySpec, draft: Draft) -> tuple[Draft, Factory]:
         belt_stack=catalogue.belt_stack,
         recipe_productivity=dict(production.recipe_productivity),
         mining_productivity=spec.mining_productivity,
+        max_quality=None if production.max_quality == quality_ladder(game)[-1] else production.max_quality,
         starter=draft.starter,
         site=spec.site,
         tiling=spec.tiling,

@@ -5,9 +5,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from layoutkit.game.load import load_game
 from layoutkit.game.pack import Game
-from layoutkit.game.research import with_research
 from layoutkit.model.activity import Activity
 from layoutkit.model.errors import InputError
 from layoutkit.model.factory import Factory, Port
@@ -28,6 +26,7 @@ from layoutkit.render.report import write_report
 from layoutkit.verify.activity.entities import simulated_activity
 from layoutkit.verify.carried import annotate
 from layoutkit.verify.source import open_source
+from layoutkit.verify.stand_in import game_of
 
 
 class Plan(Factory):
@@ -75,7 +74,7 @@ class Plan(Factory):
 
     @property
     def _game(self) -> Game:
-        return with_research(load_game(self.game), self.research)
+        return game_of(self)
 
     def save(self, folder: str | Path) -> None:
         """Writes blueprint.txt, plan.json, layout.png and report.html into a folder, which is made if need be.

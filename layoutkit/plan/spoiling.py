@@ -11,7 +11,7 @@ from layoutkit.model.simulation import Simulation
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.simulate import Phase
 
-_HOUR = 3600  # seconds
+HOUR = 3600  # seconds
 _BEYOND = 1.1  # times the longest spoil time
 _LEAST_RATE = 0.01  # a minute, that a port states
 
@@ -21,7 +21,7 @@ TRIALS = ("", "after an hour of blocked outputs, ", "after all that stood still 
 
 def phases(spec: FactorySpec, factory: Factory) -> list[Phase]:
     longest = 60 * max(spec.game.items[item].spoil_minutes for item in spec.ratios.perishables)
-    blocks = (Phase(seconds, factory.outputs) for seconds in (_HOUR, max(_HOUR, _BEYOND * longest)))
+    blocks = (Phase(seconds, factory.outputs) for seconds in (HOUR, max(HOUR, _BEYOND * longest)))
     drawn = Phase(held=tuple(port for port in factory.outputs if port.item in spec.item_targets))
     return [Phase(), *(phase for block in blocks for phase in (block, Phase())), drawn]
 

@@ -1,12 +1,15 @@
 """What a plan tells its user: in the blueprint, and in the summary."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from layoutkit.game.grades import names_a_quality
 from layoutkit.game.pack import Game
+from layoutkit.game.quality import plain
 from layoutkit.model.base import BaseReport
 from layoutkit.model.factory import Charge, Draft, HeatPort, Port, Tiling
+from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure, wattage
 from layoutkit.model.ratios import GENERATING, rate_text
@@ -78,16 +81,26 @@ def mall_title(stock: Mapping[str, int]) -> str:
 
 
 def port_lines(ports: Iterable[Port]) -> list[str]:
+    """The qualities of an item that promise no rate are told together."""
     by_item: dict[str, list[Port]] = {}
-    for port in ports:
-        by_item.setdefault(port.item, []).append(port)
-    return [
+    leftovers: dict[Tile, list[Port]] = {}
+    for port in (ports := list(ports)):
+        is_leftover = port.per_minute == 0 and names_a_quality(other.item for other in ports)
+        (leftovers.setdefault((port.x, port.y), []) if is_leftover else by_item.setdefault(port.item, [])).append(port)
+    rated = [
         f"{item} {figure(sum(port.per_minute or 0 for port in group))}/min "
         + (f"({min(fresh):.0%} fresh) " if (fresh := [p.freshness for p in group if p.freshness is not None]) else "")
         + (f"in piles of {pile} at " if (pile := max(port.pile for port in group)) > 1 else "at ")
         + _some([f"({port.x}, {port.y})" + (f" {port.lane} lane" if port.lane else "") for port in group])
         for item, group in by_item.items()
     ]
+    return rated + [f"left-over {_some(_folded([p.item for p in own]))} at {tile}" for tile, own in leftovers.items()]
+
+
+def _folded(items: Sequence[str]) -> list[str]:
+    """With one name for an item that is there in several qualities."""
+    counts = Counter(map(plain, items))
+    return list(dict.fromkeys(f"{plain(i)} of several qualities" if counts[plain(i)] > 1 else i for i in items))
 
 
 def heat_lines(ports: Iterable[HeatPort]) -> list[str]:
@@ -122,7 +135,7 @@ def dependence_lines(outputs: Iterable[Port]) -> list[str]:
     for port in outputs:
         needy.setdefault(port.needs_taken, {})[port.item] = None
     return [
-        f"Keep taking {_some(list(needed))}, or {_some(list(items))} will stall."
+        f"Keep taking {_some(_folded(needed))}, or {_some(list(items))} will stall."
         for needed, items in needy.items()
         if needed
     ]

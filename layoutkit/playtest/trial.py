@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from layoutkit.game.grades import is_graded
 from layoutkit.game.load import GAMES
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
@@ -35,6 +36,8 @@ def trial_of(seen: Examination, warmup_minutes: float | None, minutes: float | N
     _refuse_unplayable(seen)
     factory = _with_real_items(seen.factory, seen.game)
     game, notes = game_of(factory), list(seen.completed.assumed)
+    if is_graded(game):
+        raise InputError("A playtest feeds and counts normal items only. Use `simulate` for a plan with qualities.")
     steady = simulate_layout(factory, seen.layout, game, control)
     rates = steady.delivered_per_minute
     if not rates:

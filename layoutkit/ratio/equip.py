@@ -65,6 +65,7 @@ def machines_for(game: Game, problem: RatioProblem, recipe: Recipe) -> list[Mach
 def fuels_of(game: Game, machine: Prototype) -> list[str]:
     """What a burner machine can burn. What spoils counts only if there is nothing else."""
     fuels = [i for i in game.items.values() if i.fuel_joules and i.fuel_category in machine.energy.fuel_categories]
+    fuels = [item for item in fuels if item.name == plain(item.name)]
     return [item.name for item in [item for item in fuels if not item.spoils] or fuels]
 
 

@@ -32,6 +32,8 @@ def notes_for(
         yield f"Not made from what {planet.name} has, so you must import: {', '.join(goods)}."
     if spoiling := [item for item in inputs if item in menu.perishables]:
         yield f"Bring {' and '.join(spoiling)} fresh, since products inherit their ingredients' age."
+    if problem.one_loop and any(step.quality_chance for step in steps.values()):
+        yield "Qualities come by chance, so the rate is a mean. The ports with no rate give what is left over."
     yield from _rocket_notes(game, steps)
     used = {step.machine for step in steps.values()}
     for name in problem.named_machines:

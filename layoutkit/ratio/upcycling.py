@@ -54,7 +54,8 @@ def quality_menu(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
         for rung, quality in enumerate(ladder if takes_items else ladder[:1]):
             choice = problem.recipes.get(f"{name}@{quality}") or problem.recipes.get(name) or RecipeChoice()
             machine = game.machines[choice.machine] if choice.machine else preferred
-            mixes = _mixes(game, problem, recipe, machine) if upcycles and choice.modules is None else [choice.modules]
+            options = _in_one_loop if problem.one_loop else _mixes
+            mixes = options(game, normal, recipe, machine) if upcycles and choice.modules is None else [choice.modules]
             for number, modules in enumerate(mixes, 1):
                 equipped = replace(normal, recipes={name: choice.model_copy(update={"modules": modules})})
                 step = one_machine(game, equipped, recipe, machine, fuel)
@@ -93,12 +94,12 @@ def _require_a_source(game: Game, problem: RatioProblem) -> None:
 def _loop_recipes(game: Game, problem: RatioProblem, menu: Menu) -> Iterator[Recipe]:
     """Recycling for every item in the menu, and what turns raw items into a raw target, as reprocessing does."""
     flowing = (item for step in menu.steps.values() for item in (*step.ingredients, *step.products))
-    items = dict.fromkeys((*problem.targets, *flowing))
+    items = dict.fromkeys((*problem.targets, *(() if problem.one_loop else flowing)))
     for recycler in filter(is_recycler, game.machines.values()):
         recipes = recycling_recipes(game, recycler)
         yield from (recipes[item] for item in items if item in recipes)
     raw = {*menu.planet.resources, *problem.inputs}
-    for recipe in game.recipes.values():
+    for recipe in () if problem.one_loop else game.recipes.values():
         taken, made = ({amount.item for amount in amounts} for amounts in (recipe.ingredients, recipe.products))
         if not recipe.hidden and taken | made <= raw and not made.isdisjoint(problem.targets):
             yield recipe
@@ -116,6 +117,19 @@ def _mixes(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine) 
         )
     fitting = [name for name in kinds if accepts_module(machine, game.modules[name], recipe)]
     return list(dict.fromkeys([*combinations_with_replacement(fitting, machine.module_slots), ()]))
+
+
+def _in_one_loop(game: Game, problem: RatioProblem, recipe: Recipe, machine: Machine) -> list[tuple[str, ...]]:
+    """A target's crafters may have any mix, its recyclers the best for quality, and other machines none for it."""
+
+    def chance(modules: tuple[str, ...]) -> float:
+        return sum(max(game.modules[name].effect.quality, 0) for name in modules)
+
+    mixes = _mixes(game, problem, recipe, machine)
+    if is_recycler(machine) and recipe.ingredients[0].item in problem.targets:
+        return [max(mixes, key=chance)]
+    makes_target = any(product.item in problem.targets for product in recipe.products)
+    return [modules for modules in mixes if makes_target or not chance(modules)]
 
 
 def _at_quality(game: Game, step: RecipeStep, ladder: list[str]) -> RecipeStep:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Belt, Other, Pipe, Pole, Prototype, Pump
+from layoutkit.game.prototypes import Belt, Chest, Other, Pipe, Pole, Prototype, Pump
 from layoutkit.game.quality import plain, qualified, quality_of
 from layoutkit.game.unlocks import locked_items
 from layoutkit.model.errors import InfeasibleError
@@ -140,6 +140,12 @@ class Catalogue:
         slim = [pole for pole in alike if pole.width == pole.height == 1]
         best = max(slim, key=lambda pole: (self.stock(pole.name) > 0, self.has(pole.name), pole.wire_reach))
         return asked if asked in slim else best
+
+    def chest(self, slots: float = 1) -> Chest:
+        """The plainest of one tile that has so many slots, or else the largest."""
+        kinds = [kind for kind in self.game.chests.values() if kind.type == "container" and kind.width == 1]
+        most = max((kind.slots for kind in kinds if self.has(kind.name)), default=0)
+        return self.plainest((kind for kind in kinds if kind.slots >= min(slots, most)), "chest")
 
     def piece(self, belt: Belt | None, tile: Tile, heading: Direction, item: str) -> Entity:
         return self.run(belt, tile, heading, (item,))[0]

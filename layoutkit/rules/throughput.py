@@ -93,6 +93,13 @@ class TransportRates:
         """For a line that may take all of its belt."""
         return TransportRates(self.catalogue, replace(self.margins, lane=1), self.pile, self._piled)
 
+    def singly(self, inserter: float | None = None) -> "TransportRates":
+        """With hands of one item, which do the same whatever is researched. `inserter` replaces that margin."""
+        catalogue = self.catalogue
+        small = tuple(name for name in catalogue.inserters if catalogue.game.hand_size(name, 0) == 1)
+        catalogue = replace(catalogue, inserters=small or catalogue.inserters, capacity_level=0)
+        return TransportRates(catalogue, replace(self.margins, inserter=inserter or self.margins.inserter))
+
     def of(self, items: Iterable[str]) -> "TransportRates":
         """For a belt with these items."""
         return self if self._piled is None or all(item in self._piled for item in items) else self.flat

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from layoutkit.lines.recycling.line import fewest_copies
 from layoutkit.lines.schemes import schemes
 from layoutkit.lines.spoiling.outlets import is_fleeting
+from layoutkit.lines.upcycling.loop import fewest_loops
 from layoutkit.model.errors import LayoutkitError
 from layoutkit.model.ratios import Ratios, RecipeStep
 from layoutkit.scale.landing import pad_of, with_pad_apart
@@ -35,7 +36,7 @@ def is_large(spec: FactorySpec) -> bool:
         is_fleeting(spec.game.items[item]) for item in spec.ratios.perishables if item in spec.item_targets
     )
     size = spec.ratios.machine_count if is_hurried else _size(spec.ratios)
-    if fewest_copies(spec) > 1:
+    if fewest_copies(spec) > 1 or fewest_loops(spec) > 1:
         return True
     # Belts and inserters can call for several times the machines of the ratios.
     return size > LARGEST_WHOLE or (size > LARGEST_WHOLE / 8 and size * _swelling(spec) > LARGEST_WHOLE)
@@ -43,7 +44,7 @@ def is_large(spec: FactorySpec) -> bool:
 
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
-    is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == 1
+    is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == fewest_loops(spec) == 1
     return spec.search.style == "tidy" and is_plain and _size(spec.ratios) <= _LARGEST_IN_ROWS
 
 
@@ -86,7 +87,7 @@ def _divided(spec: FactorySpec, largest: float) -> Part:
     if pad_of(spec):
         return Part(spec.as_part(), 1)  # a surface can have only one
     fewest = _fewest_copies(ratios, largest / _swelling(_share(spec, _fewest_copies(ratios, largest)).as_part()))
-    fewest = max(fewest, fewest_copies(spec))
+    fewest = max(fewest, fewest_copies(spec), fewest_loops(spec))
     copies = min(range(fewest, math.ceil(1.5 * fewest) + 1), key=lambda n: n * (_size(ratios, n) + _COST_OF_A_COPY))
     return Part(_share(spec, copies).as_part(), copies)
 

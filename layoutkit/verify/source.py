@@ -7,7 +7,7 @@ from layoutkit.blueprint.schema import names_in, version_of
 from layoutkit.blueprint.schema import validated as validated_blueprint
 from layoutkit.blueprint.strings import Json, blueprints_in, encode_page, trimmed
 from layoutkit.game.load import GAMES, load_game
-from layoutkit.game.names import match_name, resolve_inserter, resolve_item, resolve_planet
+from layoutkit.game.names import match_name, resolve_inserter, resolve_item, resolve_planet, resolve_quality
 from layoutkit.game.pack import HIGHEST_PILE, Game
 from layoutkit.game.platform import PLATFORM_FLOOR, with_platform
 from layoutkit.model.control import UNWATCHED, Control
@@ -17,7 +17,7 @@ from layoutkit.model.files import parse_json, read_text, validated
 from layoutkit.model.layout import Layout
 from layoutkit.verify.examination import Examination
 from layoutkit.verify.limits import refuse_oversize
-from layoutkit.verify.stand_in import game_of
+from layoutkit.verify.stand_in import game_of, pack_of
 
 Source = str | os.PathLike[str] | Factory
 """A blueprint string, a plan's JSON, the path of either, "-" for standard input, or a factory or plan."""
@@ -31,7 +31,7 @@ def open_source(source: Source, *, game: str | None = None, page: int | None = N
 
 
 def examine(factory: Factory, control: Control | None = None) -> Examination:
-    game, control = load_game(factory.game), control or UNWATCHED
+    game, control = pack_of(factory), control or UNWATCHED
     return Examination(read_layout(factory, game, control), game, factory, control)
 
 
@@ -137,10 +137,12 @@ def _in_game_names(factory: Factory, game: Game) -> dict[str, object]:
         raise InputError(f"A hand size is {bad[0]}. Give the items that an inserter holds, from 1 to 255.")
     if bad_ports := [p for p in (*factory.inputs, *factory.outputs) if not 0 <= (p.per_minute or 0) < 1e12]:
         raise InputError(f"The rate of {bad_ports[0].item} is {bad_ports[0].per_minute}. Give a positive number.")
+    highest = factory.max_quality and resolve_quality(game, factory.max_quality)
     if not 0 <= factory.load_watts < 1e15:
         raise InputError(f"The load is {factory.load_watts}. Give a positive number of watts.")
     return {
         "planet": factory.planet and resolve_planet(with_platform(game), factory.planet),
+        "max_quality": highest,
         "inputs": named(factory.inputs),
         "outputs": named(factory.outputs),
         "hand_sizes": {resolve_inserter(game, name): size for name, size in factory.hand_sizes.items()},

@@ -7,7 +7,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from layoutkit.game.prototypes import Belt
 from layoutkit.lines.flowsheet import FactorySection
@@ -15,16 +14,16 @@ from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.lines.margins import margins_for
 from layoutkit.lines.merging import Merger, carried
 from layoutkit.lines.recycling import blocks
-from layoutkit.lines.recycling.blocks import Feed, RowKind
+from layoutkit.lines.recycling.blocks import RowKind
 from layoutkit.lines.recycling.demand import Demand, demand_of, without_recyclers
 from layoutkit.lines.recycling.passes import Passes, plan_passes, recycled
 from layoutkit.lines.recycling.recyclers import Recyclers
+from layoutkit.lines.recycling.rows import lay_rows
 from layoutkit.model.scheme import BlockPort, EdgePort, Line, PortFlow, Scheme
 from layoutkit.rules.throughput import TransportRates, whole
 from layoutkit.spec import FactorySpec
 
 _SPARE_SCRAP = (1.08, 1.15, 1.3)  # by caution; products come by chance, and a full belt loses what luck brings
-_LONGEST_ROW = 6  # recyclers; longer rows pack worse
 _LOOP_ROUNDS = 8  # after which hardly anything is left
 
 
@@ -85,13 +84,15 @@ class _Builder(Merger):
         feeds, taken = self._recyclers.for_scrap(sorting, scrap, feed_belt)
         belts = [{item: taken * amount for item, amount in belt.items()} for belt in passes.belts]
         tiers = [self._transport.belt_for_either_lane(sum(belt.values())) for belt in belts]
-        start, end = self._rows(self._row_kind(0, feed_belt, tiers[0]), feeds, (self._demand.scrap,), tuple(belts[0]))
+        start, end = lay_rows(
+            self, self._catalogue, self._row_kind(0, feed_belt, tiers[0]), feeds, (self._demand.scrap,), tuple(belts[0])
+        )
         for number, (belt, tier) in enumerate(zip(belts, tiers, strict=True)):
             end = self._sort(end, number, [item for after, item in passes.sorters if after == number], belt, tier)
             if number + 1 < len(belts):
                 kind = self._row_kind(number + 1, tier, tiers[number + 1])
-                onward, products = self._rows(
-                    kind, self._recyclers.for_mixed(belt, tier), (*belt,), (*belts[number + 1],)
+                onward, products = lay_rows(
+                    self, self._catalogue, kind, self._recyclers.for_mixed(belt, tier), (*belt,), (*belts[number + 1],)
                 )
             else:
                 onward, products = self._loop(number + 1, belt), end
@@ -105,21 +106,6 @@ class _Builder(Merger):
 
     def _row_kind(self, number: int, feed_belt: Belt, product_belt: Belt) -> RowKind:
         return RowKind(self._group(number), self._recyclers.kind, self._recyclers.modules, feed_belt, product_belt)
-
-    def _rows(
-        self, kind: RowKind, feeds: Sequence[Feed], fed: tuple[str, ...], made: tuple[str, ...]
-    ) -> tuple[BlockPort, BlockPort]:
-        """Rows of like length, one behind another. Gives where their feed begins, and where their products leave."""
-        count = whole(len(feeds) / _LONGEST_ROW)
-        parts = (feeds[n * len(feeds) // count : (n + 1) * len(feeds) // count] for n in range(count))
-        rows = [
-            self.add(blocks.recycler_row(self._catalogue, kind, own, last=n == count)) for n, own in enumerate(parts, 1)
-        ]
-        for row, behind in pairwise(rows):
-            feed = BlockPort(row, blocks.FEED_OUT), BlockPort(behind, blocks.FEED_IN)
-            products = BlockPort(behind, blocks.PRODUCTS_OUT), BlockPort(row, blocks.PRODUCTS_IN)
-            self.lines += [Line(fed, kind.feed_belt.name, (), *feed), Line(made, kind.product_belt.name, (), *products)]
-        return BlockPort(rows[0], blocks.FEED_IN), BlockPort(rows[0], blocks.PRODUCTS_OUT)
 
     def _sort(
         self, end: BlockPort, number: int, items: Sequence[str], belt: Mapping[str, float], tier: Belt

@@ -226,9 +226,7 @@ class _Outlets:
         return len(self.blocks) - 1
 
     def _chest(self, line: Line, slots: float, bar: int | None = None) -> int:
-        plain = [kind for kind in self._sheet.game.chests.values() if kind.type == "container" and kind.width == 1]
-        most = max(kind.slots for kind in plain if self._catalogue.has(kind.name))
-        kind = self._catalogue.plainest((kind for kind in plain if kind.slots >= min(slots, most)), "chest")
+        kind = self._catalogue.chest(slots)
         self.blocks.append(Block(self._group_of(line), Layout((replace(part(kind, (0, 0)), bar=bar),))))
         return len(self.blocks) - 1
 

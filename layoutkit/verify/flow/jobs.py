@@ -95,10 +95,10 @@ def _crafting(index: int, topology: Topology, factory: Factory) -> Duties | None
         return None
     jobs, watts = [], 0.0
     for recipe in recipes:
-        craft = craft_of(topology, index, recipe, factory.recipe_productivity.get(recipe.name, 0))
+        craft = craft_of(topology, index, recipe, factory)
         crafts, watts = 60 / craft.seconds, craft.watts
         needs = {amount.item: amount.amount * crafts for amount in craft.ingredients}
-        jobs.append(Job(recipe.name, needs, _yields(recipe.products, crafts, craft.productivity)))
+        jobs.append(Job(recipe.name, needs, _yields(craft.products, crafts, craft.productivity)))
     return Duties(tuple(jobs), watts, fuels_of(game, machine.energy), machine.type == "furnace")
 
 

@@ -44,7 +44,9 @@ def find_loops(spread: Spread, factory: Factory) -> Loops:
 
 
 def _lacking(spread: Spread, worker: Worker, held: Set[str]) -> list[str]:
-    lacking = [item for job in spread.jobs(worker)[:1] for item in job.needs if item not in held]
+    lacking = min(
+        ([item for item in job.needs if item not in held] for job in spread.jobs(worker)), key=len, default=[]
+    )
     fuels = spread.present[worker.intake] & worker.duties.fuels.keys()
     return lacking + sorted(fuels)[:1] if fuels.isdisjoint(held) else lacking
 

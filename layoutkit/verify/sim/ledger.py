@@ -55,6 +55,8 @@ def ledger_of(run: Running, accounts: Accounts, reading: Reading, leeway: float)
     tolerance = np.maximum(tolerance, full * lumps / reading.ticks)
     tolerance[(through == 0) & _on_its_way(run, buffers, numbers, reading.ticks)] = -1
     tolerance[np.isin(items, _spoiling(run))] = np.inf
+    used = run.rows["slots"]["item"][run.consumes & (reading.last.totals > 0)]
+    tolerance[np.isin(items, np.setdiff1d(run.leftovers, used))] = np.inf
     return Ledger(reading, numbers, places, flows, np.asarray(drift, np.float64), np.ptp(parts, axis=0), tolerance)
 
 

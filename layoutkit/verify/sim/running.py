@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from layoutkit.game.grades import is_graded
 from layoutkit.game.pack import Game
 from layoutkit.jit.records import as_numpy
 from layoutkit.model.control import UNWATCHED, Control
@@ -68,6 +69,7 @@ class Running:
         outlets = (kinds == SINK) | ((kinds == CHEST) & endless & (slots["takeable"] == 0))
         self.delivers = outlets | (self.produces & (kinds == CRAFTER) & endless)
         self.supplies = (slots["role"] == STOCK) & endless & ~outlets
+        self.leftovers = self._leftovers(factory) if is_graded(game) else []
         self.catalysts = [
             (ingredient, product)
             for job in self.tables.jobs
@@ -79,6 +81,11 @@ class Running:
             if self.put((charge.x, charge.y), charge.item, charge.amount) < charge.amount:
                 self.tables.notes.append(f"The starter {charge.item} does not all fit at ({charge.x}, {charge.y}).")
         self.wake_all()
+
+    def _leftovers(self, factory: Factory) -> list[int]:
+        """The items at ports that promise no rate. The best qualities come too seldom to be read."""
+        rated = {port.item for port in factory.outputs if port.per_minute != 0}
+        return [self.tables.items[port.item] for port in factory.outputs if port.item not in rated]
 
     @property
     def tick(self) -> int:

@@ -147,6 +147,7 @@ class Slot:
     takeable: int = 0
     endless: int = 0  # it is the outside, and its count never changes
     valve: int = -1  # the first of a chain
+    shared_as: int = -1  # the item whose qualities all share one slot in the game, and lie side by side here
     starts_at: float = -1  # the freshness of a product that does not get it from the ingredients
     count: float = 0
     total: float = 0

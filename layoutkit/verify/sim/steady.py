@@ -117,7 +117,8 @@ class Settler:
     def _repeats(self, reading: Reading) -> bool:
         items = np.maximum(self._run.rows["slots"]["item"][self._outlets], 0)
         whole, *parts = (np.bincount(items, rates[self._outlets]) for rates in (reading.rates, *reading.parts))
-        return bool((np.ptp(parts, axis=0) <= _AGREEMENT * whole).all())
+        is_leftover = np.isin(np.arange(len(whole)), self._run.leftovers)
+        return bool(((np.ptp(parts, axis=0) <= _AGREEMENT * whole) | is_leftover).all())
 
     def _lasting(self, ledger: Ledger, is_hard: bool) -> Floats | None:
         """The share of each slot's rate that will last, or None while the deliveries may still change."""

@@ -21,6 +21,7 @@ class Boost(NamedTuple):
     speed: float = 1
     productivity: float = 0
     consumption: float = 1
+    quality: float = 0  # the sum of the effects
 
 
 def read_beacons(layout: Layout, game: Game, at: Mapping[Tile, int]) -> dict[int, list[int]]:
@@ -60,6 +61,7 @@ def boost_of(
         max(_SLOWEST, 1 + total("speed")),
         min(productivity, recipe.max_productivity) if recipe else productivity,
         max(_SLOWEST, 1 + total("consumption")),
+        max(0.0, total("quality")),
     )
 
 

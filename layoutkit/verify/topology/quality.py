@@ -1,17 +1,34 @@
-"""What quality makes of an entity and of a module. Items themselves are counted without regard to their quality."""
+"""What quality makes of an entity and of a module."""
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from layoutkit.game.grades import has_grades, is_graded
 from layoutkit.game.pack import Game
-from layoutkit.game.prototypes import Beacon, Boiler, Effect, Generator, Inserter, Machine, Other, Pole, Prototype
+from layoutkit.game.prototypes import (
+    Amount,
+    Beacon,
+    Boiler,
+    Effect,
+    Generator,
+    Inserter,
+    Machine,
+    Other,
+    Pole,
+    Prototype,
+    Recipe,
+)
+from layoutkit.game.quality import plain, qualified, quality_ladder, quality_of
 
 _Kind = TypeVar("_Kind", bound=Prototype)
 
 _GAIN_PER_LEVEL = 0.3
+_FURTHER_STEP = 0.1  # the chance that a craft which has risen one quality rises again
+_CHANCE_PER_EFFECT = 0.1  # before effects became fine
 _FINE_EFFECTS = (2, 1)  # the game version from which effects are kept to 0.01%, and no longer to whole percents
 
 
@@ -27,9 +44,32 @@ def module_effect(game: Game, module: str, quality: str) -> Effect:
     if not grade or not grade.level:
         return effect
     factor = 1 + _GAIN_PER_LEVEL * grade.level
-    gains = {"speed": 1, "productivity": 1, "consumption": -1}
+    gains = {"speed": 1, "productivity": 1, "consumption": -1, "quality": 1}
     benefits = {name: getattr(effect, name) for name, sign in gains.items() if sign * getattr(effect, name) > 0}
     return effect.model_copy(update={name: cut_down(game, value * factor) for name, value in benefits.items()})
+
+
+def by_quality(game: Game, recipe: Recipe, effect: float, highest: str | None) -> tuple[Amount, ...]:
+    """A recipe's products, each at every quality that it can reach. Only a graded game tells these apart."""
+    chance = min(effect * (1 if game.version[:2] >= _FINE_EFFECTS else _CHANCE_PER_EFFECT), 1)
+    if chance <= 0 or not recipe.allow_quality or not is_graded(game):
+        return recipe.products
+    ladder = quality_ladder(game)
+    first = ladder.index(quality_of(recipe.name))
+    ladder = ladder[first : max(ladder.index(highest or ladder[-1]), first) + 1]
+    at_least = [1, *(chance * _FURTHER_STEP**step for step in range(len(ladder) - 1)), 0]
+    products: list[Amount] = []
+    for product in recipe.products:
+        if not has_grades(game, product.item):
+            products.append(product)
+            continue
+        for quality, (share, above) in zip(ladder, pairwise(at_least), strict=True):
+            changes = {
+                "item": qualified(plain(product.item), quality),
+                "probability": product.probability * (share - above),
+            }
+            products.append(product.model_copy(update=changes))
+    return tuple(products)
 
 
 def cut_down(game: Game, effect: float) -> float:

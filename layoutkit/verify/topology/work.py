@@ -3,18 +3,23 @@
 from typing import NamedTuple
 
 from layoutkit.game.prototypes import Amount, Recipe
+from layoutkit.game.quality import plain
+from layoutkit.model.factory import Factory
+from layoutkit.verify.topology.quality import by_quality
 from layoutkit.verify.topology.read import Topology
 
 
 class Craft(NamedTuple):
     seconds: float
     ingredients: tuple[Amount, ...]
+    products: tuple[Amount, ...]
     productivity: float
     watts: float
 
 
-def craft_of(topology: Topology, index: int, recipe: Recipe, research: float) -> Craft:
+def craft_of(topology: Topology, index: int, recipe: Recipe, factory: Factory) -> Craft:
     """A silo builds its next rocket while one leaves, so it slows down only if it would be done before the launch."""
+    research = factory.recipe_productivity.get(plain(recipe.name), 0)
     machine, boost = topology.kind(index, topology.game.machines), topology.boost(index, recipe, research)
     seconds = recipe.seconds / (machine.speed * boost.speed)
     watts = machine.energy.watts * boost.consumption
@@ -27,7 +32,8 @@ def craft_of(topology: Topology, index: int, recipe: Recipe, research: float) ->
         used.model_copy(update={"amount": used.amount * (1 + boost.productivity)}) if used.cargo else used
         for used in recipe.ingredients
     )
-    return Craft(seconds, ingredients, boost.productivity, watts)
+    products = by_quality(topology.game, recipe, boost.quality, factory.max_quality)
+    return Craft(seconds, ingredients, products, boost.productivity, watts)
 
 
 class Firing(NamedTuple):

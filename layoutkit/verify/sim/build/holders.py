@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from layoutkit.game.grades import is_graded
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Amount, Boiler, Prototype, Recipe
+from layoutkit.game.quality import plain, qualified, quality_ladder
 from layoutkit.game.rockets import LANDING_PAD
 from layoutkit.model.factory import Port
 from layoutkit.model.layout import Entity
@@ -62,11 +64,12 @@ def items_present(tables: Tables, by_hand: bool) -> set[str]:
     if by_hand:
         present |= {item for menu in menus if len(menu) <= _FEW_RECIPES for item in menu}
         present |= {name for name, item in game.items.items() if item.fuel_joules}
-    size = 0
+    size, qualities = 0, quality_ladder(game) if is_graded(game) else []
     while size < len(present):
         size = len(present)
         present |= {p.item for menu in menus for item in present & menu.keys() for p in menu[item].products}
         present |= spoil_results(game, present)
+        present |= {qualified(item, quality) for item in present for quality in qualities} & game.items.keys()
     return present & game.items.keys()
 
 
@@ -206,8 +209,8 @@ def _machine_tasks(tables: Tables, index: int, present: Collection[str]) -> tupl
     watts = 0.0
     landing = {used.item for r in topology.recipes.values() if LANDING_PAD in r.categories for used in r.ingredients}
     for recipe in recipes:
-        craft = craft_of(topology, index, recipe, tables.factory.recipe_productivity.get(recipe.name, 0))
-        craft, products = _in_parts(craft, recipe) if machine.type == LANDING_PAD else (craft, recipe.products)
+        craft = craft_of(topology, index, recipe, tables.factory)
+        craft, products = _in_parts(craft, recipe) if machine.type == LANDING_PAD else (craft, craft.products)
         task = _task(tables, recipe.name, craft.seconds, craft.ingredients, products, craft.productivity)
         for slot, product in zip(task.products, products, strict=True):
             item = topology.game.items[product.item]
@@ -217,6 +220,8 @@ def _machine_tasks(tables: Tables, index: int, present: Collection[str]) -> tupl
                 slot.endless, slot.takeable = int(item.name not in landing), 0
             elif machine.type != "furnace":
                 slot.limit = min(item.stack_size, _crafts_in_stock(craft.seconds) * product.amount)
+            if len(products) > len(recipe.products) and index not in topology.drill_outputs:
+                slot.shared_as = tables.items[plain(product.item)]
         for slot in task.ingredients:
             slot.takeable = int(machine.type == "lab")  # inserters pass packs from lab to lab
         tasks.append(task)

@@ -43,6 +43,13 @@ def _readiness(w: World, machine: Holder) -> int:
         if slot.role == PRODUCT and slot.count >= (slot.capacity if job.first_slot <= index < job.end_slot else 1):
             machine.clog = index
             return BLOCKED
+    waiting = -1
+    for index in range(job.first_product, job.end_slot):
+        if w.slots[index].shared_as >= 0 and w.slots[index].count >= 1:
+            if w.slots[index].shared_as == waiting:  # in the game, the second quality would not have come out
+                machine.clog = index
+                return BLOCKED
+            waiting = w.slots[index].shared_as
     machine.job = chosen
     for index in range(job.first_slot, job.first_product):
         if w.slots[index].count < w.slots[index].amount - TINY:
