@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from layoutkit.game.load import load_game
+from layoutkit.game.quality import plain
 from layoutkit.model.factory import Port
 from layoutkit.plan.proof import shortfall
 from layoutkit.plan.result import Plan
@@ -65,7 +66,9 @@ def _research(plan: Plan) -> Iterator[Replay]:
     hands = {name: game.hand_size(name, len(game.hand_bonuses) - 1) for name in plan.hand_sizes}
     if hands != plan.hand_sizes:
         yield Replay("With all inserter research", plan.model_copy(update={"hand_sizes": hands}))
-    used = (game.recipes[entity.recipe] for entity in plan.layout.entities if entity.recipe in game.recipes)
+    used = (
+        game.recipes[name] for entity in plan.layout.entities if (name := plain(entity.recipe or "")) in game.recipes
+    )
     if top := {recipe.name: recipe.max_productivity for recipe in used if recipe.productivity_per_level}:
         yield Replay("With top productivity", plan.model_copy(update={"hand_sizes": hands, "recipe_productivity": top}))
 

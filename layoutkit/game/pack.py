@@ -64,7 +64,7 @@ class Game(Value):
 
     def __hash__(self) -> int:
         # So that functions of a game can be cached.
-        return hash((self.name, self.version))
+        return hash((self.name, self.version, len(self.items), len(self.recipes), len(self.machines)))
 
     @cached_property
     def entities(self) -> dict[str, Prototype]:

@@ -64,7 +64,7 @@ def plan_summary(
         "Heat": _heat_lines(bill, game) if ratios.heating else [],
         "Build cost": [_build_cost(bill, game)],
         "Needs": research_lines(
-            capacity_level, factory.belt_stack or 1, factory.recipe_productivity, ratios.machines, mining
+            capacity_level, factory.belt_stack or 1, factory.recipe_productivity, {*map(plain, ratios.machines)}, mining
         ),
         "Remove": [f"{e.name} at ({e.x}, {e.y}), where a splitter goes" for e in factory.removed],
         "Taps": port_lines(port for port in factory.inputs if port.joins),

@@ -24,7 +24,7 @@ _MOST_NAMED = 3  # items in a title
 def labelled(draft: Draft, spec: FactorySpec) -> Layout:
     """The game cuts a description short. The ports come last, since their markers also show them."""
     crafted, mining = (
-        {e.recipe for e in draft.layout.entities if e.recipe},
+        {plain(e.recipe) for e in draft.layout.entities if e.recipe},
         spec.mining_productivity if spec.site else 0,
     )
     catalogue = spec.catalogue

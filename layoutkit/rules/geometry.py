@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Beacon, Connection, Drill, Inserter, Machine, Offset, Prototype
+from layoutkit.game.quality import plain
 from layoutkit.model.factory import Draft
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity, Layout, Side
@@ -157,7 +158,7 @@ def as_stored(entity: Entity, game: Game) -> Entity:
 
     Only a machine with fluids differs from its mirror image.
     """
-    kind, recipe = game.entities[entity.name], game.recipes.get(entity.recipe or "")
+    kind, recipe = game.entities[entity.name], game.recipes.get(plain(entity.recipe or ""))
     if recipe and any(game.items[amount.item].fluid for amount in (*recipe.ingredients, *recipe.products)):
         return entity
     if kind.type in ("storage-tank", "generator"):

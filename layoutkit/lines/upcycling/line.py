@@ -9,7 +9,8 @@ An item that is recycled into itself goes straight back to the target's sorters,
 from collections.abc import Sequence
 from dataclasses import replace
 
-from layoutkit.game.quality import plain, quality_ladder, quality_of
+from layoutkit.game.prototypes import Belt
+from layoutkit.game.quality import plain
 from layoutkit.lines.belts import equip
 from layoutkit.lines.groups import LineFlow, MachineGroup, Transfer
 from layoutkit.lines.merging import Merger, carried
@@ -20,11 +21,13 @@ from layoutkit.lines.upcycling.loop import Loop
 from layoutkit.model.layout import Layout
 from layoutkit.model.scheme import Block, BlockPort, Coupling, EdgePort, Line, PortFlow, Scheme, Stop
 from layoutkit.rules.geometry import part
-from layoutkit.rules.throughput import TransportRates, fits
+from layoutkit.rules.throughput import TransportRates, whole
 
 _GROUP = "upcycling"
 _MOST_UNLOADING = 4  # inserters at one crafter
-_BURSTS = 1.5  # times the mean, that the inserters of a chest carry
+_HEADROOM = 1.5  # times the mean, that the inserters of a chest carry
+_SMALL_BURST = 4  # items from one recycling, which the belt behind a sorter holds
+_CHEST_INSERTERS = 2  # that fill one; as many empty it
 
 
 def with_loop(scheme: Scheme, loop: Loop, groups: Sequence[MachineGroup], transport: TransportRates) -> Scheme:
@@ -53,7 +56,7 @@ class _Builder(Merger):
         self.lines = [line for line in self.lines if not carried(line.sink, self._item)]
         crafted, link = self._crafted(), Line((*loop.passing,), self._belt.name, ())
         if not loop.recyclers:
-            self._leave(self._past_outputs(crafted), self._lower())
+            self._leave(self._past_outputs(crafted), loop.lower)
             return
         feed, returns = self._recyclers()
         if loop.is_of_itself:
@@ -77,18 +80,14 @@ class _Builder(Merger):
             stops += equip([LineFlow((self._item,), 0, drops)], rates, premixed=False).stops
         return Line((*loop.crafted,), self._belt.name, tuple(stops))
 
-    def _lower(self) -> list[str]:
-        rank = quality_ladder(self._game).index
-        return [item for item in self._loop.passing if rank(quality_of(item)) < rank(quality_of(self._loop.target))]
-
     def _past_outputs(self, line: Line) -> Line:
         """The target, and each better quality, is sorted out to a port. Gives the belt that goes on."""
         loop = self._loop
-        for item in (item for item in loop.passing if item not in self._lower()):
+        for item in (item for item in loop.passing if item not in loop.lower):
             line, branch = self._sorted(line, item, overflows=False)
             rate = float(loop.passing[item]) if item == loop.target else 0
             self.lines.append(replace(self.link(item, rate), source=branch, sink=EdgePort((PortFlow(item, rate),))))
-        return replace(line, items=tuple(self._lower()))
+        return replace(line, items=loop.lower)
 
     def _sorted(self, line: Line, item: str, *, overflows: bool) -> tuple[Line, BlockPort]:
         """Lays a line up to a sorter. Gives the belt that goes on, and where the item comes out."""
@@ -104,42 +103,46 @@ class _Builder(Merger):
         loop = self._loop
         step = next(iter(loop.recyclers.values()))
         machine, recipes = self._game.machines[step.machine], {self._item: self._game.recipes[step.recipe]}
-        fed = float(sum(loop.passing[item] for item in self._lower()))
+        fed = float(sum(loop.passing[item] for item in loop.lower))
         feeds = Recyclers(machine, step.modules, recipes, self._transport).for_qualities(self._item, fed, self._belt)
         onward = self._transport.belt_for_either_lane(float(sum(loop.returned.values())))
         kind = blocks.RowKind(_GROUP, machine, step.modules, self._belt, self._belt if loop.is_of_itself else onward)
-        return lay_rows(self, self._catalogue, kind, feeds, tuple(self._lower()), (*loop.returned,))
+        return lay_rows(self, self._catalogue, kind, feeds, loop.lower, (*loop.returned,))
 
     def _sort_returns(self, returns: BlockPort) -> None:
         returned = self._loop.returned
-        line = Line((*returned,), self._transport.belt_for_either_lane(float(sum(returned.values()))).name, (), returns)
+        belt = self._transport.belt_for_either_lane(float(sum(returned.values())))
+        line = Line((*returned,), belt.name, (), returns)
         for item, rate in returned.items():
             users = [user for user in self.lines if user.items == (item,) and self._takes_back(user)]
             if users:
                 self.lines = [other for other in self.lines if other not in users]
                 line, branch = self._sorted(line, item, overflows=True)
                 stops = tuple(stop for user in users for stop in user.stops)
-                self._feed(replace(self.link(item, float(rate)), stops=stops, source=branch), float(rate))
+                self._feed(replace(self.link(item, float(rate)), stops=stops, source=branch), float(rate), belt)
         self._leave(line, tuple(returned))
 
     def _takes_back(self, line: Line) -> bool:
         return isinstance(line.source, EdgePort) and any(stop.block in self._returning for stop in line.stops)
 
-    def _feed(self, line: Line, per_minute: float) -> None:
-        """Several ingredients come back out of step, so a chest keeps each. A heavy flow evens itself out."""
-        flow = _BURSTS * per_minute
-        is_alone = len({plain(item) for item in self._loop.returned}) == 1
-        if is_alone or not fits(flow, 2 * self._transport.most("drop")):
+    def _feed(self, line: Line, per_minute: float, belt: Belt) -> None:
+        """Chests keep an ingredient until the others have come, and take in a burst that would overflow its sorter."""
+        (item,), loop = line.items, self._loop
+        recipe = self._game.recipes[next(iter(loop.recyclers.values())).recipe]
+        is_bursty = any(product.item == plain(item) and product.amount > _SMALL_BURST for product in recipe.products)
+        if not is_bursty and len(recipe.products) == 1:
             self.lines.append(line)
             return
-        chest = self.add(
-            Block(self.blocks[line.stops[0].block].group, Layout((part(self._catalogue.chest(), (0, 0)),)))
-        )
+        given = min(_HEADROOM * per_minute, self._transport.lane())
+        taken = max(given, belt.lane_per_minute * self._transport.margins.inserter * is_bursty)
+        count = whole(self._transport.count(taken, "take") / _CHEST_INSERTERS)
+        chest = Block(self.blocks[line.stops[0].block].group, Layout((part(self._catalogue.chest(), (0, 0)),)))
+        chests = [self.add(chest) for _ in range(count)]
         filling, emptying = (
             equip([load], self._transport, premixed=False)
             for load in (
-                LineFlow(line.items, flow, takes=[Transfer(chest, flow)]),
-                LineFlow(line.items, flow, drops=[Transfer(chest, flow)]),
+                LineFlow(line.items, taken, takes=[Transfer(block, taken / count) for block in chests]),
+                LineFlow(line.items, given, drops=[Transfer(block, given / count) for block in chests]),
             )
         )
         self.lines += [replace(filling, source=line.source), replace(emptying, stops=(*emptying.stops, *line.stops))]

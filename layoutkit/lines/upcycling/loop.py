@@ -8,7 +8,7 @@ from fractions import Fraction
 from layoutkit.game.grades import has_grades
 from layoutkit.game.pack import Game
 from layoutkit.game.platform import PLATFORM
-from layoutkit.game.quality import plain
+from layoutkit.game.quality import plain, quality_ladder, quality_of
 from layoutkit.game.recycling import is_recycler
 from layoutkit.lines.flowsheet import FactorySection
 from layoutkit.lines.margins import margins_for
@@ -28,6 +28,7 @@ class Loop:
 
     target: str
     crafters: Mapping[str, RecipeStep]
+    lower: tuple[str, ...]  # the target's item, at the qualities below it that turn up
     recyclers: Mapping[str, RecipeStep]  # one for each quality, though the machines take any
     crafted: Mapping[str, Fraction]  # the target's item, by quality; where nothing crafts it, what is supplied
     returned: Mapping[str, Fraction]  # by the recyclers
@@ -44,7 +45,7 @@ class Loop:
 
 
 def loop_of(game: Game, ratios: Ratios) -> Loop | None:
-    if not any(step.quality_chance for step in ratios.machines.values()):
+    if not any(map(_mixes, ratios.machines.values())):
         return None
     target = next(iter(ratios.targets))
     recyclers = {name: step for name, step in ratios.machines.items() if is_recycler(game.machines[step.machine])}
@@ -55,7 +56,13 @@ def loop_of(game: Game, ratios: Ratios) -> Loop | None:
     }
     supplied = {item: rate for item, rate in ratios.inputs.items() if plain(item) == plain(target)}
     crafted = {item: rate for item, rate in _made(crafters.values()).items() if plain(item) == plain(target)}
-    return Loop(target, crafters, recyclers, _summed([crafted, supplied]), _made(recyclers.values()))
+    rank = quality_ladder(game).index
+    lower = [i for i in ratios.flows if plain(i) == plain(target) and rank(quality_of(i)) < rank(quality_of(target))]
+    return Loop(target, crafters, (*lower,), recyclers, _summed([crafted, supplied]), _made(recyclers.values()))
+
+
+def _mixes(step: RecipeStep) -> bool:
+    return len(step.products) > len({*map(plain, step.products)})
 
 
 def fewest_loops(spec: FactorySpec) -> int:
@@ -104,9 +111,12 @@ def require_plain_loop(spec: FactorySpec) -> None:
     }
     if loop:
         others = (item for step in loop.crafters.values() for item in step.products if has_grades(game, item))
-        obstacles |= {
+        obstacles = {
             "for several targets at once": len(ratios.targets) > 1,
-            "for a normal target": loop.target == plain(loop.target),
+            **obstacles,
+            "for a target that needs none": not loop.lower,
+            "in machines that do not make the target": sum(map(_mixes, steps))
+            > sum(map(_mixes, (*loop.crafters.values(), *loop.recyclers.values()))),
             "from scrap": any(plain(i) != plain(loop.target) for s in loop.recyclers.values() for i in s.ingredients),
             "for a recipe with several products": any(plain(item) != plain(loop.target) for item in others),
             "with `beacons`, which may lower the chance of any machine near them": any(step.beacons for step in steps),
