@@ -10,6 +10,7 @@ import typer
 _SUITES: Mapping[str, str] = {
     "density": "layoutkit.cli.bench_density",
     "players": "layoutkit.cli.bench_players",
+    "speed": "layoutkit.cli.bench_speed",
     "scale": "layoutkit.cli.bench_scale",
     "products": "layoutkit.cli.bench_products",
     "malls": "layoutkit.cli.bench_malls",

@@ -21,7 +21,7 @@ def fidelity(
 ) -> None:
     """Compare the simulator with runs of the game, and time it."""
     from layoutkit.bench.fidelity import TOLERANCE, read_cases, replay, set_up
-    from layoutkit.bench.speed import measure_speed
+    from layoutkit.bench.simulator_speed import measure_speed
 
     cases = read_cases(data)
     comparisons = [comparison for case in cases for comparison in replay(case)]
