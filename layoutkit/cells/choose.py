@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from layoutkit.cells.repeats import Repeat, repeats_in
 from layoutkit.cells.rewrite import RowScheme, with_rows
@@ -38,15 +39,20 @@ class _RowChoice:
     penalty: float
 
 
+class RowRoom(NamedTuple):
+    longest: int
+    is_paid_for: bool = False  # whether shorter rows would save nothing
+
+
 def schemes_with_rows(
-    catalogue: Catalogue, schemes: Sequence[Scheme], bend_tiles: float, longest: int, count: int, control: Control
+    catalogue: Catalogue, schemes: Sequence[Scheme], bend_tiles: float, room: RowRoom, count: int, control: Control
 ) -> list[RowScheme]:
-    """The most promising few. A bend is worth `bend_tiles` of area, and no row is longer than `longest`."""
+    """The most promising few. A bend is worth `bend_tiles` of area."""
     ranked = sorted(
         (
             (estimate, number, rows)
             for number, scheme in enumerate(schemes)
-            for estimate, rows in _choices(catalogue, scheme, bend_tiles, longest, control)
+            for estimate, rows in _choices(catalogue, scheme, bend_tiles, room, control)
         ),
         key=lambda choice: choice[:2],
     )
@@ -60,10 +66,10 @@ def schemes_with_rows(
 
 
 def _choices(
-    catalogue: Catalogue, scheme: Scheme, bend_tiles: float, longest: int, control: Control
+    catalogue: Catalogue, scheme: Scheme, bend_tiles: float, room: RowRoom, control: Control
 ) -> Iterator[tuple[float, list[Row]]]:
     """For each width, coordinate descent over the repeats' options."""
-    repeats = repeats_in(scheme)
+    repeats, longest = repeats_in(scheme), room.longest
     solving = (control.watching(_options(catalogue, scheme, repeat, bend_tiles, longest)) for repeat in repeats)
     with ThreadPoolExecutor(os.cpu_count()) as pool:  # CP-SAT releases the GIL
         options: list[list[_RowChoice]] = list(pool.map(list, solving))
@@ -72,13 +78,14 @@ def _choices(
     side = math.sqrt(rest.loose + sum(each[0].loose for each in options))
     lengths = {length for each in options for option in each for length, _ in option.sizes}
     lengths |= {min(round(side * stretch), longest) for stretch in (1, 1.4, 2)}
+    lengths = {longest} if room.is_paid_for else lengths
     seen: list[list[int]] = []
     for width in sorted(lengths, key=lambda length: (abs(math.log(length / side / 1.4)), length))[:_WIDTHS_TRIED]:
         fitting = [[n for n, o in enumerate(each) if all(w <= width for w, _ in o.sizes)] for each in options]
         chosen = [min(ns, key=lambda n: _own_cost(each[n])) for ns, each in zip(fitting, options, strict=True)]
 
         def estimate(choice: Sequence[int], width: float = width) -> float:
-            return _estimate([rest, *(each[n] for each, n in zip(options, choice, strict=True))], width)
+            return _estimate([rest, *(each[n] for each, n in zip(options, choice, strict=True))], width, room)
 
         for place in (*range(len(options)), *range(len(options))):
             chosen = min(([*chosen[:place], n, *chosen[place + 1 :]] for n in fitting[place]), key=estimate)
@@ -136,7 +143,7 @@ def _own_cost(option: _RowChoice) -> float:
     return option.loose + option.penalty + sum(map(math.prod, option.sizes))
 
 
-def _estimate(options: Sequence[_RowChoice], width: float) -> float:
+def _estimate(options: Sequence[_RowChoice], width: float, room: RowRoom) -> float:
     """First-fit shelves, the tallest first. What is loose fills a part of their gaps."""
     shelves: list[list[int]] = []
     sizes = sorted((size for option in options for size in option.sizes), key=lambda size: (-size[1], -size[0]))
@@ -147,6 +154,8 @@ def _estimate(options: Sequence[_RowChoice], width: float) -> float:
             shelves.append([length, height])
     across, down = max((length for length, _ in shelves), default=0), sum(height for _, height in shelves)
     solid, loose = sum(map(math.prod, sizes)), sum(option.loose for option in options)
+    if room.is_paid_for:
+        return max(width * down, solid + loose) + sum(option.penalty for option in options)
     gaps = max(across * down - solid - loose, (across * down - solid) / 2)
     area = solid + loose + gaps * min(1, _FEW_ROWS / max(len(sizes), 1)) ** 2  # many pack better than on shelves
     return area * math.pow(max(1, across**2 / area / _LONGEST_RATIO), 0.2) + sum(option.penalty for option in options)

@@ -130,4 +130,5 @@ def joined(drafts: Sequence[Draft]) -> Draft:
         tuple(port for draft in drafts for port in draft.inputs),
         tuple(port for draft in drafts for port in draft.outputs),
         tuple(charge for draft in drafts for charge in draft.starter),
+        tuple(peak for draft in drafts for peak in draft.peaks or [0] * len(draft.inputs)),
     )

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from layoutkit.cells.choose import schemes_with_rows
+from layoutkit.cells.choose import RowRoom, schemes_with_rows
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InputError, TimedOutError
@@ -57,7 +57,7 @@ def _with_rows(spec: FactorySpec, caution: int, control: Control) -> list[Placem
         spec.catalogue,
         options,
         _BEND_TILES[search.style],
-        _longest_row(spec.frame),
+        _room_for_rows(spec.frame),
         _ROW_SCHEMES[search.effort],
         control,
     )
@@ -73,6 +73,8 @@ def _for_pins(frame: Frame, options: Sequence[Scheme]) -> list[Scheme]:
     return [scheme for scheme in options if not pin_mismatch(port_rates(scheme), frame.pins)]
 
 
-def _longest_row(frame: Frame) -> int:
+def _room_for_rows(frame: Frame) -> RowRoom:
+    if frame.depth:
+        return RowRoom(frame.depth, is_paid_for=True)
     limit = frame.limits[frame.rows_run_down]
-    return min(limit - _BESIDE_A_ROW, _LONGEST_ROW) if limit else _LONGEST_ROW
+    return RowRoom(min(limit - _BESIDE_A_ROW, _LONGEST_ROW) if limit else _LONGEST_ROW)

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
-from ortools.sat.python import cp_model
-
 from layoutkit.rules.catalogue import Catalogue
 from layoutkit.scale.cells import FannedPart
 from layoutkit.scale.shelf import Shelf, shelve
@@ -33,8 +31,7 @@ def arrange(
     """The shelves from north to south, or None if none were found within the limits on width and height."""
     widths = _widths(cells, copies, gap, limits)
     shelves = {
-        row: shelve(catalogue, [cells[part] for part in row], gap, loading)
-        for row in _rows(cells, copies, gap, widths[-1])
+        row: shelve(catalogue, [cells[part] for part in row], loading) for row in _rows(cells, copies, gap, widths[-1])
     }
     found = []
     for width in widths:
@@ -83,6 +80,8 @@ def _rows(cells: Sequence[FannedPart], copies: Sequence[int], gap: int, width: i
 
 
 def _lowest(heights: dict[Row, int], copies: Sequence[int]) -> list[Row]:
+    from ortools.sat.python import cp_model  # which takes long to import
+
     model = cp_model.CpModel()
     held = {row: Counter(row) for row in heights}
     uses = {row: model.new_int_var(0, min(copies[p] // n for p, n in held[row].items()), "") for row in heights}

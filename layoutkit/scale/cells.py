@@ -1,5 +1,6 @@
 """Makes a part ready for the bus: its ports, all on the north edge, fan out to taps that are far enough apart."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -46,6 +47,8 @@ class FannedPart:
     width: int
     height: int
     taps: tuple[BusTap, ...]
+    beacon_reach: tuple[int, int]  # past its west and its east edge
+    clearance: tuple[int, int]  # between those and its machines
 
 
 def cell_of(catalogue: Catalogue, draft: Draft, part: int) -> FannedPart:
@@ -60,7 +63,18 @@ def cell_of(catalogue: Catalogue, draft: Draft, part: int) -> FannedPart:
     moved = tuple(replace(tap, x=column) for tap, column in zip(taps, columns, strict=True))
     rows, fan = _fan(catalogue, draft.layout, taps, moved, width) if moved != taps else (0, ())
     body = Draft(merged([draft.layout, Layout(fan)]), starter=draft.starter).shifted(0, rows)
-    return FannedPart(body, width, height + rows, moved)
+    game, entities = catalogue.game, body.layout.entities
+    reach = [(e, math.ceil(game.beacons[e.name].supply_distance)) for e in entities if e.name in game.beacons]
+    machines = [(e, 0) for e in entities if e.name in game.machines or e.name in game.labs]
+    west, east = _overhang(machines, width)
+    return FannedPart(body, width, height + rows, moved, _overhang(reach, width), (-west, -east))
+
+
+def _overhang(reaches: Sequence[tuple[Entity, int]], width: int) -> tuple[int, int]:
+    return (
+        max((reach - entity.x for entity, reach in reaches), default=-width),
+        max((entity.x + entity.width + reach - width for entity, reach in reaches), default=-width),
+    )
 
 
 def spread(columns: Sequence[int], first: int, last: int) -> list[int]:

@@ -11,9 +11,8 @@ from dataclasses import dataclass, replace
 
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
-from layoutkit.model.factory import Draft
+from layoutkit.model.factory import Draft, joined
 from layoutkit.model.geometry import Direction
-from layoutkit.model.layout import merged
 from layoutkit.rules.catalogue import Catalogue
 from layoutkit.rules.geometry import at_origin
 from layoutkit.scale.arrange import arrange
@@ -70,7 +69,7 @@ class Composer:
             # What one part takes beyond its share becomes the same product.
             drafts = [replace(draft, peaks=()) for draft in drafts]
         copies, links = self._shelved(drafts, caution) if self.on_shelves else self._stacked(drafts)
-        options = [at_origin(_joined([*copies, *links]))]
+        options = [at_origin(joined([*copies, *links]))]
         if self._has_headers and LOADINGS[caution].at_ports:
             options.insert(0, at_origin(with_headers(self.spec, options[0], LOADINGS[caution].at_ports, control)))
         for option in options:
@@ -153,16 +152,6 @@ def _limits(frame: Frame) -> tuple[float, float]:
     """On width and height, before the factory is turned."""
     width, height = frame.max_width or math.inf, frame.max_height or math.inf
     return (height, width) if quarter_turns(frame) % 2 else (width, height)
-
-
-def _joined(pieces: Sequence[Draft]) -> Draft:
-    return Draft(
-        merged(piece.layout for piece in pieces),
-        inputs=tuple(port for piece in pieces for port in piece.inputs),
-        outputs=tuple(port for piece in pieces for port in piece.outputs),
-        starter=tuple(charge for piece in pieces for charge in piece.starter),
-        peaks=tuple(peak for piece in pieces for peak in piece.peaks or [0] * len(piece.inputs)),
-    )
 
 
 def _too_large(size: str) -> NoSolutionError:

@@ -43,21 +43,27 @@ class Shelf:
         return self.bus_height + max(cell.height for _, cell in self.cells)
 
 
-def shelve(catalogue: Catalogue, cells: Sequence[FannedPart], gap: int, loading: TrunkLoading) -> Shelf:
+def shelve(catalogue: Catalogue, cells: Sequence[FannedPart], loading: TrunkLoading) -> Shelf:
     has_pipes = any(tap.belt is None for cell in cells for tap in cell.taps)
     x = max(0, _END - cells[0].taps[0].x)
     placed: list[tuple[int, FannedPart]] = []
     gaps: list[int] = []
     for cell in cells:
+        x += _gap_between(placed[-1][1], cell) if placed else 0
         if placed and has_pipes and x + cell.width > (gaps[-1] if gaps else 0) + _gap_spacing(catalogue):
             gaps.append(x + 1)
             x += TAP_PITCH
         placed.append((x, cell))
-        x += cell.width + gap
+        x += cell.width
     taps = [replace(tap, x=left + tap.x) for left, cell in placed for tap in cell.taps]
     trunks = trunks_for(catalogue, taps, loading)
     last = max(trunk.joins or taps[-1].x for trunk in trunks)
-    return Shelf(tuple(placed), tuple(trunks), tuple(gaps), max(x - gap, last + _END))
+    return Shelf(tuple(placed), tuple(trunks), tuple(gaps), max(x, last + _END))
+
+
+def _gap_between(west: FannedPart, east: FannedPart) -> int:
+    """Belts and pipes at the edges must not meet, and no beacon may reach a machine that was not sized for it."""
+    return max(1, west.beacon_reach[1] - east.clearance[0], east.beacon_reach[0] - west.clearance[1])
 
 
 def _gap_spacing(catalogue: Catalogue) -> int:

@@ -52,6 +52,7 @@ def floor_plans(
     plan.box_count, plan.tile_cost = len(blocks), _TILE_COST * options.aspect
     longest = problem.spec.game.pipeline_extent if problem.scheme.nets else _UNLIMITED
     plan.max_width, plan.max_height = (min(int((side or longest) / _SHRINKS_TO), longest) for side in frame.limits)
+    plan.least_height = plan.max_height if frame.depth else 0
     plan.together, plan.rng.state = frame.together and frame.sides is not None, options.seed * 7919 % 2**62 + 1
     for index, place in enumerate(random.Random(options.seed).sample(range(len(blocks)), len(blocks))):
         plan.first_order[index], plan.boxes[index].second_place = index, place
