@@ -78,13 +78,13 @@ class Frame:
     tileable: bool = False
     piles: bool = True  # whether belts may be stacked; those from mines and between parts are not
     base: Base | None = None
-    depth: int | None = None  # of a shelf. Any height up to this is free, and a little more is allowed
+    stack_width: int | None = None  # for a part: any width up to this is free, and a little more is allowed
 
     @property
     def limits(self) -> tuple[int | None, int | None]:
         """On the width and the height, from the request and from the ground."""
         if self.area is None:
-            return self.max_width, self.max_height or self.depth
+            return self.stack_width or self.max_width, self.max_height
         width, height = self.area[2] - self.area[0] + 1, self.area[3] - self.area[1] + 1
         return min(width, self.max_width or width), min(height, self.max_height or height)
 

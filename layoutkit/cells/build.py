@@ -233,16 +233,16 @@ class _RowBuilder:
         layout = _powered(self._catalogue, whole.shifted(-left, -top), len(self._entities))
         x, y, _, _ = layout.bounds
         layout, left, top = layout.shifted(-x, -y), left + x, top + y
-        moved = (replace(opening, x=opening.x - left, y=opening.y - top) for opening in self._openings)
-        kept = {old: new for old, new in zip(self._openings, moved, strict=True) if _matters(new, layout.size)}
+        outer = (opening for opening in self._openings if _matters(opening, (left, top), layout.size))
+        kept = {old: Opening(old.x - left, old.y - top, old.direction, old.net, old.kind, old.joint) for old in outer}
         block = Block(shape.blocks[0].group, layout, tuple(kept.values()), can_flip(self._catalogue, shape))
         numbers = {opening: number for number, opening in enumerate(kept)}
         return BuiltRow(block, {key: numbers[opening] for key, opening in ports.items() if opening in kept})
 
 
-def _matters(opening: Opening, size: Tile) -> bool:
+def _matters(opening: Opening, corner: Tile, size: Tile) -> bool:
     """Lines meet a block only at its edge, or under it."""
-    x, y = opening.direction.ahead((opening.x, opening.y))
+    x, y = opening.direction.ahead((opening.x - corner[0], opening.y - corner[1]))
     return opening.kind in ("belt-tunnel", "pipe-tunnel") or not (0 <= x < size[0] and 0 <= y < size[1])
 
 

@@ -154,8 +154,8 @@ def _estimate(options: Sequence[_RowChoice], width: float, room: RowRoom) -> flo
             shelves.append([length, height])
     across, down = max((length for length, _ in shelves), default=0), sum(height for _, height in shelves)
     solid, loose = sum(map(math.prod, sizes)), sum(option.loose for option in options)
-    if room.is_paid_for:
-        return max(width * down, solid + loose) + sum(option.penalty for option in options)
+    across = round(width) if room.is_paid_for else across
     gaps = max(across * down - solid - loose, (across * down - solid) / 2)
     area = solid + loose + gaps * min(1, _FEW_ROWS / max(len(sizes), 1)) ** 2  # many pack better than on shelves
-    return area * math.pow(max(1, across**2 / area / _LONGEST_RATIO), 0.2) + sum(option.penalty for option in options)
+    stretch = 1 if room.is_paid_for else math.pow(max(1, across**2 / area / _LONGEST_RATIO), 0.2)
+    return area * stretch + sum(option.penalty for option in options)

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from layoutkit.cells.build import PassEnds, build_row
+from layoutkit.cells.build import BuiltRow, PassEnds, build_row
 from layoutkit.cells.row import Pass, Row
 from layoutkit.model.scheme import BlockPort, DeadEnd, Line, Scheme, Stop, Terminal
 from layoutkit.rules.catalogue import Catalogue
@@ -24,6 +24,7 @@ class RowScheme:
     source: Scheme
     rows: tuple[Row, ...]
     passing: Mapping[BlockPort, tuple[int, int]]  # at each opening of a row: that row, and the line of `source`
+    built: dict[Row, BuiltRow] = field(compare=False)  # these rows, and all that were made of them by turning lines
 
     @property
     def share(self) -> float:
@@ -34,10 +35,12 @@ class RowScheme:
         """With these lines running the other way along these rows. Every block and line keeps its number."""
         own = (frozenset(line for row, line in passes if row == number) for number in range(len(self.rows)))
         rows = [replace(row, westward=row.westward ^ lines) for row, lines in zip(self.rows, own, strict=True)]
-        return with_rows(catalogue, self.source, rows) if passes else self
+        return with_rows(catalogue, self.source, rows, self.built) if passes else self
 
 
-def with_rows(catalogue: Catalogue, scheme: Scheme, rows: Sequence[Row]) -> RowScheme:
+def with_rows(
+    catalogue: Catalogue, scheme: Scheme, rows: Sequence[Row], known: dict[Row, BuiltRow] | None = None
+) -> RowScheme:
     """Raises NoPoleError for one that cannot be powered."""
     units = [unit for row in rows for half in row.halves for unit in half]
     in_rows, links = {block for unit in units for block in unit.blocks}, {n for unit in units for n in unit.links}
@@ -55,7 +58,10 @@ def with_rows(catalogue: Catalogue, scheme: Scheme, rows: Sequence[Row]) -> RowS
                 fed, goes_on = place > 0 or line.source != DeadEnd(), place + 1 < len(visits[number])
                 ends[visit.row][visit.way] = PassEnds(fed, goes_on or line.sink != DeadEnd())
     fluids = [net.fluid for net in scheme.nets]
-    built = [build_row(catalogue, row, scheme.lines, fluids, own) for row, own in zip(rows, ends, strict=True)]
+    known = {} if known is None else known
+    for row, own in zip(rows, ends, strict=True):
+        known[row] = known.get(row) or build_row(catalogue, row, scheme.lines, fluids, own)
+    built = [known[row] for row in rows]
     ports = {
         (_RowPass(number, way), leaves): BlockPort(len(renumbered) + number, opening)
         for number, each in enumerate(built)
@@ -66,7 +72,7 @@ def with_rows(catalogue: Catalogue, scheme: Scheme, rows: Sequence[Row]) -> RowS
         pieces += _pieces(line, visits[number], ports) if passes[number] else [line]
     result = replace(scheme, blocks=(*blocks, *(each.block for each in built)), lines=tuple(pieces))
     passing = {port: (visit.row, visit.way.line) for (visit, _), port in ports.items()}
-    return RowScheme(result, scheme, tuple(rows), passing)
+    return RowScheme(result, scheme, tuple(rows), passing, known)
 
 
 def _renumbered(line: Line, blocks: dict[int, int]) -> Line:

@@ -10,6 +10,7 @@ that is a dataclass becomes a record with the same fields.
 """
 
 import ctypes
+import mmap
 from collections.abc import Iterator
 from dataclasses import is_dataclass
 from typing import Annotated, Any, Protocol, TypeVar, cast, get_args, get_origin
@@ -86,8 +87,8 @@ def _c_type(hint: Any, shape: tuple[int, ...]) -> Any:
 
 def blank(kind: type[_T]) -> _T:
     """A record of zeros. Its arrays have a fixed size, but take memory only where they are written."""
-    structure = cast(type[_Structure], kind)
-    return cast(_T, structure.from_buffer(np.zeros(ctypes.sizeof(structure), np.uint8).data))
+    structure = cast(type[_Structure], kind)  # numpy would ask for huge pages, and fill one for each field
+    return cast(_T, structure.from_buffer(mmap.mmap(-1, ctypes.sizeof(structure), access=mmap.ACCESS_COPY)))
 
 
 def as_numpy(values: Array[Any] | Matrix[Any]) -> NDArray[Any]:

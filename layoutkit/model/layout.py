@@ -1,8 +1,10 @@
 """Entities on the grid: what a blueprint holds, in tiles."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import Literal
 
 from layoutkit.model.geometry import Direction, Rect, Tile
@@ -65,6 +67,9 @@ class Entity:
         return ((x, y) for y in range(self.y, self.y + self.height) for x in range(self.x, self.x + self.width))
 
 
+_rest_of = attrgetter(*(field.name for field in fields(Entity)[3:]))  # `replace` takes twice as long
+
+
 @dataclass(frozen=True, slots=True)
 class Wire:
     """A wire between two entities, given by their places in `Layout.entities`."""
@@ -74,7 +79,7 @@ class Wire:
     colour: Literal["copper", "red", "green"] = "copper"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Layout:
     entities: tuple[Entity, ...]
     wires: tuple[Wire, ...] = ()
@@ -85,7 +90,7 @@ class Layout:
     tiles_by: tuple[int, int] | None = None  # the grid to which its copies snap as they are dragged
     floor: tuple[str, ...] = ()  # the kinds of tile under it; only a platform's foundation is written
 
-    @property
+    @cached_property
     def bounds(self) -> Rect:
         return (
             min(e.x for e in self.entities),
@@ -106,7 +111,9 @@ class Layout:
         return replace(self, entities=tuple(filter(None, entities)), wires=wires)
 
     def shifted(self, dx: int, dy: int) -> "Layout":
-        return replace(self, entities=tuple(replace(e, x=e.x + dx, y=e.y + dy) for e in self.entities))
+        if not (dx or dy):
+            return self
+        return replace(self, entities=tuple(Entity(e.name, e.x + dx, e.y + dy, *_rest_of(e)) for e in self.entities))
 
 
 def merged(layouts: Iterable[Layout]) -> Layout:

@@ -18,7 +18,7 @@ _PATIENCE = 0.25  # of a first placement's work, without fewer overlaps than bef
 _FEWEST_TRIALS, _MOST_TRIALS = 2, 24  # cuts to choose from
 _FINISHING_ROUNDS = 4
 _MOST_SETBACKS = 3
-_PAST_THE_DEPTH = 8  # rows that one row too many counts for, since the whole shelf grows with it
+_PAST_THE_STACK = 8  # columns that one too many counts for, since the whole stack grows with it
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +44,15 @@ class Attempt:
         )
 
     @property
+    def size(self) -> int:
+        """The area that counts."""
+        width, free = self.layout.width, self.problem.spec.frame.stack_width
+        return self.layout.height * (free + _PAST_THE_STACK * max(width - free, 0) if free else width)
+
+    @property
     def standing(self) -> tuple[int, int]:
         """The lower, the better."""
-        width, height, depth = self.layout.width, self.layout.height, self.problem.spec.frame.depth
-        area = width * (depth + _PAST_THE_DEPTH * max(height - depth, 0) if depth else height)
-        return sum(self.excess), self.tuning.tile * area + self.layout.objective
+        return sum(self.excess), self.tuning.tile * self.size + self.layout.objective
 
 
 def first_work(problem: PlacementProblem) -> int:
@@ -141,7 +145,7 @@ def _best_cut(search: LocalSearch, attempt: Attempt) -> SavedSolution | None:
     sides, too_long = (layout.width, layout.height), attempt.excess
     present = [block for block in layout.blocks if block.present]
     longest = max(block.width for block in present), max(block.height for block in present)
-    shortest = longest[0], max(longest[1], attempt.problem.spec.frame.depth or 0)
+    shortest = max(longest[0], attempt.problem.spec.frame.stack_width or 0), longest[1]
     axes = [axis for axis in (0, 1) if sides[axis] > shortest[axis] and (too_long[axis] or not any(too_long))]
     end = search.spent + attempt.tuning.trial_share * attempt.recent_work
     for trial in range(_MOST_TRIALS if axes else 0):
@@ -152,7 +156,7 @@ def _best_cut(search: LocalSearch, attempt: Attempt) -> SavedSolution | None:
         restore(search.state, layout)
         if search.cut(axis, bend, 0.15 + 1.2 * chance.random()):
             harm = (search.state.board.objective - layout.objective) / sides[1 - axis] + 20
-            harm /= _PAST_THE_DEPTH if axis and attempt.problem.spec.frame.depth else 1
+            harm /= _PAST_THE_STACK if attempt.problem.spec.frame.stack_width and not axis else 1
             harm *= 1 + 0.3 * min(attempt.failures, 2) * chance.random()
             if harm < least:
                 best, least = save(search.state), harm

@@ -26,6 +26,7 @@ _FINISHING_WORK = {"quick": 4_000, "normal": 12_000, "thorough": 60_000}  # for 
 _TRIES_PER_SCHEME = 3  # whether a tight scheme keeps its rate can depend on the layout
 _MOST_LOOSENESS, _MOST_ROOM_FOR_ROWS = 6, 3  # extra tiles between blocks
 _MOST_THREADS = 8
+_WORTH_A_ROUND = 0.005  # of the area
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +69,16 @@ def _ranked(problems: Sequence[PlacementProblem], control: Control) -> list[Atte
     fitting = _Round(2, 2, unit * 2 // 3)
     best: dict[int, Attempt] = {}
     excesses: list[int] = []
+    sizes: list[int] = []
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "layoutkit") as pool:
         control.report(f"Squeezing, round 1 of {len(rounds)}")
         candidates = _initial_runs(pool, problems, rounds[0], control)
         for number, turn in enumerate([*rounds[1:], *[fitting] * _FITTING_ROUNDS], 2):
             best |= {id(attempt.start): attempt for attempt in reversed(candidates)}
             if not candidates or control.stopped:
+                break
+            sizes.append(candidates[0].size)
+            if _has_stalled(sizes, problems[0]) and not any(candidates[0].excess):
                 break
             if turn is fitting:
                 excesses.append(sum(candidates[0].excess))
@@ -86,6 +91,13 @@ def _ranked(problems: Sequence[PlacementProblem], control: Control) -> list[Atte
             candidates = _run(pool, [partial(compacted, *run, control) for run in runs])
     best |= {id(attempt.start): attempt for attempt in reversed(candidates)}
     return sorted(best.values(), key=_standing)
+
+
+def _has_stalled(sizes: Sequence[int], problem: PlacementProblem) -> bool:
+    """Whether the latest rounds gained next to no area. Rows are rigid, so they stall for good sooner."""
+    patience = 1 if problem.rows else 2
+    is_hasty = problem.spec.search.effort != "thorough" and len(sizes) > patience
+    return is_hasty and sizes[-1] > (1 - _WORTH_A_ROUND) * sizes[-1 - patience]
 
 
 def _may_come_to_fit(excesses: Sequence[int]) -> bool:

@@ -74,7 +74,7 @@ def _for_pins(frame: Frame, options: Sequence[Scheme]) -> list[Scheme]:
 
 
 def _room_for_rows(frame: Frame) -> RowRoom:
-    if frame.depth:
-        return RowRoom(frame.depth, is_paid_for=True)
+    if frame.stack_width:
+        return RowRoom(frame.stack_width, is_paid_for=True)
     limit = frame.limits[frame.rows_run_down]
     return RowRoom(min(limit - _BESIDE_A_ROW, _LONGEST_ROW) if limit else _LONGEST_ROW)

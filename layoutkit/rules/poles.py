@@ -5,10 +5,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike, NDArray
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Pole
@@ -64,27 +66,41 @@ def wired(game: Game, layout: Layout) -> Layout:
 
 def pruned(game: Game, poles: Sequence[Entity], entities: Iterable[Entity], fixed: int = 0) -> list[Entity]:
     """Without the poles that neither power an entity nor hold the network together. The first `fixed` stay."""
-    consumers = shapely.STRtree([_square(entity, 0) for entity in entities if needs_power(game, entity.name)])
-    powers = [consumers.query(_square(pole, supply_margin(game.poles[pole.name]))).tolist() for pole in poles]
+    powers: list[list[int]] = [[] for _ in poles]
+    for pole, consumer in _supplied(game, poles, [entity for entity in entities if needs_power(game, entity.name)]):
+        powers[pole].append(consumer)
     sources, graph = Counter(consumer for each in powers for consumer in each), wire_graph(game, poles)
     for pole in sorted(range(fixed, len(poles)), key=lambda pole: len(powers[pole])):
-        if all(sources[consumer] > 1 for consumer in powers[pole]) and pole not in nx.articulation_points(graph):
+        if all(sources[consumer] > 1 for consumer in powers[pole]) and not _holds_together(graph, pole):
             sources.subtract(powers[pole])
             graph.remove_node(pole)
     return [poles[number] for number in graph]
 
 
+def _holds_together(graph: nx.Graph, pole: int) -> bool:
+    """Whether some of its neighbours reach each other only through it."""
+    neighbours = list(graph[pole])
+    others = nx.restricted_view(graph, [pole], [])
+    return not all(graph.has_edge(a, b) or nx.has_path(others, a, b) for a, b in pairwise(neighbours))
+
+
 def unpowered(game: Game, poles: Sequence[Entity], entities: Iterable[Entity]) -> list[Entity]:
-    supplied = shapely.STRtree([_square(pole, supply_margin(game.poles[pole.name])) for pole in poles])
-    return [
-        entity for entity in entities if needs_power(game, entity.name) and not supplied.query(_square(entity, 0)).size
-    ]
+    consumers = [entity for entity in entities if needs_power(game, entity.name)]
+    supplied = {consumer for _, consumer in _supplied(game, poles, consumers)}
+    return [entity for number, entity in enumerate(consumers) if number not in supplied]
 
 
-def _square(entity: Entity, margin: int) -> shapely.Polygon:
-    """A little smaller than its tiles, so that two which only touch do not meet."""
-    left, top, right, bottom = entity.bounds
-    return shapely.box(left - margin, top - margin, right + margin + 0.5, bottom + margin + 0.5)
+def _supplied(game: Game, poles: Sequence[Entity], consumers: Sequence[Entity]) -> list[list[int]]:
+    """The number of each pole with that of each consumer that it powers."""
+    margins = np.array([supply_margin(game.poles[pole.name]) for pole in poles])
+    pairs: list[list[int]] = shapely.STRtree(_squares(consumers, 0)).query(_squares(poles, margins)).T.tolist()
+    return pairs
+
+
+def _squares(entities: Sequence[Entity], margin: ArrayLike) -> NDArray[np.object_]:
+    """A little smaller than their tiles, so that two which only touch do not meet."""
+    left, top, right, bottom = np.reshape([entity.bounds for entity in entities], (-1, 4)).T
+    return np.asarray(shapely.box(left - margin, top - margin, right + margin + 0.5, bottom + margin + 0.5))
 
 
 def cover(game: Game, kind: Pole, entities: Iterable[Entity], free: Mask, built: Mask) -> list[Entity]:

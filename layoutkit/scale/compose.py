@@ -1,11 +1,10 @@
 """Puts the copies of designed parts together as one factory.
 
-Parts stand on shelves, each under a bus that joins their ports into full belts. Where their ports are nearly full belts
-already, or the builder has no tunnels, they stand in a stack and keep their own ports.
+They stand in one stack, between strips that join their ports. Where the height is limited they stand on shelves, each
+under a bus.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,6 @@ from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft, joined
 from layoutkit.model.geometry import Direction
-from layoutkit.rules.catalogue import Catalogue
 from layoutkit.rules.geometry import at_origin
 from layoutkit.scale.arrange import arrange
 from layoutkit.scale.cells import CROSSING, cell_of
@@ -21,15 +19,15 @@ from layoutkit.scale.fittings import fitted
 from layoutkit.scale.headers import with_headers
 from layoutkit.scale.shelf import draw_bus
 from layoutkit.scale.sides import quarter_turns, to_east_edge, to_sides
-from layoutkit.scale.split import Part
+from layoutkit.scale.split import Part, size_of
 from layoutkit.scale.trunks import LOADINGS
 from layoutkit.spec import FactorySpec, Frame
 
-_WORTH_JOINING = 1.4  # ports before, for each port after
-_BELT_LOAD = 0.9
 _ROOM_FOR_THE_BUS = (14, 20)  # beside a part, and above it
 _SMALLEST_PART_SIDE = 12
 _HEADERS_LEAST_WIDTH = 14
+_TILES_PER_MACHINE = 25
+_PART_ASPECT = 1.8  # of the largest in a stack; wide parts need less of the strips
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +55,11 @@ class Composer:
             for limit, margin in zip(_limits(self.spec.frame), room, strict=True)
         )
         sides = (Direction.NORTH, Direction.NORTH) if self.on_shelves else (Direction.WEST, Direction.EAST)
-        return [
-            replace(part.spec, frame=Frame(sides, width, height, own_belts=self.spec.frame.own_belts, piles=False))
-            for part in self.parts
-        ]
+        frame = Frame(sides, width, height, own_belts=self.spec.frame.own_belts, piles=False)
+        if not self.on_shelves and len(self.parts) > 1:
+            tiles = _TILES_PER_MACHINE * max(size_of(part.spec.ratios) for part in self.parts)
+            frame = replace(frame, stack_width=round(min(math.sqrt(_PART_ASPECT * tiles), width or math.inf)))
+        return [replace(part.spec, frame=frame) for part in self.parts]
 
     def compose(self, drafts: Sequence[Draft], control: Control, caution: int = 0) -> Draft:
         """One powered factory at (0, 0), from the designs for `specs()`."""
@@ -127,25 +126,7 @@ class Composer:
 def composer_for(spec: FactorySpec, parts: Sequence[Part]) -> Composer:
     # Heat pipes would not get to the inner belts of a bus.
     can_cross = spec.catalogue.belt_reach >= CROSSING and not spec.ratios.heating
-    return Composer(
-        spec, parts, can_cross and (_limits(spec.frame)[1] < math.inf or _worth_joining(spec.catalogue, parts))
-    )
-
-
-def _worth_joining(catalogue: Catalogue, parts: Sequence[Part]) -> bool:
-    lane = _BELT_LOAD * catalogue.belts[-1].lane_per_minute
-    before = 0
-    after: dict[str, float] = defaultdict(float)
-    for part in parts:
-        outputs = part.spec.ratios.targets | part.spec.ratios.surplus
-        for rates, lanes in ((part.spec.ratios.inputs, 2), (outputs, 1)):
-            for item, rate in rates.items():
-                ports = 1 if catalogue.game.items[item].fluid else math.ceil(rate / (2 * lane))
-                before += ports * part.copies
-                # A joined belt takes only as many whole ports as fit on it.
-                share = 0 if catalogue.game.items[item].fluid else 1 / max(1, lanes * lane * ports // rate)
-                after[item] += share * ports * part.copies
-    return before >= _WORTH_JOINING * sum(max(1, math.ceil(belts)) for belts in after.values())
+    return Composer(spec, parts, can_cross and _limits(spec.frame)[1] < math.inf)
 
 
 def _limits(frame: Frame) -> tuple[float, float]:

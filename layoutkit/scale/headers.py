@@ -4,16 +4,18 @@ A strip is a small factory of splitters with no machines. The placer lays it out
 blocks on one edge. Taking a column out leaves those in their rows, so the strip can be compacted like any layout.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
+import networkx as nx
 import numpy as np
 
 from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Draft, Port
-from layoutkit.model.geometry import Direction, Tile
+from layoutkit.model.geometry import Direction, Tile, bounding
 from layoutkit.model.layout import Entity, Layout, merged
 from layoutkit.model.masks import count_in, window
 from layoutkit.model.scheme import Block, BlockPort, EdgePort, Line, Opening, PipeNet, PortFlow, Scheme
@@ -24,15 +26,27 @@ from layoutkit.place.load import problem_fits
 from layoutkit.place.local_search import local_search
 from layoutkit.place.problem import PlacementProblem
 from layoutkit.place.tuning import DENSE
+from layoutkit.rules.catalogue import Catalogue
+from layoutkit.rules.pipelines import pipe_graph
 from layoutkit.rules.throughput import Margins, TransportRates, fits, pumped_per_minute
+from layoutkit.scale.fittings import longest_pipe
 from layoutkit.spec import FactorySpec, Frame
 
 # Few tunnels, so that belts can be followed and pipes have room for pumps.
 _TUNING = replace(DENSE, curve=4, tunnel=30, tunnel_tile=10, estimate=10, overlap_cost=120, history_cost=20)
-_WIDENINGS = (1, 1.5, 2.5)
+_WIDENINGS = (1, 1.5, 2.5, 4)
 _WORK_PER_LINE = {"quick": 15_000, "normal": 60_000, "thorough": 300_000}
+_USUAL_HEIGHT = 300
 _PUMP_LOAD = 0.95
+_DETOURS = 20  # rows by which a pipe in a strip may pass its ends
 _RELAXATIONS = 30
+_TOGETHER = 4  # rows for each port
+_MOST_TOGETHER = 24  # ports; more lie level with their shelves, as gathering them would take a wide strip
+
+
+class _Pipe(NamedTuple):
+    flow: PortFlow
+    rows: range
 
 
 def with_headers(spec: FactorySpec, draft: Draft, load: float, control: Control) -> Draft:
@@ -45,12 +59,17 @@ def with_headers(spec: FactorySpec, draft: Draft, load: float, control: Control)
         spec.catalogue, Margins(machine=1, lane=0.9, fed_lane=1, inserter=1, border=1, port=load)
     )
     at = {(entity.x, entity.y): entity for entity in draft.layout.entities if entity.x in (0, width - 1)}
+    spans = _pipe_spans(spec, draft)
     for leaves in (False, True):
         ports = draft.outputs if leaves else draft.inputs
         peaks = () if leaves else draft.peaks
-        if len({port.y for port in ports}) < 2:
+        rows = {port.y for port in ports}
+        if len(rows) < 2:
             continue
-        problem = _problem(spec, transport, list(_shelf_ports(ports, peaks, at)), leaves=leaves)
+        problem = _problem(spec, transport, list(_shelf_ports(ports, peaks, at)), spans, leaves=leaves)
+        is_together = max(rows) - min(rows) < _TOGETHER * len(rows) or not problem.spec.frame.together
+        if is_together and len(problem.scheme.ports()) >= len(rows):
+            continue
         if found := _laid_out(problem, height, control):
             strip, strip_width = found
             # A column of plain pieces keeps the strip clear of whatever the parts have at their edge.
@@ -81,11 +100,16 @@ def _stub(spec: FactorySpec, port: Entity, x: int) -> Entity:
 
 
 def _problem(
-    spec: FactorySpec, transport: TransportRates, ports: Sequence[tuple[Entity, tuple[PortFlow, ...]]], *, leaves: bool
+    spec: FactorySpec,
+    transport: TransportRates,
+    ports: Sequence[tuple[Entity, tuple[PortFlow, ...]]],
+    spans: Mapping[Tile, range],
+    *,
+    leaves: bool,
 ) -> PlacementProblem:
     """A fixed block's column is set once the strip's width is known."""
     inwards = Direction.EAST if leaves else Direction.WEST
-    blocks, lines, pipes = list[Block](), list[Line](), list[PortFlow]()
+    blocks, lines, pipes = list[Block](), list[Line](), list[_Pipe]()
     for entity, flows in ports:
         piece = replace(_stub(spec, entity, 0), y=0)
         if piece.name in spec.game.belts:
@@ -93,25 +117,37 @@ def _problem(
             ends = BlockPort(len(blocks), 0), EdgePort(flows)
             lines.append(Line(tuple(flow.item for flow in flows), piece.name, (), *(ends if leaves else ends[::-1])))
         else:
-            net = _share_a_pipe(pipes, flows[0], _PUMP_LOAD * pumped_per_minute(spec.catalogue.pump))
+            net = _share_a_pipe(spec.catalogue, pipes, _Pipe(flows[0], spans[entity.x, entity.y]))
             openings = [Opening(0, 0, way, net) for way in Direction]
         blocks.append(Block(flows[0].item, Layout((piece,)), tuple(openings), fixed=(0, entity.y)))
-    nets = [PipeNet(f.item, *((None, EdgePort((f,))) if leaves else (EdgePort((f,)), None))) for f in pipes]
+    nets = [PipeNet(f.item, *((None, EdgePort((f,))) if leaves else (EdgePort((f,)), None))) for f, _ in pipes]
     scheme = with_ordinary_ports(
         Scheme(tuple(blocks), tuple(lines), tuple(nets)), transport, PortRules({}, in_order=True)
     )
     # No strip is as narrow as this, so every cut takes a column.
-    frame = Frame((Direction.WEST, Direction.EAST), max_width=1, together=True)
+    frame = Frame((Direction.WEST, Direction.EAST), max_width=1, together=len(scheme.ports()) <= _MOST_TOGETHER)
     return PlacementProblem(replace(spec, frame=frame, markers=False), scheme)
 
 
-def _share_a_pipe(pipes: list[PortFlow], flow: PortFlow, most: float) -> int:
-    """The number of the first pipe that has room for a flow, or of a new one."""
-    for number, pipe in enumerate(pipes):
-        if pipe.item == flow.item and fits(pipe.peak + flow.peak, most):
-            pipes[number] = replace(pipe, per_minute=pipe.per_minute + flow.per_minute, peak=pipe.peak + flow.peak)
+def _pipe_spans(spec: FactorySpec, draft: Draft) -> dict[Tile, range]:
+    """For each port that is a pipe, the rows that its pipeline covers."""
+    kinds = spec.catalogue.pipe.name, spec.catalogue.pipe_tunnel.name
+    graph = pipe_graph(spec.game, {(e.x, e.y): e for e in draft.layout.entities if e.name in kinds})
+    tiles = ((port.x, port.y) for port in (*draft.inputs, *draft.outputs))
+    bounds = {t: bounding((*p, *p) for p in nx.node_connected_component(graph, t)) for t in tiles if t in graph}
+    return {tile: range(top, bottom + 1) for tile, (_, top, _, bottom) in bounds.items()}
+
+
+def _share_a_pipe(catalogue: Catalogue, pipes: list[_Pipe], new: _Pipe) -> int:
+    """The number of the first pipe that has room for a flow and needs no pump to reach it, or of a new one."""
+    for number, (flow, rows) in enumerate(pipes):
+        rows = range(min(rows.start, new.rows.start), max(rows.stop, new.rows.stop))
+        has_room = fits(flow.peak + new.flow.peak, _PUMP_LOAD * pumped_per_minute(catalogue.pump))
+        if flow.item == new.flow.item and has_room and len(rows) <= longest_pipe(catalogue) - _DETOURS:
+            both = replace(flow, per_minute=flow.per_minute + new.flow.per_minute, peak=flow.peak + new.flow.peak)
+            pipes[number] = _Pipe(both, rows)
             return number
-    pipes.append(flow)
+    pipes.append(new)
     return len(pipes) - 1
 
 
@@ -119,10 +155,13 @@ def _laid_out(problem: PlacementProblem, height: int, control: Control) -> tuple
     """The strip, and its width."""
     scheme, search = problem.scheme, problem.spec.search
     ports, work = scheme.ports(), _WORK_PER_LINE[search.effort] * (len(scheme.lines) + len(scheme.nets))
+    work = round(work * max(1, height / _USUAL_HEIGHT))
+    items = {port.flows[0].item for port, _ in ports}
+    side_by_side = len(ports) if problem.spec.frame.together else 2 * len(items)
     # The shelves' designs are in hand by now, so a strip is finished even after the search was stopped.
     unstoppable = control.for_proof()
     for widening in _WIDENINGS:
-        start = _start(problem, round(widening * (12 + len(ports))), height, leaves=ports[0][1])
+        start = _start(problem, round(widening * (8 + side_by_side)), height, leaves=ports[0][1])
         if not problem_fits(problem, start):
             break
         with local_search(problem, _TUNING, start, search.seed, unstoppable) as run:

@@ -16,7 +16,7 @@ from layoutkit.spec import FactorySpec
 # Sizes are in machines, and a machine counts for more with its beacons.
 LARGEST_WHOLE = 450
 _LARGEST_IN_ROWS = 1400
-LARGEST_PART = 220
+LARGEST_PART, _LARGEST_PART_IN_ROWS = 220, 480
 _SMALL_PART = 110
 _BEACONS_PER_MACHINE = 8
 _HEATED_WEIGHT = 7  # a large piece takes hours to thaw, so each small one gets a heating tower of its own
@@ -35,7 +35,7 @@ def is_large(spec: FactorySpec) -> bool:
     is_hurried = any(
         is_fleeting(spec.game.items[item]) for item in spec.ratios.perishables if item in spec.item_targets
     )
-    size = spec.ratios.machine_count if is_hurried else _size(spec.ratios)
+    size = spec.ratios.machine_count if is_hurried else size_of(spec.ratios)
     if fewest_copies(spec) > 1 or fewest_loops(spec) > 1:
         return True
     # Belts and inserters can call for several times the machines of the ratios.
@@ -45,11 +45,14 @@ def is_large(spec: FactorySpec) -> bool:
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
     is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == fewest_loops(spec) == 1
-    return spec.search.style == "tidy" and is_plain and _size(spec.ratios) <= _LARGEST_IN_ROWS
+    return spec.search.style == "tidy" and is_plain and size_of(spec.ratios) <= _LARGEST_IN_ROWS
 
 
-def split(spec: FactorySpec, largest: float = LARGEST_PART) -> list[Part]:
+def split(spec: FactorySpec, largest: float | None = None) -> list[Part]:
     """Parts of about `largest` machines at most, which together reach the targets."""
+    has_beacons = any(step.beacons for step in spec.ratios.machines.values())
+    in_rows = spec.search.style == "tidy" and not (has_beacons or spec.ratios.heating) and spec.catalogue.belt_reach
+    largest = largest or (_LARGEST_PART_IN_ROWS if in_rows else LARGEST_PART)
     on_its_planet = replace(spec, production=replace(spec.production, planet=spec.ratios.planet))
     groups = _groups(on_its_planet, largest)
     return [_divided(each, largest) for group in groups for each in with_pad_apart(group, LARGEST_WHOLE)]
@@ -66,7 +69,7 @@ def _groups(spec: FactorySpec, largest: float) -> list[FactorySpec]:
     for item in spec.ratios.flows:
         if sum(each.ratios.surplus.get(item, 0) for each in alone.values()) > spec.ratios.surplus.get(item, 0):
             return [spec]
-    sizes = {item: _size(each.ratios) for item, each in alone.items()}
+    sizes = {item: size_of(each.ratios) for item, each in alone.items()}
     groups: list[list[str]] = []
     for item in sorted(sizes, key=sizes.__getitem__):
         size = sum(sizes[other] for other in groups[-1]) if groups else math.inf
@@ -88,15 +91,15 @@ def _divided(spec: FactorySpec, largest: float) -> Part:
         return Part(spec.as_part(), 1)  # a surface can have only one
     fewest = _fewest_copies(ratios, largest / _swelling(_share(spec, _fewest_copies(ratios, largest)).as_part()))
     fewest = max(fewest, fewest_copies(spec), fewest_loops(spec))
-    copies = min(range(fewest, math.ceil(1.5 * fewest) + 1), key=lambda n: n * (_size(ratios, n) + _COST_OF_A_COPY))
+    copies = min(range(fewest, math.ceil(1.5 * fewest) + 1), key=lambda n: n * (size_of(ratios, n) + _COST_OF_A_COPY))
     return Part(_share(spec, copies).as_part(), copies)
 
 
 def _fewest_copies(ratios: Ratios, largest: float) -> int:
     """A long chain may need more than `largest` machines at any rate; it then gets half of that on top."""
     limit = max(largest, sum(_weight(ratios, step) for step in ratios.machines.values()) + largest / 2)
-    copies = max(1, math.floor(_size(ratios) / limit))
-    while _size(ratios, copies) > limit:
+    copies = max(1, math.floor(size_of(ratios) / limit))
+    while size_of(ratios, copies) > limit:
         copies += 1
     return copies
 
@@ -108,7 +111,7 @@ def _share(spec: FactorySpec, copies: int) -> FactorySpec:
     return spec.producing(replace(spec.production, targets=targets, supply=supply))
 
 
-def _size(ratios: Ratios, copies: int = 1) -> float:
+def size_of(ratios: Ratios, copies: int = 1) -> float:
     return sum(math.ceil(step.count / copies) * _weight(ratios, step) for step in ratios.machines.values())
 
 

@@ -30,7 +30,7 @@ _BEND = 3.0
 _COLDEST = 0.8
 _PIPE_PULL = 0.5
 _UNLIMITED = 1_000_000
-_SHRINKS_TO = 0.85  # of a floor plan's sides, when it is compacted
+_SHRINKS_TO, _SURELY_SHRINKS_TO = 0.85, 0.95  # of a floor plan's sides, when it is compacted
 
 
 class _Plot(NamedTuple):
@@ -52,7 +52,8 @@ def floor_plans(
     plan.box_count, plan.tile_cost = len(blocks), _TILE_COST * options.aspect
     longest = problem.spec.game.pipeline_extent if problem.scheme.nets else _UNLIMITED
     plan.max_width, plan.max_height = (min(int((side or longest) / _SHRINKS_TO), longest) for side in frame.limits)
-    plan.least_height = plan.max_height if frame.depth else 0
+    if frame.stack_width:
+        plan.least_width = plan.max_width = min(int(frame.stack_width / _SURELY_SHRINKS_TO), longest)
     plan.together, plan.rng.state = frame.together and frame.sides is not None, options.seed * 7919 % 2**62 + 1
     for index, place in enumerate(random.Random(options.seed).sample(range(len(blocks)), len(blocks))):
         plan.first_order[index], plan.boxes[index].second_place = index, place

@@ -60,7 +60,7 @@ class FloorPlan:
     height: int
     max_width: int
     max_height: int
-    least_height: int  # that is paid for in any case
+    least_width: int  # that is paid for in any case
     tile_cost: float
     together: bool  # whether the ports of a side must lie near each other
     rng: Rng
@@ -140,9 +140,9 @@ def _to_edge(plan: FloorPlan, line: Itinerary, place: int, sides: int, outwards:
 def _cost(plan: FloorPlan) -> float:
     plan.width, plan.height = _pack(plan, False), _pack(plan, True)
     beyond = max(plan.width - plan.max_width, 0) * plan.height + max(plan.height - plan.max_height, 0) * plan.width
-    height = max(plan.height, plan.least_height)
-    short, long = min(plan.width, height), max(plan.width, height)
-    stretched = max(long - _SQUARE_ENOUGH * short, 0) * math.sqrt(short * long) * _STRETCHED * (plan.least_height == 0)
+    width = max(plan.width, plan.least_width)
+    short, long = min(width, plan.height), max(width, plan.height)
+    stretched = max(long - _SQUARE_ENOUGH * short, 0) * math.sqrt(short * long) * _STRETCHED * (plan.least_width == 0)
     cost = plan.tile_cost * (short * long + _OVER_THE_LIMIT * beyond + stretched)
     for index in range(plan.line_count):
         line = plan.lines[index]

@@ -16,7 +16,7 @@ from layoutkit.place.initial.beacons import shelves_with_beacons
 from layoutkit.place.problem import PlacementProblem
 
 _SPARE_SLOTS = 1.05
-_DEEPER_AT_FIRST = 1.1  # than a shelf
+_WIDER_AT_FIRST = 1.2  # than a stack
 _DIRECT_PULL = 3.0  # a line that may become one inserter saves most if its blocks are neighbours
 _PIPE_PULL = 0.7  # a tour overstates the length of a tree
 _COLDEST = 0.7
@@ -107,8 +107,8 @@ def _grid(problem: PlacementProblem, aspect: float, pitch: Sequence[int]) -> tup
     count, frame = len(problem.scheme.blocks), problem.spec.frame
     wanted = count * _SPARE_SLOTS if count > 4 else count
     rows = min(max(1, round(math.sqrt(wanted * pitch[0] / pitch[1] / aspect))), count)
-    if frame.depth:
-        rows = min(count, max(1, round(_DEEPER_AT_FIRST * frame.depth / pitch[1])))
+    if frame.stack_width:
+        rows = math.ceil(wanted / max(1, round(_WIDER_AT_FIRST * frame.stack_width / pitch[0])))
     if frame.max_width:
         rows = max(rows, math.ceil(wanted / max(1, int(1.05 * frame.max_width / pitch[0]))))
     if frame.max_height:
