@@ -119,6 +119,7 @@ class FactorySpec:
     markers: bool
     tiling: Tiling | None = None  # once a tile is proven
     mall: Mall | None = None
+    most_load: float = 1  # of any machine or belt
 
     @classmethod
     def of(cls, game: Game, request: Request) -> "FactorySpec":

@@ -82,6 +82,21 @@ def _packed(lines: Sequence[OpenLine], count: int, capacity: float) -> list[list
     return None
 
 
+def _brought(feeds: Sequence[OpenLine], share: float) -> list[PortFlow | None]:
+    """The belt that enters at each line, with at most `share`. None where the earlier ones have enough left for it."""
+    flows: dict[int, PortFlow] = {}
+    for place, feed in enumerate(feeds):
+        if not flows or not fits(feed.peak, sum(share - flow.peak for flow in flows.values())):
+            flows[place] = PortFlow(feed.item, feed.per_minute, None, feed.peak)
+            continue
+        wanted = feed.peak
+        for giver, flow in flows.items():
+            given = min(wanted, share - flow.peak)
+            rate = flow.per_minute + feed.per_minute * given / (feed.peak or 1)
+            flows[giver], wanted = replace(flow, per_minute=rate, peak=flow.peak + given), wanted - given
+    return [flows.get(place) for place in range(len(feeds))]
+
+
 def _peak(lines: Sequence[OpenLine]) -> float:
     return sum(line.peak for line in lines)
 
@@ -112,7 +127,10 @@ class _Manifold:
         return [self._link(f.item, f.per_minute, f.peak, sink=end) for f, end in zip(flows, ends, strict=True)]
 
     def feed(self, feeds: Sequence[OpenLine], belts: int, capacity: float) -> None:
-        bins = None if self._rules.in_order and len(feeds) > belts else _packed(feeds, belts, capacity)
+        if self._rules.in_order and len(feeds) > belts:
+            self._feed_from_leftovers(feeds, belts)
+            return
+        bins = _packed(feeds, belts, capacity)
         if bins is None or len(bins) < belts:
             self._feed_by_chain(feeds, belts)
             return
@@ -180,6 +198,27 @@ class _Manifold:
             else:
                 served, streams = streams[0], []
             self._lay(self._as_fast_as_needed(feed), source=served.line.source)
+
+    def _feed_from_leftovers(self, feeds: Sequence[OpenLine], belts: int) -> None:
+        """Most lines get a belt each, and are served first at its splitter. What those leave feeds the others.
+
+        Machines drain one lane first, so that a long chain of splitters loses much. Side-loads take from either lane.
+        """
+        item, share = feeds[0].item, max(_peak(feeds) / belts, *(feed.peak for feed in feeds))
+        lane, brought = self._transport.of((item,)).full_lane(), _brought(feeds, share)
+        last = max(place for place, flow in enumerate(brought) if flow is None)
+        streams: list[OpenLine] = []
+        for place, (feed, flow) in enumerate(zip(feeds, brought, strict=True)):
+            if flow:
+                source = self._link(item, flow.per_minute, flow.peak, source=EdgePort((flow,)))
+            else:
+                lanes = self._lanes_by_chain(streams, lane) if len(streams) > 1 else streams
+                source, streams = _tree(lanes, self._side_by_side), []
+            if place < last and (left_over := source.peak - feed.peak) > _ROUNDING * share:
+                source, rest = self._through_splitter([source], [feed.peak, left_over], self._group_of(feed.line))
+                can_join = streams and fits(streams[-1].peak + rest.peak, lane)
+                streams.append(self._side_by_side(streams.pop(), rest) if can_join else rest)
+            self._lay(self._as_fast_as_needed(feed), source=source.line.source)
 
     def drain(self, outlets: Sequence[OpenLine], belts: int, lane: float) -> None:
         """A side-load takes from both lanes of its feeder, so each lane of an output belt is filled by itself."""

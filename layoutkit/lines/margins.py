@@ -16,9 +16,10 @@ _RARE_CRAFTS = 1  # a minute
 _CATCHING_UP = (0.96, 0.85, 0.7)  # by caution
 
 
-def margins_for(caution: int, ratios: Ratios) -> Margins:
+def margins_for(caution: int, ratios: Ratios, load: float = 1) -> Margins:
     caution = min(caution, len(_BY_CAUTION) - 1)
     margins = _BY_CAUTION[caution]
+    margins = replace(margins, **{part: min(getattr(margins, part), load) for part in ("machine", "fed_lane", "port")})
     if crafts_rarely(ratios):
         return replace(margins, machine=margins.machine * _CATCHING_UP[caution])
     return margins

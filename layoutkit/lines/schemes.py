@@ -47,7 +47,7 @@ def schemes(spec: FactorySpec, caution: int = 0, *, for_rows: bool = False) -> S
             return []  # their machines have lines that are added last, for which a row has no room
         spec = _item_by_item(spec)
     game, catalogue, production = spec.game, spec.catalogue, spec.production
-    transport = TransportRates(catalogue, margins_for(caution, spec.ratios), usable_pile(spec))
+    transport = TransportRates(catalogue, margins_for(caution, spec.ratios, spec.most_load), usable_pile(spec))
     if loop:
         sheet = draw_flowsheet(game, [without_loop(game, loop, spec.ratios)], circuits=catalogue.circuits)
         return _schemes_of(spec, sheet, transport, caution)

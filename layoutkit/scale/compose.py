@@ -69,8 +69,8 @@ class Composer:
             drafts = [replace(draft, peaks=()) for draft in drafts]
         copies, links = self._shelved(drafts, caution) if self.on_shelves else self._stacked(drafts)
         options = [at_origin(joined([*copies, *links]))]
-        if self._has_headers and LOADINGS[caution].at_ports:
-            options.insert(0, at_origin(with_headers(self.spec, options[0], LOADINGS[caution].at_ports, control)))
+        if self._has_headers and (load := LOADINGS[caution].at_ports):
+            options.insert(0, at_origin(with_headers(self.spec, options[0], load, control)))
         for option in options:
             draft = to_sides(catalogue, frame, option)
             width, height = draft.layout.size

@@ -18,6 +18,7 @@ LARGEST_WHOLE = 450
 _LARGEST_IN_ROWS = 1400
 LARGEST_PART, _LARGEST_PART_IN_ROWS = 220, 480
 _SMALL_PART = 110
+_LOAD_AMONG_RIVALS = 0.96  # parts take from each other while they fill, and one with no time to spare never catches up
 _BEACONS_PER_MACHINE = 8
 _HEATED_WEIGHT = 7  # a large piece takes hours to thaw, so each small one gets a heating tower of its own
 _SPOILING_WEIGHT = 9  # what spoils needs short belts
@@ -54,6 +55,8 @@ def split(spec: FactorySpec, largest: float | None = None) -> list[Part]:
     in_rows = spec.search.style == "tidy" and not (has_beacons or spec.ratios.heating) and spec.catalogue.belt_reach
     largest = largest or (_LARGEST_PART_IN_ROWS if in_rows else LARGEST_PART)
     on_its_planet = replace(spec, production=replace(spec.production, planet=spec.ratios.planet))
+    if len(spec.production.targets) > 1 and not spec.production.supply:
+        on_its_planet = replace(on_its_planet, most_load=_LOAD_AMONG_RIVALS)
     groups = _groups(on_its_planet, largest)
     return [_divided(each, largest) for group in groups for each in with_pad_apart(group, LARGEST_WHOLE)]
 

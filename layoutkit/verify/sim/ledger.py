@@ -11,7 +11,7 @@ from layoutkit.verify.sim.reading import Reading
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import MIXED, TICKS_PER_SECOND
 
-_DRIFT = 1.5e-3  # the share of its flow that may still pile up in an account, or run out of it
+DRIFT = 1.5e-3  # the share of its flow that may still pile up in an account, or run out of it
 _MINOR = 0.2  # an account's flow is taken to be at least this share of its item's in the whole factory
 _NOTICEABLE = 0.01  # of a machine's time, spent blocked or starved
 _TRICKLE = 0.3 / TICKS_PER_SECOND  # items a tick that no inserter or belt could be holding back
@@ -46,7 +46,7 @@ def ledger_of(run: Running, accounts: Accounts, reading: Reading, leeway: float)
     drift, *parts = (np.bincount(places, rates * weights, len(numbers)) for rates in (reading.rates, *reading.parts))
     through = np.bincount(places, np.abs(flows), len(numbers)) / 2
     items = numbers % accounts.items
-    tolerance = leeway * _DRIFT * np.maximum(through, _MINOR * np.bincount(items, through)[items])
+    tolerance = leeway * DRIFT * np.maximum(through, _MINOR * np.bincount(items, through)[items])
     tolerance[np.abs(drift) > 1.99 * through] = 0  # a stock that only grows, or only shrinks, cannot last
     # A trickle takes long to read, but one that is backed up to its source can neither fill nor run dry.
     lumps = np.full(len(numbers), float(_LUMP))
@@ -96,7 +96,7 @@ def lasting_shares(run: Running, ledger: Ledger, *, may_rise: bool) -> Floats | 
         need = np.bincount(places, used * shares[owners], size)
         before, shares = shares, ends.copy()
         np.maximum.at(shares, owners[giving], np.minimum(need[places[giving]] / supply[places[giving]], 1))
-        if (before - shares < _DRIFT / _DEPTH).all():
+        if (before - shares < DRIFT / _DEPTH).all():
             break
     will_make = np.bincount(places, made * shares[owners], size)
     short = need - supply > ledger.tolerance
@@ -112,7 +112,7 @@ def _wanted(run: Running, ledger: Ledger) -> Mask:
     idle = 1 - (reading.last.spent - reading.first.spent).sum(axis=0) / reading.ticks
     lacking = run.consumes & ~run.crafts & (holders["lacks"] < 0)[owners]
     lacking[holders["lacks"][holders["lacks"] >= 0]] = True
-    lacking &= (idle > _DRIFT)[owners]
+    lacking &= (idle > DRIFT)[owners]
     slots = run.delivers.copy()
     for _ in range(_DEPTH):
         wanted = np.bincount(ledger.places, slots, len(ledger.accounts)) > 0

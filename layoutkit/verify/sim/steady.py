@@ -10,13 +10,15 @@ from layoutkit.model.factory import Factory
 from layoutkit.verify.sim.accounts import Accounts
 from layoutkit.verify.sim.buffers import levels_of
 from layoutkit.verify.sim.jump import jump
-from layoutkit.verify.sim.ledger import Ledger, lasting_shares, ledger_of
+from layoutkit.verify.sim.ledger import DRIFT, Ledger, lasting_shares, ledger_of
 from layoutkit.verify.sim.reading import Reading, Snapshot, read, read_roughly, snapshot_of
 from layoutkit.verify.sim.running import Floats, Running
 from layoutkit.verify.sim.state import TICKS_PER_SECOND
 from layoutkit.verify.sim.warmth import heat_is_steady
 
 _AGREEMENT = 5e-3  # of deliveries, between readings of half the length, whose errors are four times as large
+_RIPPLE = 0.03  # by which the deliveries of a large factory rise and fall for hours, though it is warm
+_MOST_ERROR = 0.02
 _FIRST_STRIDE = 15 * TICKS_PER_SECOND
 _GROWTH = 0.125  # a later stride is this share of the time that has been run since the last jump
 _LEEWAY = 2.5
@@ -91,10 +93,14 @@ class Settler:
             readings = [read(snapshots[-1 - 4 * step :: step]) for step in (4, 2, 1) if len(snapshots) > 4 * step]
             if self._control.stopped:
                 return self._outcome(readings[-1] if readings else read_roughly(snapshots[0], snapshots[-1]), None)
-            ledgers = [ledger_of(run, self._accounts, reading, _LEEWAY if is_hard else 1) for reading in readings]
+            errors = [self._harmless_error(reading) if is_hard else 0 for reading in readings]
+            ledgers = [
+                ledger_of(run, self._accounts, reading, max(_LEEWAY if is_hard else 1, error / DRIFT))
+                for reading, error in zip(readings, errors, strict=True)
+            ]
             lasting = [(ledger.reading, self._lasting(ledger, is_hard)) for ledger in ledgers]
-            for reading, shares in lasting:
-                if shares is not None and self._repeats(reading):
+            for (reading, shares), error in zip(lasting, errors, strict=True):
+                if shares is not None and self._repeats(reading, max(error, _AGREEMENT)):
                     return self._outcome(reading, shares)
             if readings and (run.events > most or run.tick > _LONGEST):
                 return self._outcome(readings[len(readings) // 2], None)
@@ -114,11 +120,11 @@ class Settler:
         totals = self._run.rows["slots"]["total"][self._outlets] + self._unseen
         self._samples.append((self.now, self._skipped_warm, totals))
 
-    def _repeats(self, reading: Reading) -> bool:
+    def _repeats(self, reading: Reading, agreement: float) -> bool:
         items = np.maximum(self._run.rows["slots"]["item"][self._outlets], 0)
         whole, *parts = (np.bincount(items, rates[self._outlets]) for rates in (reading.rates, *reading.parts))
         is_leftover = np.isin(np.arange(len(whole)), self._run.leftovers)
-        return bool(((np.ptp(parts, axis=0) <= _AGREEMENT * whole) | is_leftover).all())
+        return bool(((np.ptp(parts, axis=0) <= agreement * whole) | is_leftover).all())
 
     def _lasting(self, ledger: Ledger, is_hard: bool) -> Floats | None:
         """The share of each slot's rate that will last, or None while the deliveries may still change."""
@@ -139,13 +145,23 @@ class Settler:
         longest = self._run.spoil_ticks.max(initial=0)
         return bool(reading.middle.tick >= longest and reading.ticks >= min(longest, _SPOILING_WINDOW))
 
-    def _meets_demand(self, reading: Reading) -> bool:
+    def _margin(self, rates: Floats) -> float:
+        """The least share by which a delivery passes its stated rate."""
+        delivered = self._run.by_item(rates * 60 * TICKS_PER_SECOND, self._run.delivers)
         demand = stated_rates(self._run.tables.factory)
-        rates = self._run.by_item(reading.rates * 60 * TICKS_PER_SECOND, self._run.delivers)
-        return bool(demand) and all(rates.get(item, 0) >= rate * (1 - _AGREEMENT) for item, rate in demand.items())
+        return min((delivered.get(item, 0) / rate - 1 for item, rate in demand.items()), default=-1)
+
+    def _meets_demand(self, reading: Reading, leeway: float = _AGREEMENT) -> bool:
+        return self._margin(reading.rates) >= -leeway
+
+    def _harmless_error(self, reading: Reading) -> float:
+        """A proof needs no finer reading than half of the margin that every part of the window shows."""
+        if self._patient or self._run.spoil_ticks.any():
+            return 0
+        return min(min(map(self._margin, reading.parts)) / 2, _MOST_ERROR)
 
     def _jump(self, ledger: Ledger, is_hard: bool) -> bool:
-        warm = self._meets_demand(ledger.reading)
+        warm = self._meets_demand(ledger.reading, _RIPPLE if is_hard else _AGREEMENT)
         ticks = jump(self._run, self._accounts, ledger, self.now * (_LONG_JUMP if warm else _SHORT_JUMP), eager=is_hard)
         if ticks:
             self._skipped += ticks
