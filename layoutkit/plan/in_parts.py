@@ -13,7 +13,8 @@ from layoutkit.model.factory import Draft
 from layoutkit.plan.dependence import needs_in, with_needs
 from layoutkit.plan.design import design_draft, design_whole
 from layoutkit.plan.heated import heated_between_parts
-from layoutkit.plan.proof import Proven, UnprovenError, prove
+from layoutkit.plan.proof import Proven, UnprovenError, prove, prove_districts
+from layoutkit.scale.districts import in_districts, repeated
 from layoutkit.scale.jobs import best_of_seeds
 from layoutkit.scale.split import Part, fits_in_rows, is_large, split
 from layoutkit.spec import FactorySpec
@@ -31,6 +32,12 @@ def design_any_size(spec: FactorySpec, control: Control, executor: Executor | No
     """One that is too large for a single piece is composed of proven parts, and then proven again as a whole."""
     if not is_large(spec):
         return best_of_seeds(design_whole, [spec], lambda proven: _area(proven.draft), control, executor)[0]
+    district, count = in_districts(spec)
+    if count > 1:
+        _require_provable(split(spec))
+        control.report(f"Planning one of {count} like districts")
+        proven = design_any_size(district, control, executor)
+        return prove_districts(spec, repeated(spec.catalogue, spec.frame, proven.draft, count), proven, control)
     if fits_in_rows(spec):
         with suppress(NoSolutionError), control.retries.at_most(_SHARE_FOR_ONE_PIECE):
             in_rows = partial(design_whole, free=False)

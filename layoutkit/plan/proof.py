@@ -11,6 +11,7 @@ from layoutkit.lines.upcycling.loop import loop_of
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError, NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
+from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.scheme import Coupling
@@ -22,9 +23,13 @@ from layoutkit.plan.wording import labelled
 from layoutkit.rules.geometry import at_origin, grid_shift
 from layoutkit.rules.roboports import with_roboports
 from layoutkit.spec import FactorySpec
-from layoutkit.verify.check import check_factory
+from layoutkit.verify.check import verdict_of
+from layoutkit.verify.copies import copies_simulated
 from layoutkit.verify.faults.spoiling import SPOILING
-from layoutkit.verify.simulate import Phase, simulate_factory, simulate_mall, simulate_phases
+from layoutkit.verify.sim.filling import fill_chests
+from layoutkit.verify.simulate import Phase, simulate_factory, simulate_layout, simulate_phases
+from layoutkit.verify.source import examine
+from layoutkit.verify.stand_in import game_of
 
 _READING_TOLERANCE = 0.005
 
@@ -58,16 +63,16 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
     draft = draft if spec.on_map else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
     draft, factory = _exported(spec, draft)
     try:
-        verdict = check_factory(factory, control.for_proof())
-        if faults := (*verdict.faults, *(note for note in verdict.notes if note.kind == SPOILING)):
-            raise UnprovenError(str(faults[0]))
+        layout = _checked(factory, control)
         if spec.ratios.perishables:
             trials = zip(simulate_phases(factory, control.for_proof(), phases(spec, factory)), TRIALS, strict=True)
             runs = [_passed(spec, run, control, when) for run, when in trials]
             simulation, (draft, factory) = runs[0], _exported(spec, as_measured(spec.game, draft, runs))
             _require_supply(spec, factory)
         else:
-            run = (simulate_mall if spec.mall else simulate_factory)(factory, control.for_proof())
+            run = (fill_chests if spec.mall else simulate_layout)(
+                factory, layout, game_of(factory), control.for_proof()
+            )
             simulation = _passed(spec, run, control)
         if loop_of(spec.game, spec.ratios):
             blocked = simulate_factory(factory, control.for_proof(), phases=[Phase(HOUR, factory.outputs), Phase()])
@@ -79,6 +84,25 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
     except TimedOutError:
         raise TimedOutError("Time ran out while a layout was being proven. Allow more time.") from None
     return Proven(draft, spec.ratios, factory, simulation)
+
+
+def prove_districts(spec: FactorySpec, draft: Draft, district: Proven, control: Control) -> Proven:
+    """For copies of a proven district. The whole is checked, and is simulated unless it is shown to be just those."""
+    control.report("Checking all of a {} x {} layout".format(*draft.layout.size))
+    draft, factory = _exported(spec, draft)
+    layout = _checked(factory, control)
+    run = copies_simulated(factory, layout, district.factory, district.simulation, control.for_proof())
+    run = run or simulate_layout(factory, layout, game_of(factory), control.for_proof())
+    return Proven(draft, spec.ratios, factory, _passed(spec, run, control))
+
+
+def _checked(factory: Factory, control: Control) -> Layout:
+    """What its string holds, if the flow check finds no fault in that."""
+    seen = examine(factory, control.for_proof())
+    verdict = verdict_of(seen)
+    if faults := (*verdict.faults, *(note for note in verdict.notes if note.kind == SPOILING)):
+        raise UnprovenError(str(faults[0]))
+    return seen.layout
 
 
 def _passed(spec: FactorySpec, simulation: Simulation, control: Control, when: str = "") -> Simulation:

@@ -16,7 +16,7 @@ from layoutkit.spec import FactorySpec
 # Sizes are in machines, and a machine counts for more with its beacons.
 LARGEST_WHOLE = 450
 _LARGEST_IN_ROWS = 1400
-LARGEST_PART, _LARGEST_PART_IN_ROWS = 220, 480
+LARGEST_PART, _LARGEST_PART_IN_ROWS = 220, 400
 _SMALL_PART = 110
 _LOAD_AMONG_RIVALS = 0.96  # parts take from each other while they fill, and one with no time to spare never catches up
 _BEACONS_PER_MACHINE = 8
@@ -92,10 +92,10 @@ def _divided(spec: FactorySpec, largest: float) -> Part:
     ratios = spec.ratios
     if pad_of(spec):
         return Part(spec.as_part(), 1)  # a surface can have only one
-    fewest = _fewest_copies(ratios, largest / _swelling(_share(spec, _fewest_copies(ratios, largest)).as_part()))
+    fewest = _fewest_copies(ratios, largest / _swelling(share_of(spec, _fewest_copies(ratios, largest)).as_part()))
     fewest = max(fewest, fewest_copies(spec), fewest_loops(spec))
     copies = min(range(fewest, math.ceil(1.5 * fewest) + 1), key=lambda n: n * (size_of(ratios, n) + _COST_OF_A_COPY))
-    return Part(_share(spec, copies).as_part(), copies)
+    return Part(share_of(spec, copies).as_part(), copies)
 
 
 def _fewest_copies(ratios: Ratios, largest: float) -> int:
@@ -107,7 +107,7 @@ def _fewest_copies(ratios: Ratios, largest: float) -> int:
     return copies
 
 
-def _share(spec: FactorySpec, copies: int) -> FactorySpec:
+def share_of(spec: FactorySpec, copies: int) -> FactorySpec:
     targets = {item: rate / copies for item, rate in spec.production.targets.items()}
     # The slack keeps a rounding error from making an exact supply too little.
     supply = {item: float(rate) / copies * (1 + 1e-6) for item, rate in spec.production.supply.items()}

@@ -94,12 +94,6 @@ def simulate_phases(factory: Factory, control: Control, phases: Sequence[Phase])
     return _steady_states(Running(factory, layout, game, control), control, phases, patient=False)
 
 
-def simulate_mall(factory: Factory, control: Control) -> Simulation:
-    """Its chests fill from empty, and each again once it is emptied. A run that is stopped is not `settled`."""
-    game = game_of(factory)
-    return fill_chests(factory, read_layout(factory, game, control), game, control)
-
-
 def simulate_layout(
     factory: Factory,
     layout: Layout,

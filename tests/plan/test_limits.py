@@ -26,13 +26,13 @@ def test_what_could_not_be_proven_is_refused_before_any_design(item, rate, messa
 
 
 def test_quick_effort_waits_for_at_most_two_proofs_that_never_settle(monkeypatch):
-    proofs, simulate = [], proof.simulate_factory
+    proofs, simulate = [], proof.simulate_layout
 
-    def never_settling(factory, control) -> Simulation:
+    def never_settling(factory, *rest) -> Simulation:
         proofs.append(factory)
-        return simulate(factory, control).model_copy(update={"settled": False})
+        return simulate(factory, *rest).model_copy(update={"settled": False})
 
-    monkeypatch.setattr(proof, "simulate_factory", never_settling)
+    monkeypatch.setattr(proof, "simulate_layout", never_settling)
 
     with pytest.raises(NoSolutionError, match="no steady state"):
         plan_factory("green science", 20, effort="quick")
@@ -40,14 +40,14 @@ def test_quick_effort_waits_for_at_most_two_proofs_that_never_settle(monkeypatch
 
 
 def test_the_time_limit_stops_the_proof_too(monkeypatch):
-    simulate, clock, ahead = proof.simulate_factory, time.monotonic, [0]
+    simulate, clock, ahead = proof.simulate_layout, time.monotonic, [0]
 
-    def late(factory, control):
+    def late(factory, *rest):
         ahead[0] = 1000
-        return simulate(factory, control)
+        return simulate(factory, *rest)
 
     monkeypatch.setattr(time, "monotonic", lambda: clock() + ahead[0])
-    monkeypatch.setattr(proof, "simulate_factory", late)
+    monkeypatch.setattr(proof, "simulate_layout", late)
 
     with pytest.raises(TimedOutError, match="while a layout was being proven"):
         plan_factory("green science", 20, effort="quick", time_limit=900)

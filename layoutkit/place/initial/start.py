@@ -47,7 +47,9 @@ class LooseStart:
     origin: Tile | None = None  # the map tile of the north-west corner, where the layout has a place on a map
 
 
-def loose_start(problem: PlacementProblem, options: StartOptions, control: Control) -> LooseStart:
+def loose_start(
+    problem: PlacementProblem, options: StartOptions, control: Control, margin: int | None = None
+) -> LooseStart:
     blocks = problem.scheme.blocks
     gap = 2 + options.looseness, 3 + options.looseness
     sizes = [(2, 2) if problem.is_belt(block) else block.parts.size for block in blocks]  # room to turn
@@ -63,7 +65,7 @@ def loose_start(problem: PlacementProblem, options: StartOptions, control: Contr
         own = first + isinstance(line.source, BlockPort)
         orders.append(tuple(by_rank[visit - own] for visit in as_numpy(slots.order)[own : own + len(by_rank)]))
         first += len(line.visits())
-    margin = 2 + options.looseness + (2 if len(blocks) < 4 else 0)
+    margin = 2 + options.looseness + (2 if len(blocks) < 4 else 0) if margin is None else margin
     beacons: list[tuple[Beacons, Tile]] = []
     if any(block.beacons for block in blocks):
         (width, height), corners, beacons = shelves_with_beacons(
