@@ -103,6 +103,7 @@ class SearchOptions:
     effort: str
     seed: int
     seeds: int
+    work_share: float = 1  # of what the effort allows; the parts of a large factory have it between them
     cp_sat: bool = True  # the density benchmark turns it off, to see what it earns
 
 

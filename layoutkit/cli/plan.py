@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from layoutkit.model.request import Request
     from layoutkit.plan.result import Plan
 
+_NEW_OBJECTS_PER_COLLECTION = 100_000  # a large layout is as many, and none of them garbage
+
 Like = Annotated[
     str | None, typer.Option(metavar="FILE", help="Plan anew what this blueprint does. Other flags override it.")
 ]
@@ -101,4 +103,5 @@ def _lasting_objects() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
         gc.enable()

@@ -49,7 +49,6 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._name, self._source = function.__name__, source_digest(Path(inspect.getfile(function)))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             payload = zlib.decompress(self._file(signature, context).read_bytes())
         except (OSError, zlib.error):

@@ -28,8 +28,12 @@ _NEARLY_LEGAL = 3  # overlaps
 _idle_states: list[Placer] = []
 
 
-def load_kernels() -> None:
-    """Load the compiled search, or compile it on the first run."""
+def load_move_loop() -> None:
+    """Load it compiled, or compile it on the first run. That takes as long as all other kernels together."""
+    negotiate(blank(Placer), 0, True)
+
+
+def load_other_kernels() -> None:
     with _workspace() as state:
         state.instance.block_count = state.instance.line_count = state.solution.fixture_count = 0
         reset(state.board, 2, 2)
@@ -37,7 +41,7 @@ def load_kernels() -> None:
         redraw(state)
         place_fixtures(state)
         rip_broken(state)
-        negotiate(state, 0, True)
+        state.transaction.forced = False
     anneal(blank(Slots), 0, 1.0, 1.0)
     anneal_floor(blank(FloorPlan), 0, 1.0, 1.0)
 

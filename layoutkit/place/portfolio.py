@@ -162,8 +162,10 @@ def _rounds(problem: PlacementProblem) -> list[_Round]:
         return [_Round(1, 1, 12_000 * (blocks + 10 * rows + 10))]
     beacons = sum(block.beacons.count for block in problem.scheme.blocks if block.beacons) / 3
     size = blocks + beacons + 2 * rows + 15
-    total = int((6 if effort == "thorough" else 1) * 330_000 * size * (1 + blocks / 600))
-    weight = blocks + 3 * rows
+    total = int(
+        (6 if effort == "thorough" else 1) * problem.spec.search.work_share * 330_000 * size * (1 + blocks / 600)
+    )
+    weight = (blocks + 3 * rows) / problem.spec.search.work_share
     starts = (8 if weight < 30 else 6 if weight < 80 else 4 if weight < 200 else 2) * (3 if effort == "thorough" else 1)
     second = max(2, starts // 4 * 2)
     return [

@@ -21,8 +21,6 @@ from layoutkit.plan.comparison import side_by_side
 from layoutkit.plan.folder import BLUEPRINT, BOOK, PICTURE, PLAN, REPORT, require_free
 from layoutkit.plan.summary import plan_summary
 from layoutkit.plan.wording import rates
-from layoutkit.render.picture import draw_png
-from layoutkit.render.report import write_report
 from layoutkit.verify.activity.entities import simulated_activity
 from layoutkit.verify.carried import annotate
 from layoutkit.verify.source import open_source
@@ -82,6 +80,8 @@ class Plan(Factory):
         A very large plan also gets book.txt. An older plan there is replaced whole or not at all. Raises `InputError`
         where the folder cannot be written, or a file of those names is not a saved plan's.
         """
+        from layoutkit.render.report import write_report
+
         require_free(Path(folder))
         layout, activity = self._examined
         report = write_report(layout, self._game, self, activity, simulation=self.simulation, to_craft=self.to_craft)
@@ -96,6 +96,8 @@ class Plan(Factory):
 
     def _repr_png_(self) -> bytes:
         """The picture, under the name that notebooks look for."""
+        from layoutkit.render.picture import draw_png  # Pillow is slow to import
+
         heat = (Port(item="heat", x=port.x, y=port.y) for port in self.heat_ports)
         return draw_png(self.layout, self._game, (*self.inputs, *heat), self.outputs, site=self.site)
 

@@ -10,10 +10,10 @@ from layoutkit.jit.announcer import compiles
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Entity, Layout
-from layoutkit.place.local_search import load_kernels
+from layoutkit.place.local_search import load_move_loop, load_other_kernels
 from layoutkit.verify.simulate import simulate_layout
 
-_FIRST_RUN = "First run: compiling the search and the simulator. This takes under a minute, once."
+_FIRST_RUN = "First run: compiling the search and the simulator. This takes about half a minute, once."
 _NOWHERE = subprocess.DEVNULL
 
 
@@ -24,25 +24,26 @@ def warm_up(control: Control | None = None) -> bool:
 
         def begin() -> None:
             report(_FIRST_RUN)
-            # numba compiles on one core, so another process puts the simulator into the cache meanwhile.
+            # numba compiles on one core, so another process puts the rest into the cache meanwhile.
             with suppress(OSError):
                 command = [sys.executable, "-m", __name__]
                 helpers.enter_context(subprocess.Popen(command, stdin=_NOWHERE, stdout=_NOWHERE, stderr=_NOWHERE))
 
-        compiled = compiles(_load_search, begin)
-    return compiles(_load_simulator, lambda: None if compiled else report(_FIRST_RUN)) or compiled
+        compiled = compiles(_load_move_loop, begin)
+    return compiles(_load_the_rest, lambda: None if compiled else report(_FIRST_RUN)) or compiled
 
 
 @cache
-def _load_search() -> None:
-    load_kernels()
+def _load_move_loop() -> None:
+    load_move_loop()
 
 
 @cache
-def _load_simulator() -> None:
+def _load_the_rest() -> None:
+    load_other_kernels()
     game = load_game("base-2.0")
     simulate_layout(Factory(blueprint=""), Layout((Entity(next(iter(game.chests)), 0, 0),)), game)
 
 
 if __name__ == "__main__":
-    _load_simulator()
+    _load_the_rest()

@@ -12,7 +12,6 @@ from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout, merged
-from layoutkit.route.nets import route_nets
 from layoutkit.rules.catalogue import Catalogue
 
 CROSSING = 3  # how far apart the ends of a tunnel stand where one line of the bus passes under another
@@ -104,6 +103,8 @@ def _fan(
     catalogue: Catalogue, layout: Layout, ports: Sequence[BusTap], taps: Sequence[BusTap], width: int
 ) -> tuple[int, tuple[Entity, ...]]:
     """The fewest rows north of the part in which the router joins each port to its tap, and what it lays there."""
+    from layoutkit.route.nets import route_nets  # which few plans need
+
     for rows in range(1, 2 * len(taps) + 4):
         top = -rows - 1
         straight = [

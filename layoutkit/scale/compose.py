@@ -28,6 +28,7 @@ _ROOM_FOR_THE_BUS = (14, 20)  # beside a part, and above it
 _SMALLEST_PART_SIDE = 12
 _HEADERS_LEAST_WIDTH = 14
 _TILES_PER_MACHINE, _TILES_PER_BEACON = 25, 8
+_LEAST_WORK_SHARE = 0.35
 _PART_ASPECT = 1.8  # of the largest in a stack; wide parts need less of the strips
 
 
@@ -60,7 +61,8 @@ class Composer:
         if not self.on_shelves and len(self.parts) > 1:
             tiles = max(sum(map(_likely_tiles, part.spec.ratios.machines.values())) for part in self.parts)
             frame = replace(frame, stack_width=round(min(math.sqrt(_PART_ASPECT * tiles), width or math.inf)))
-        return [replace(part.spec, frame=frame) for part in self.parts]
+        search = replace(self.spec.search, work_share=max(1 / len(self.parts), _LEAST_WORK_SHARE))
+        return [replace(part.spec, frame=frame, search=search) for part in self.parts]
 
     def compose(self, drafts: Sequence[Draft], control: Control, caution: int = 0) -> Draft:
         """One powered factory at (0, 0), from the designs for `specs()`."""

@@ -168,7 +168,7 @@ def _laid_out(problem: PlacementProblem, height: int, control: Control) -> tuple
             legal = run.route_broken() and run.legalise(first_work(problem) / 2)
             attempt = Attempt(problem, _TUNING, start, run.keep()) if legal else None
         if attempt:
-            attempt = finished(compacted(attempt, work, search.seed, control), work // 4, search.seed, control)
+            attempt = finished(compacted(attempt, work, search.seed, control), work // 10, search.seed, control)
             return assemble(attempt), attempt.layout.width
     return None
 

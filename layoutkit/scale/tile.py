@@ -16,7 +16,6 @@ from layoutkit.model.factory import Draft, Port
 from layoutkit.model.geometry import Direction, Tile
 from layoutkit.model.layout import Entity, Layout, merged
 from layoutkit.model.masks import tiles_within, window
-from layoutkit.route.nets import route_nets
 from layoutkit.rules.catalogue import Catalogue
 from layoutkit.rules.poles import connect, wired
 
@@ -75,6 +74,8 @@ def _rows_on_the_west(draft: Draft) -> dict[int, int]:
 
 def _strip(catalogue: Catalogue, layout: Layout, rows: dict[Entity, int], columns: int) -> Layout | None:
     """Its last column has only plain pieces, so that nothing else meets the next copy."""
+    from layoutkit.route.nets import route_nets  # which few plans need
+
     width, height = layout.size
     last, pieces, nets = width + columns, list[Entity](), list[dict[str, Any]]()
     for port, row in rows.items():

@@ -140,3 +140,17 @@ def test_the_pages_of_a_book_paste_together_into_the_layout():
 
 def wire_ends(layout):
     return {frozenset((layout.entities[w.a].centre, layout.entities[w.b].centre)) for w in layout.wires}
+
+
+def test_parts_in_a_stack_are_of_like_width_and_share_the_fewest_belts():
+    targets = {"iron-gear-wheel": 1050, "pipe": 1400}
+    draft = composed(targets, 5, inputs="iron", belt="yellow")
+
+    assert [round(sum(port.per_minute for port in draft.inputs)), len(draft.inputs)] == [3500, 4]
+
+
+def test_a_pipe_serves_no_more_of_a_stack_than_it_can_reach():
+    draft = composed({"sulfur": 9600}, 3, inputs="petroleum gas")
+
+    assert draft.layout.size[1] > 320
+    assert [port.item for port in draft.inputs].count("water") > 1

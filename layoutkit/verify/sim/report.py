@@ -25,7 +25,11 @@ def summarise(run: Running, outcome: SteadyRun, since: float = 0) -> Simulation:
     rates = reading.rates * outcome.lasting * _MINUTE
     delivered = run.by_item(rates, run.delivers)
     totals = _totals_by_item(run, outcome)
-    warmup = max((_warmup(outcome, totals[item], rate / _MINUTE, since) for item, rate in delivered.items()), default=0)
+    asked_for = stated_rates(tables.factory)
+    paces = {
+        item: (rate / _MINUTE, min(asked_for.get(item) or rate, rate) / _MINUTE) for item, rate in delivered.items()
+    }
+    warmup = max((_warmup(outcome, totals[item], *pace, since) for item, pace in paces.items()), default=0)
     asked, generated = reading.last.energy - reading.first.energy
     notes = [*tables.notes, *([] if outcome.settled else ["Buffers were still changing when the run ended."])]
     if (outcome.lasting < 1 - _NEARLY).any():
@@ -164,14 +168,14 @@ def _totals_by_item(run: Running, outcome: SteadyRun) -> dict[str, Floats]:
     return {run.names[item]: outcome.delivered[:, items == item].sum(axis=1) for item in np.unique(items[items >= 0])}
 
 
-def _warmup(outcome: SteadyRun, totals: Floats, rate: float, since: float) -> float:
-    """The ticks from which the deliveries never again fall behind their steady rate by more than they do by turns."""
+def _warmup(outcome: SteadyRun, totals: Floats, rate: float, wanted: float, since: float) -> float:
+    """The ticks from which deliveries never again fall behind what is `wanted` by more than they do by turns."""
     ticks, totals = outcome.ticks[outcome.ticks >= since], totals[outcome.ticks >= since]
     if rate <= 0:
         return 0
     steady = ticks >= ticks[-1] - outcome.reading.ticks
     swing = 1.5 * np.ptp((totals - rate * ticks)[steady]) + 1
-    lag = (1 - _NEARLY) * rate * ticks - totals
+    lag = (1 - _NEARLY) * wanted * ticks - totals
     keeps_up = np.maximum.accumulate(lag[::-1])[::-1] - lag <= swing
     return float(ticks[np.argmax(steady | (keeps_up & (totals > totals[0])))] - since)
 
