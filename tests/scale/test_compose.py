@@ -46,7 +46,7 @@ def count(draft, name):
 
 def test_parts_add_up_to_the_targets_and_stay_small():
     targets = {"automation-science-pack": 20, "logistic-science-pack": 20, "utility-science-pack": 300}
-    spec = resolved(targets)
+    spec = resolved(targets, style="dense")
 
     parts = split(spec)
 
@@ -142,15 +142,14 @@ def wire_ends(layout):
     return {frozenset((layout.entities[w.a].centre, layout.entities[w.b].centre)) for w in layout.wires}
 
 
-def test_parts_in_a_stack_are_of_like_width_and_share_the_fewest_belts():
-    targets = {"iron-gear-wheel": 1050, "pipe": 1400}
-    draft = composed(targets, 5, inputs="iron", belt="yellow")
+def test_what_some_parts_leave_of_their_belts_feeds_the_others():
+    draft = composed({"iron-gear-wheel": 1750}, 5, inputs="iron", belt="yellow")
 
-    assert [round(sum(port.per_minute for port in draft.inputs)), len(draft.inputs)] == [3500, 4]
+    assert [port.per_minute for port in draft.inputs] == pytest.approx([875] * 4)
 
 
 def test_a_pipe_serves_no_more_of_a_stack_than_it_can_reach():
-    draft = composed({"sulfur": 9600}, 3, inputs="petroleum gas")
+    draft = composed({"sulfur": 14400}, 3, inputs="petroleum gas")
 
     assert draft.layout.size[1] > 320
     assert [port.item for port in draft.inputs].count("water") > 1
