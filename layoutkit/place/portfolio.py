@@ -94,10 +94,10 @@ def _ranked(problems: Sequence[PlacementProblem], control: Control) -> list[Atte
 
 
 def _has_stalled(sizes: Sequence[int], problem: PlacementProblem) -> bool:
-    """Whether the latest rounds gained next to no area. Rows are rigid, so they stall for good sooner."""
-    patience = 1 if problem.rows else 2
-    is_hasty = problem.spec.search.effort != "thorough" and len(sizes) > patience
-    return is_hasty and sizes[-1] > (1 - _WORTH_A_ROUND) * sizes[-1 - patience]
+    """Whether the latest rounds gained next to no area. Free machines often gain again, which only dense waits for."""
+    search, patience = problem.spec.search, 1 if problem.rows else 2
+    is_hasty = search.effort != "thorough" and (search.style == "tidy" or problem.rows is not None)
+    return is_hasty and len(sizes) > patience and sizes[-1] > (1 - _WORTH_A_ROUND) * sizes[-1 - patience]
 
 
 def _may_come_to_fit(excesses: Sequence[int]) -> bool:

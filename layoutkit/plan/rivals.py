@@ -16,6 +16,7 @@ from layoutkit.spec import FactorySpec, Frame
 
 _BEND_TILES = {"tidy": 3.0, "dense": 0.25}  # the area that a tunnel or a curve is worth
 _ROW_SCHEMES = {"quick": 2, "normal": 3, "thorough": 6}
+_FEW_RECIPES = 4  # with more, free machines come out smaller
 _MOSTLY_ROWS = 0.75  # of the machines
 _MOST_ROWS_WITHOUT_TUNNELS = 3  # the belts between more would have to cross
 _MOST_BLOCKS = 220  # with more, the lines between them are too long to negotiate
@@ -34,7 +35,8 @@ def rivals(
     """
     in_rows: list[PlacementProblem] = []
     with suppress(TimedOutError):  # free machines need no cells, and may still get a layout in time
-        if rows and spec.search.cp_sat and not spec.mall:
+        may_win = spec.search.style == "tidy" or len(spec.ratios.machines) <= _FEW_RECIPES
+        if rows and may_win and spec.search.cp_sat and not spec.mall:
             in_rows = _with_rows(spec, caution, control.within(_TIME_FOR_CELLS * (control.deadline - time.monotonic())))
     if not free or (in_rows and spec.search.style == "tidy"):
         return [in_rows] if in_rows else []
