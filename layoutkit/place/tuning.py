@@ -69,7 +69,7 @@ class Tuning:
         )
 
 
-DENSE = Tuning()
+DENSE = Tuning(weight=220, max_expansions=500, repair_work=60_000)
 TIDY = Tuning(
     curve=30,
     tunnel=30,
