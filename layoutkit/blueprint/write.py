@@ -28,7 +28,7 @@ def write_blueprint(layout: Layout, game: Game) -> str:
     """The string to paste into the game. Positions and the order of the entities are kept."""
     from layoutkit.blueprint.drafting import as_string
 
-    document = _blueprint(layout, game)
+    document = _blueprint(layout, game, {})
     if layout.on_map and layout.entities:
         # The square under the cursor becomes the blueprint's own from (0, 0), so that square is made to be a large one.
         sides = (max(side, last + 1) for side, last in zip(layout.size, layout.bounds[2:], strict=True))
@@ -46,18 +46,18 @@ def write_book(pages: Sequence[Layout], game: Game, label: str = "", description
     from layoutkit.blueprint.drafting import as_string, cover
 
     heading = Layout((), label=label, description=description, icons=pages[0].icons if pages else ())
-    book = cover(heading, game, book=True)
+    book, stamps = cover(heading, game, book=True), dict[object, Json]()
     book["blueprint_book"]["active_index"] = 0
     book["blueprint_book"]["blueprints"] = [
-        {"index": index, **(_snapping(page, game, grid) if grid else _blueprint(page, game))}
+        {"index": index, **(_snapping(page, game, grid, stamps) if grid else _blueprint(page, game, stamps))}
         for index, page in enumerate(pages)
     ]
     return as_string(book)
 
 
-def _snapping(page: Layout, game: Game, grid: int) -> Json:
+def _snapping(page: Layout, game: Game, grid: int, stamps: dict[object, Json]) -> Json:
     left, top, _, _ = page.bounds
-    document = _blueprint(page.shifted(-(left // grid) * grid, -(top // grid) * grid), game)
+    document = _blueprint(page.shifted(-(left // grid) * grid, -(top // grid) * grid), game, stamps)
     _snap(document, grid, grid)
     return document
 
@@ -66,13 +66,12 @@ def _snap(document: Json, width: int, height: int, *, absolute: bool = True) -> 
     document["blueprint"] |= {"snap-to-grid": {"x": width, "y": height}, "absolute-snapping": absolute}
 
 
-def _blueprint(layout: Layout, game: Game) -> Json:
+def _blueprint(layout: Layout, game: Game, stamps: dict[object, Json]) -> Json:
     from layoutkit.blueprint.drafting import cover, settings
 
     # Adding entities to a Blueprint costs a millisecond each, and its wires are quadratic. A layout has only a few
     # dozen distinct entities, so each of those is exported once and then stamped at its positions.
     document = cover(layout, game)
-    stamps: dict[object, Json] = {}
     entities = []
     for number, entity in enumerate(layout.entities, 1):
         key = _settings_of(entity)

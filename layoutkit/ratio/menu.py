@@ -168,7 +168,8 @@ def _fuel(
     if machine.energy.source != "burner":
         return None
     fuels = fuels_of(game, machine)
-    if problem.fuel:
+    is_fed = all(game.items[item].spoils for item in fuels)  # a fuel for furnaces or towers is not meant for it
+    if problem.fuel and (problem.fuel in fuels or not is_fed):
         if problem.fuel not in fuels:
             raise InputError(f"A {machine.name} cannot burn {problem.fuel}. Choose one of {', '.join(fuels)}.")
         return problem.fuel

@@ -12,7 +12,6 @@ from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft, joined
 from layoutkit.model.geometry import Direction
-from layoutkit.model.ratios import RecipeStep
 from layoutkit.rules.geometry import at_origin
 from layoutkit.scale.arrange import arrange
 from layoutkit.scale.cells import CROSSING, cell_of
@@ -20,14 +19,13 @@ from layoutkit.scale.fittings import fitted
 from layoutkit.scale.headers import with_headers
 from layoutkit.scale.shelf import draw_bus
 from layoutkit.scale.sides import quarter_turns, to_east_edge, to_sides
-from layoutkit.scale.split import Part
+from layoutkit.scale.split import Part, likely_tiles
 from layoutkit.scale.trunks import LOADINGS
 from layoutkit.spec import FactorySpec, Frame
 
 _ROOM_FOR_THE_BUS = (14, 20)  # beside a part, and above it
 _SMALLEST_PART_SIDE = 12
 _HEADERS_LEAST_WIDTH = 14
-_TILES_PER_MACHINE, _TILES_PER_BEACON = 25, 8
 _LEAST_WORK_SHARE = 0.35
 _PART_ASPECT = 1.8  # of the largest in a stack; wide parts need less of the strips
 
@@ -59,7 +57,7 @@ class Composer:
         sides = (Direction.NORTH, Direction.NORTH) if self.on_shelves else (Direction.WEST, Direction.EAST)
         frame = Frame(sides, width, height, own_belts=self.spec.frame.own_belts, piles=False)
         if not self.on_shelves and len(self.parts) > 1:
-            tiles = max(sum(map(_likely_tiles, part.spec.ratios.machines.values())) for part in self.parts)
+            tiles = max(likely_tiles(part.spec.ratios) for part in self.parts)
             frame = replace(frame, stack_width=round(min(math.sqrt(_PART_ASPECT * tiles), width or math.inf)))
         search = replace(self.spec.search, work_share=max(1 / len(self.parts), _LEAST_WORK_SHARE))
         return [replace(part.spec, frame=frame, search=search) for part in self.parts]
@@ -130,10 +128,6 @@ def composer_for(spec: FactorySpec, parts: Sequence[Part]) -> Composer:
     # Heat pipes would not get to the inner belts of a bus.
     can_cross = spec.catalogue.belt_reach >= CROSSING and not spec.ratios.heating
     return Composer(spec, parts, can_cross and _limits(spec.frame)[1] < math.inf)
-
-
-def _likely_tiles(step: RecipeStep) -> float:
-    return step.whole_count * (_TILES_PER_MACHINE + _TILES_PER_BEACON * (step.beacons.count if step.beacons else 0))
 
 
 def _limits(frame: Frame) -> tuple[float, float]:

@@ -15,15 +15,15 @@ from layoutkit.rules.catalogue import Catalogue
 from layoutkit.rules.poles import NoPoleError, connect
 from layoutkit.rules.throughput import whole
 from layoutkit.scale.landing import pad_of
-from layoutkit.scale.split import share_of, size_of
+from layoutkit.scale.split import likely_tiles, share_of
 from layoutkit.spec import FactorySpec, Frame
 
-LARGEST_DISTRICT = 4000  # machines, counted as in split.py
+_LARGEST_DISTRICT = 105_000  # tiles; a taller stack is too much for the strips at its sides
 
 
-def in_districts(spec: FactorySpec, largest: float = LARGEST_DISTRICT) -> tuple[FactorySpec, int]:
+def in_districts(spec: FactorySpec, largest: float = _LARGEST_DISTRICT) -> tuple[FactorySpec, int]:
     """One district, and how many there are: of the fewest few, the number that takes the fewest belts."""
-    frame, ratios, fewest = spec.frame, spec.ratios, math.ceil(size_of(spec.ratios) / largest)
+    frame, ratios, fewest = spec.frame, spec.ratios, math.ceil(likely_tiles(spec.ratios) / largest)
     is_bound = frame.max_width or frame.max_height or (frame.sides and (frame.sides[0] - frame.sides[1]) % 2)
     is_special = pad_of(spec) or ratios.heating or ratios.perishables or ratios.planet == PLATFORM
     if fewest < 2 or is_bound or is_special:
@@ -46,12 +46,11 @@ def repeated(catalogue: Catalogue, frame: Frame, district: Draft, count: int) ->
     added = Layout(bridge.entities[2 * len(places) :])
 
     def number(pole: int, copy: int) -> int:
+        """In the whole, of a pole of the bridge that follows this copy."""
         side, own = divmod(pole, len(places))
-        return (
-            (copy + side) * size + places[own]
-            if side < 2
-            else count * size + copy * len(added.entities) + pole - 2 * len(places)
-        )
+        if side < 2:
+            return (copy + side) * size + places[own]
+        return count * size + copy * len(added.entities) + pole - 2 * len(places)
 
     across = [w for w in bridge.wires if w.a // len(places) != w.b // len(places) or w.a >= 2 * len(places)]
     wires = (Wire(number(w.a, copy), number(w.b, copy)) for copy in range(count - 1) for w in across)

@@ -15,11 +15,13 @@ from layoutkit.spec import FactorySpec
 
 # Sizes are in machines, and a machine counts for more with its beacons.
 LARGEST_WHOLE = 450
-_LARGEST_IN_ROWS = 1400
+_LARGEST_IN_ROWS, _LARGEST_OF_FEW_RECIPES = 700, 1400  # above these, parts are no larger and far quicker
+_FEW_RECIPES = 6
 LARGEST_PART, _LARGEST_PART_IN_ROWS = 220, 400
 _SMALL_PART = 110
 _LOAD_AMONG_RIVALS = 0.96  # parts take from each other while they fill, and one with no time to spare never catches up
 _BEACONS_PER_MACHINE = 8
+_TILES_PER_MACHINE, _TILES_PER_BEACON = 25, 8
 _HEATED_WEIGHT = 7  # a large piece takes hours to thaw, so each small one gets a heating tower of its own
 _SPOILING_WEIGHT = 9  # what spoils needs short belts
 _COST_OF_A_COPY = 6  # its edges and its taps
@@ -46,7 +48,8 @@ def is_large(spec: FactorySpec) -> bool:
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
     is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == fewest_loops(spec) == 1
-    return spec.search.style == "tidy" and is_plain and size_of(spec.ratios) <= _LARGEST_IN_ROWS
+    largest = _LARGEST_OF_FEW_RECIPES if len(spec.ratios.machines) <= _FEW_RECIPES else _LARGEST_IN_ROWS
+    return spec.search.style == "tidy" and is_plain and size_of(spec.ratios) <= largest
 
 
 def split(spec: FactorySpec, largest: float | None = None) -> list[Part]:
@@ -112,6 +115,13 @@ def share_of(spec: FactorySpec, copies: int) -> FactorySpec:
     # The slack keeps a rounding error from making an exact supply too little.
     supply = {item: float(rate) / copies * (1 + 1e-6) for item, rate in spec.production.supply.items()}
     return spec.producing(replace(spec.production, targets=targets, supply=supply))
+
+
+def likely_tiles(ratios: Ratios) -> int:
+    steps = ratios.machines.values()
+    return sum(
+        s.whole_count * (_TILES_PER_MACHINE + _TILES_PER_BEACON * (s.beacons.count if s.beacons else 0)) for s in steps
+    )
 
 
 def size_of(ratios: Ratios, copies: int = 1) -> float:

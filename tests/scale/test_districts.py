@@ -14,7 +14,7 @@ from tests.specs import spec_for
 @cache
 def districts(ports="west-east"):
     spec = spec_for({"automation-science-pack": 45}, effort="quick", inputs="iron, copper", ports=ports)
-    one, count = in_districts(spec, largest=3)
+    one, count = in_districts(spec, largest=80)
     district = design_whole(one, Control())
     whole = prove_districts(spec, repeated(spec.catalogue, spec.frame, district.draft, count), district, Control())
     return spec, district, whole
@@ -60,4 +60,4 @@ def test_a_copy_that_differs_is_not_taken_on_trust(change):
 
 
 def test_limits_on_its_size_keep_a_factory_in_one_district():
-    assert in_districts(spec_for({"automation-science-pack": 45}, max_height=50), largest=3)[1] == 1
+    assert in_districts(spec_for({"automation-science-pack": 45}, max_height=50), largest=80)[1] == 1
