@@ -16,7 +16,7 @@ from layoutkit.plan.heated import heated_between_parts
 from layoutkit.plan.proof import Proven, UnprovenError, prove, prove_districts
 from layoutkit.scale.districts import in_districts, repeated
 from layoutkit.scale.jobs import best_of_seeds
-from layoutkit.scale.split import Part, fits_in_rows, is_large, split
+from layoutkit.scale.split import Part, fits_in_rows, is_large, split, with_time_to_spare
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.limits import MAX_ENTITIES, MAX_SIMULATED_INSERTERS, MAX_SIMULATED_MACHINES
 
@@ -41,7 +41,9 @@ def design_any_size(spec: FactorySpec, control: Control, executor: Executor | No
     if fits_in_rows(spec):
         with suppress(NoSolutionError), control.retries.at_most(_SHARE_FOR_ONE_PIECE):
             in_rows = partial(design_whole, free=False)
-            return best_of_seeds(in_rows, [spec], lambda proven: _area(proven.draft), control, executor)[0]
+            return best_of_seeds(
+                in_rows, [with_time_to_spare(spec)], lambda proven: _area(proven.draft), control, executor
+            )[0]
     composer, drafts = _design_parts(spec, control, executor)
     for caution in composer.cautions:
         control.report("Composing the parts" + (", with fewer on a belt" if caution else ""))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from layoutkit.lines.margins import crafts_rarely
 from layoutkit.lines.recycling.line import fewest_copies
 from layoutkit.lines.schemes import schemes
 from layoutkit.lines.spoiling.outlets import is_fleeting
@@ -19,7 +20,7 @@ _LARGEST_IN_ROWS, _LARGEST_OF_FEW_RECIPES = 700, 1400  # above these, parts are 
 _FEW_RECIPES = 6
 LARGEST_PART, _LARGEST_PART_IN_ROWS = 220, 400
 _SMALL_PART = 110
-_LOAD_AMONG_RIVALS = 0.96  # parts take from each other while they fill, and one with no time to spare never catches up
+_LOAD_AMONG_RIVALS = 0.96
 _BEACONS_PER_MACHINE = 8
 _TILES_PER_MACHINE, _TILES_PER_BEACON = 25, 8
 _HEATED_WEIGHT = 7  # a large piece takes hours to thaw, so each small one gets a heating tower of its own
@@ -48,6 +49,7 @@ def is_large(spec: FactorySpec) -> bool:
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
     is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == fewest_loops(spec) == 1
+    is_plain &= not (len(spec.production.targets) > 1 and crafts_rarely(spec.ratios))  # its bursts starve the others
     largest = _LARGEST_OF_FEW_RECIPES if len(spec.ratios.machines) <= _FEW_RECIPES else _LARGEST_IN_ROWS
     return spec.search.style == "tidy" and is_plain and size_of(spec.ratios) <= largest
 
@@ -58,10 +60,14 @@ def split(spec: FactorySpec, largest: float | None = None) -> list[Part]:
     in_rows = spec.search.style == "tidy" and not (has_beacons or spec.ratios.heating) and spec.catalogue.belt_reach
     largest = largest or (_LARGEST_PART_IN_ROWS if in_rows else LARGEST_PART)
     on_its_planet = replace(spec, production=replace(spec.production, planet=spec.ratios.planet))
-    if len(spec.production.targets) > 1 and not spec.production.supply:
-        on_its_planet = replace(on_its_planet, most_load=_LOAD_AMONG_RIVALS)
-    groups = _groups(on_its_planet, largest)
+    groups = _groups(with_time_to_spare(on_its_planet), largest)
     return [_divided(each, largest) for group in groups for each in with_pad_apart(group, LARGEST_WHOLE)]
+
+
+def with_time_to_spare(spec: FactorySpec) -> FactorySpec:
+    """In a large factory, targets take from each other while belts fill. One with no time to spare never catches up."""
+    has_rivals = len(spec.production.targets) > 1 and not spec.production.supply
+    return replace(spec, most_load=_LOAD_AMONG_RIVALS) if has_rivals else spec
 
 
 def _groups(spec: FactorySpec, largest: float) -> list[FactorySpec]:
