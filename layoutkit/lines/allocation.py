@@ -225,6 +225,7 @@ class MachineAllocation:
         takes = [Transfer(block, group.share * group.stage.takes[channel], rank=1) for block, group in members]
         for take, (_, group) in zip(takes, members, strict=True):
             take.rank += self._sheet.spoils(channel) and not group.stage.makes_fuel
+            take.meters = group.stage.meters if channel.item in group.stage.step.fuel else ()
         if not maker:
             enters = _actual_draw(channel, members)
             greedy = max(need, sum(self._load_drawn(group) * group.stage.takes[channel] for _, group in members))

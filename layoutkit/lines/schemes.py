@@ -107,7 +107,7 @@ def _item_by_item(spec: FactorySpec) -> FactorySpec:
     """Without stack inserters, which would wait for a full hand of what spoils or is rare, and with ordinary ports."""
     catalogue = spec.catalogue
     prompt = tuple(name for name in catalogue.inserters if name not in spec.game.stack_inserters)
-    catalogue = replace(catalogue, inserters=prompt or catalogue.inserters)
+    catalogue = replace(catalogue, inserters=prompt)
     return replace(spec, catalogue=catalogue, frame=replace(spec.frame, premixed=False, piles=False))
 
 

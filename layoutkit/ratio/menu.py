@@ -7,7 +7,7 @@ from layoutkit.game.cost import build_costs
 from layoutkit.game.pack import Game
 from layoutkit.game.platform import PLATFORM, suits
 from layoutkit.game.prototypes import Machine, Planet, Recipe
-from layoutkit.game.spoiling import bred_by, perishables
+from layoutkit.game.spoiling import bred_by, burns_perishables, perishables
 from layoutkit.model.errors import InputError
 from layoutkit.model.ratios import RecipeStep
 from layoutkit.ratio.equip import can_craft, fuels_of, machines_for, one_machine
@@ -143,7 +143,9 @@ def machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Re
         return [m for m in fuelled if suits(place, (*recipe.surface_conditions, *m.surface_conditions))]
 
     if here := standing(planet):
-        return here[0]
+        # Nothing that spoils is imported only to fuel a machine that another could stand in for.
+        is_fed = perishables(game, (*planet.resources, *problem.inputs, *(a.item for a in recipe.ingredients)))
+        return next((machine for machine in here if is_fed or not burns_perishables(game, machine)), here[0])
     if elsewhere := [place.name for place in game.planets.values() if standing(place)]:
         reason = f"runs only on {' or '.join(elsewhere)}, not on {planet.name}"
         lays_eggs = any(game.items[product.item].hatches for product in recipe.products)

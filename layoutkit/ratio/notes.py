@@ -7,6 +7,7 @@ from layoutkit.game.platform import PLATFORM, suits
 from layoutkit.game.prototypes import Machine, Planet
 from layoutkit.game.quality import plain
 from layoutkit.game.rockets import LANDING_PAD
+from layoutkit.game.spoiling import burns_perishables, perishables
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import RecipeStep
 from layoutkit.ratio.equip import can_craft
@@ -63,6 +64,8 @@ def _why_unused(game: Game, machine: Machine, planet: Planet, steps: Mapping[str
         return "it runs on neither electricity nor solid fuel"
     if not suits(planet, machine.surface_conditions):
         return f"it cannot stand on {planet.name}"
+    if able and burns_perishables(game, machine) and not perishables(game, planet.resources):
+        return f"its fuel spoils, and cannot be made on {planet.name}. List it, or what it is made of, under `inputs`"
     if able:
         return f"the {able[0].machine} comes before it for {able[0].recipe}"
     return "it crafts none of the recipes chosen. To force others, list them in `only_recipes`"

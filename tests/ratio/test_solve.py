@@ -340,7 +340,7 @@ def test_biolabs_make_twice_the_research_of_their_packs(choice):
 @pytest.mark.parametrize(
     ("item", "machines", "reason"),
     [
-        ("iron-plate", ["biochamber"], "No biochamber is used: it crafts none of the recipes"),
+        ("petroleum-gas", ["biochamber"], "No biochamber is used: its fuel spoils"),
         ("iron-plate", ["centrifuge"], "No centrifuge is used: it crafts none of the recipes"),
         ("iron-plate", ["steel-furnace", "electric-furnace"], "No electric-furnace is used: the steel-furnace comes"),
         ("iron-plate", ["crusher"], "No crusher is used: it cannot stand on nauvis"),

@@ -122,7 +122,8 @@ def require_plain_loop(spec: FactorySpec) -> None:
             "with `beacons`, which may lower the chance of any machine near them": any(step.beacons for step in steps),
             "with `tileable`": spec.frame.tileable,
             "without `filters`": not catalogue.filters,
-            "with `max_tunnel` at 0": catalogue.max_tunnel == 0,
+            "without underground belts": catalogue.max_tunnel == 0,
+            "with stack inserters alone": {*catalogue.inserters} <= {*game.stack_inserters},
             f"on {ratios.planet}": ratios.heating or ratios.planet == PLATFORM,
         }
     if obstacle := next((words for words, applies in obstacles.items() if applies), None):
