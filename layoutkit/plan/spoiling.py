@@ -13,6 +13,7 @@ from layoutkit.verify.simulate import Phase
 
 HOUR = 3600  # seconds
 _BEYOND = 1.1  # times the longest spoil time
+_SPARE = 1.01  # times what an input gave, which varies as things spoil in waves
 _LEAST_RATE = 0.01  # a minute, that a port states
 
 TRIALS = ("", "after an hour of blocked outputs, ", "after all that stood still has spoiled, ", "at its stated rates, ")
@@ -26,10 +27,15 @@ def phases(spec: FactorySpec, factory: Factory) -> list[Phase]:
     return [Phase(), *(phase for block in blocks for phase in (block, Phase())), drawn]
 
 
+def rationed(spec: FactorySpec, factory: Factory) -> list[Phase]:
+    """From its starter, with no more coming in or going out than the ports state."""
+    return [Phase(held=(*factory.inputs, *(port for port in factory.outputs if port.item in spec.item_targets)))]
+
+
 def as_measured(game: Game, draft: Draft, runs: list[Simulation]) -> Draft:
     """The inputs state what they gave in the last run, and the outputs the least freshness of any."""
     inputs = tuple(
-        port.model_copy(update={"per_minute": max(taken.per_minute or 0, _LEAST_RATE)})
+        port.model_copy(update={"per_minute": max(_SPARE * (taken.per_minute or 0), _LEAST_RATE)})
         for port, taken in zip(draft.inputs, runs[-1].inputs, strict=True)
     )
     freshness = {item: min(run.freshness.get(item, 1) for run in runs) for item in runs[0].freshness}

@@ -94,8 +94,19 @@ class _Outlets:
         if isinstance(line.sink, EdgePort) and (unstoppable := self._unstoppable(item.name)):
             line = self._overflowing(line, unstoppable * carried(line.sink, item.name) / self._wanted[item.name])
         elif item.spoils and isinstance(line.sink, DeadEnd):
-            line = self._drained(_on_one_lane(line))
+            line = self._with_fuel_first(self._drained(_on_one_lane(line)))
         self.lines.append(line)
+
+    def _with_fuel_first(self, line: Line) -> Line:
+        """Where supply runs short, the chain of the fuel must get it. Gives the part of the line after its machines."""
+        takers = {stop.block for stop in line.stops if not stop.drops and stop.block in self._groups}
+        first = {block for block in takers if self._groups[block].stage.makes_fuel}
+        is_fuel = any(line.items[0] in self._groups[block].stage.step.fuel for block in takers)
+        if is_fuel or not first or first == takers:
+            return line
+        ahead = tuple(stop for stop in line.stops if stop.drops or stop.block in first)
+        behind = tuple(stop for stop in line.stops if not stop.drops and stop.block not in first)
+        return replace(self._beyond(replace(line, stops=ahead)), stops=behind, sink=line.sink)
 
     def _unstoppable(self, item: str) -> float:
         """What is made of an item by machines that breed, or that hold eggs."""

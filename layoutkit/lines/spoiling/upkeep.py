@@ -179,8 +179,10 @@ def _charge(sheet: Flowsheet) -> None:
         bred = bred_by(game, game.recipes[stage.step.recipe])
         stage.makes_fuel = stage in chain
         needed: list[Channel] = [c for c in stage.takes if stage.makes_fuel and sheet.is_live_fuel(c)]
+        # What is left of a starter spoils all at once, so a machine that seldom works gets little.
+        minutes = max(_START_MINUTES * stage.load / whole(stage.load), 1)
         if any(game.items[item].spoil_minutes < _START_MINUTES for item in bred):
             needed = [channel for channel in sheet.solids(stage.takes) if channel.item not in bred]
         stage.starter = {i: n for i, n in stage.starter.items() if i in bred or not game.items[i].spoils} | {
-            c.item: min(math.ceil(_START_MINUTES * stage.takes[c]), game.items[c.item].stack_size) for c in needed
+            c.item: min(math.ceil(minutes * stage.takes[c]), game.items[c.item].stack_size) for c in needed
         }
