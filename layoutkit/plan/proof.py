@@ -18,7 +18,7 @@ from layoutkit.model.scheme import Coupling
 from layoutkit.model.simulation import Simulation
 from layoutkit.plan.dependence import needs_of, with_needs
 from layoutkit.plan.platform import on_foundation
-from layoutkit.plan.spoiling import HOUR, TRIALS, as_measured, phases, rationed
+from layoutkit.plan.spoiling import HOUR, TRIALS, as_measured, can_be_rationed, phases, rationed
 from layoutkit.plan.wording import labelled
 from layoutkit.rules.geometry import at_origin, grid_shift
 from layoutkit.rules.roboports import with_roboports
@@ -65,12 +65,13 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
     try:
         layout = _checked(factory, control)
         if spec.ratios.perishables:
-            trials = zip(simulate_phases(factory, control.for_proof(), phases(spec, factory)), TRIALS, strict=True)
+            trials = zip(simulate_phases(factory, control.for_proof(), phases(spec, factory)), TRIALS, strict=False)
             runs = [_passed(spec, run, control, when) for run, when in trials]
-            simulation, (draft, factory) = runs[0], _exported(spec, as_measured(spec.game, draft, runs))
+            simulation, (draft, factory) = runs[0], _exported(spec, as_measured(spec, draft, runs))
             _require_supply(spec, factory)
-            run = simulate_factory(factory, control.for_proof(), phases=rationed(spec, factory))
-            _passed(spec, run, control, "fed at its stated rates, ")
+            if can_be_rationed(spec):
+                run = simulate_factory(factory, control.for_proof(), phases=rationed(spec, factory))
+                _passed(spec, run, control, "fed at its stated rates, ")
         else:
             run = (fill_chests if spec.mall else simulate_layout)(
                 factory, layout, game_of(factory), control.for_proof()

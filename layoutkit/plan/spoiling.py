@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from layoutkit.blueprint.marker import port_marker
 from layoutkit.game.pack import Game
+from layoutkit.lines.margins import crafts_rarely
 from layoutkit.model.factory import Draft, Factory, Port
 from layoutkit.model.layout import Entity
 from layoutkit.model.simulation import Simulation
@@ -24,7 +25,12 @@ def phases(spec: FactorySpec, factory: Factory) -> list[Phase]:
     longest = 60 * max(spec.game.items[item].spoil_minutes for item in spec.ratios.perishables)
     blocks = (Phase(seconds, factory.outputs) for seconds in (HOUR, max(HOUR, _BEYOND * longest)))
     drawn = Phase(held=tuple(port for port in factory.outputs if port.item in spec.item_targets))
-    return [Phase(), *(phase for block in blocks for phase in (block, Phase())), drawn]
+    return [Phase(), *(phase for block in blocks for phase in (block, Phase())), *[drawn] * can_be_rationed(spec)]
+
+
+def can_be_rationed(spec: FactorySpec) -> bool:
+    """A target that is seldom crafted comes in lumps, which a port that is held to its rate cannot be read through."""
+    return not crafts_rarely(spec.ratios)
 
 
 def rationed(spec: FactorySpec, factory: Factory) -> list[Phase]:
@@ -32,10 +38,16 @@ def rationed(spec: FactorySpec, factory: Factory) -> list[Phase]:
     return [Phase(held=(*factory.inputs, *(port for port in factory.outputs if port.item in spec.item_targets)))]
 
 
-def as_measured(game: Game, draft: Draft, runs: list[Simulation]) -> Draft:
-    """The inputs state what they gave in the last run, and the outputs the least freshness of any."""
+def as_measured(spec: FactorySpec, draft: Draft, runs: list[Simulation]) -> Draft:
+    """The inputs state what they gave in the last run, less any overrun, and the outputs the least freshness of any."""
+    game, delivered = spec.game, runs[-1].delivered_per_minute
+    overrun = max(min(delivered[item] / rate for item, rate in spec.item_targets.items()) - 1, 0)
+
+    def stated(planned: Port, taken: Port) -> float:
+        return max(_SPARE * ((taken.per_minute or 0) - overrun * (planned.per_minute or 0)), _LEAST_RATE)
+
     inputs = tuple(
-        port.model_copy(update={"per_minute": max(_SPARE * (taken.per_minute or 0), _LEAST_RATE)})
+        port.model_copy(update={"per_minute": stated(port, taken)})
         for port, taken in zip(draft.inputs, runs[-1].inputs, strict=True)
     )
     freshness = {item: min(run.freshness.get(item, 1) for run in runs) for item in runs[0].freshness}
