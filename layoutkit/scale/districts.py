@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from layoutkit.game.grades import is_graded
 from layoutkit.game.platform import PLATFORM
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft, joined
@@ -26,6 +27,7 @@ def in_districts(spec: FactorySpec, largest: float = _LARGEST_DISTRICT) -> tuple
     frame, ratios, fewest = spec.frame, spec.ratios, math.ceil(likely_tiles(spec.ratios) / largest)
     is_bound = frame.max_width or frame.max_height or (frame.sides and (frame.sides[0] - frame.sides[1]) % 2)
     is_special = pad_of(spec) or ratios.heating or ratios.perishables or ratios.planet == PLATFORM
+    is_special = is_special or is_graded(spec.game)
     if fewest < 2 or is_bound or is_special:
         return spec, 1
     belt = 2 * spec.catalogue.belts[-1].lane_per_minute

@@ -83,7 +83,7 @@ def lasting_shares(run: Running, ledger: Ledger, *, may_rise: bool) -> Floats | 
     is harmless: when it backs up it stops no other product and jams no lane. Unless they `may_rise`, no machine that
     holds them back may be waiting for it either.
     """
-    if (run.rows["tracks"]["only"] == MIXED).any():
+    if _may_jam(run):
         return None
     owners, places, size = run.rows["slots"]["holder"], ledger.places, len(ledger.accounts)
     made, used = np.maximum(ledger.flows, 0), np.maximum(-ledger.flows, 0)
@@ -93,7 +93,7 @@ def lasting_shares(run: Running, ledger: Ledger, *, may_rise: bool) -> Floats | 
     ends[owners[giving]] = 0
     shares = np.ones(len(ends))  # by holder
     for _ in range(_DEPTH):
-        need = np.bincount(places, used * shares[owners], size)
+        need = np.where(np.isinf(ledger.tolerance), supply, np.bincount(places, used * shares[owners], size))
         before, shares = shares, ends.copy()
         np.maximum.at(shares, owners[giving], np.minimum(need[places[giving]] / supply[places[giving]], 1))
         if (before - shares < DRIFT / _DEPTH).all():
@@ -103,6 +103,12 @@ def lasting_shares(run: Running, ledger: Ledger, *, may_rise: bool) -> Floats | 
     stuck = will_make - need > ledger.tolerance
     wasted = (supply - need > ledger.tolerance) & (not may_rise and _wanted(run, ledger))
     return None if (short | stuck | wasted).any() else shares[owners]
+
+
+def _may_jam(run: Running) -> bool:
+    """Whether some lane mixes items. One that only holds what spoils has shown by now what that does."""
+    mixed, spoiling = np.flatnonzero(run.rows["tracks"]["only"] == MIXED).tolist(), set(_spoiling(run))
+    return any(not spoiling or any(item not in spoiling for _, item, _ in run.load_of(track)) for track in mixed)
 
 
 def _wanted(run: Running, ledger: Ledger) -> Mask:
