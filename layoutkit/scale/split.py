@@ -48,17 +48,21 @@ def is_large(spec: FactorySpec) -> bool:
 
 def fits_in_rows(spec: FactorySpec) -> bool:
     """Whether a large factory is worth trying in one piece, since each row is only one block."""
-    is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == fewest_loops(spec) == 1
-    is_plain &= not (len(spec.production.targets) > 1 and crafts_rarely(spec.ratios))  # its bursts starve the others
+    has_bursts = len(spec.production.targets) > 1 and crafts_rarely(spec.ratios)  # which would starve other targets
     largest = _LARGEST_OF_FEW_RECIPES if len(spec.ratios.machines) <= _FEW_RECIPES else _LARGEST_IN_ROWS
-    return spec.search.style == "tidy" and is_plain and size_of(spec.ratios) <= largest
+    return _has_rows(spec) and not has_bursts and size_of(spec.ratios) <= largest
+
+
+def _has_rows(spec: FactorySpec) -> bool:
+    is_plain = not (spec.ratios.heating or spec.ratios.perishables) and fewest_copies(spec) == fewest_loops(spec) == 1
+    return spec.search.style == "tidy" and is_plain
 
 
 def split(spec: FactorySpec, largest: float | None = None) -> list[Part]:
     """Parts of about `largest` machines at most, which together reach the targets."""
     has_beacons = any(step.beacons for step in spec.ratios.machines.values())
-    in_rows = spec.search.style == "tidy" and not (has_beacons or spec.ratios.heating) and spec.catalogue.belt_reach
-    largest = largest or (_LARGEST_PART_IN_ROWS if in_rows else LARGEST_PART)
+    in_long_rows = _has_rows(spec) and spec.catalogue.belt_reach and not has_beacons
+    largest = largest or (_LARGEST_PART_IN_ROWS if in_long_rows else LARGEST_PART)
     on_its_planet = replace(spec, production=replace(spec.production, planet=spec.ratios.planet))
     groups = _groups(with_time_to_spare(on_its_planet), largest)
     return [_divided(each, largest) for group in groups for each in with_pad_apart(group, LARGEST_WHOLE)]

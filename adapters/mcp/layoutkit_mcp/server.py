@@ -96,7 +96,7 @@ async def _run(
     news: deque[str] = deque(["Working"], maxlen=1)
     control = Control(report=news.append)
     outcome: Answer | Exception = TimedOutError(
-        f"{name} had no answer after {_PATIENCE:g} s. On its first run layoutkit compiles for about a minute, so call "
+        f"{name} had no answer after {_PATIENCE:g} s. On its first run layoutkit compiles for up to a minute, so call "
         'again. For a large job give a time_limit, and to plan_factory effort "quick".'
     )
     try:
