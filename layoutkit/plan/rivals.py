@@ -14,7 +14,7 @@ from layoutkit.place.pinned import pin_mismatch, port_rates
 from layoutkit.place.problem import PlacementProblem
 from layoutkit.spec import FactorySpec, Frame
 
-_BEND_TILES = {"tidy": 3.0, "dense": 0.25}  # the area that a tunnel or a curve is worth
+_BEND_TILES = {"tidy": 4.0, "dense": 0.25}  # the area that a tunnel or a curve is worth
 _ROW_SCHEMES = {"quick": 2, "normal": 3, "thorough": 6}
 _FEW_RECIPES = 4  # with more, free machines come out smaller
 _MOSTLY_ROWS = 0.75  # of the machines
