@@ -17,11 +17,15 @@ from layoutkit.plan.proof import Proven, prove
 from layoutkit.site.build import build_on_site
 from layoutkit.spec import FactorySpec
 
+# With no time to spare, so many recipes fill their belts in waves, and the rate dips for hours after it is built.
+_LONG_CHAIN, _LOAD_OF_A_LONG_CHAIN = 15, 0.94
 _WHOLE_MAP = (-1_000_000, -1_000_000, 1_000_000, 1_000_000)
 
 
 def design_on_site(spec: FactorySpec, control: Control, executor: Executor | None = None) -> Proven:
     cores: list[tuple[FactorySpec, Draft]] = []
+    if len(spec.ratios.machines) > _LONG_CHAIN:
+        spec = replace(spec, most_load=_LOAD_OF_A_LONG_CHAIN)
 
     def design(core: FactorySpec) -> Draft:
         draft = next((draft for asked, draft in cores if asked == core), None) or design_part(core, control, executor)
