@@ -1,13 +1,12 @@
-"""Layouts written as blueprint strings. draftsman takes long to import, so that waits for the first."""
+"""Layouts written as blueprint strings."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import fields
-from importlib import import_module
 from itertools import product
 from operator import attrgetter
-from threading import Thread
 
+from layoutkit.blueprint.drafting import as_string, cover, settings
 from layoutkit.blueprint.strings import Json
 from layoutkit.game.pack import Game
 from layoutkit.game.platform import PLATFORM_FLOOR
@@ -19,15 +18,8 @@ _CONNECTORS = {"red": 1, "green": 2, "copper": 5}
 _settings_of = attrgetter(*(field.name for field in fields(Entity) if field.name not in ("x", "y", "carries")))
 
 
-def prepare_writing() -> None:
-    """Import draftsman on a thread, while the solvers leave Python idle."""
-    Thread(target=import_module, args=("layoutkit.blueprint.drafting",)).start()
-
-
 def write_blueprint(layout: Layout, game: Game) -> str:
     """The string to paste into the game. Positions and the order of the entities are kept."""
-    from layoutkit.blueprint.drafting import as_string
-
     document = _blueprint(layout, game, {})
     if layout.on_map and layout.entities:
         # The square under the cursor becomes the blueprint's own from (0, 0), so that square is made to be a large one.
@@ -43,8 +35,6 @@ def write_book(pages: Sequence[Layout], game: Game, label: str = "", description
 
     Each such page snaps to the map in steps of `grid` tiles, so it should lie within one cell of that grid.
     """
-    from layoutkit.blueprint.drafting import as_string, cover
-
     heading = Layout((), label=label, description=description, icons=pages[0].icons if pages else ())
     book, stamps = cover(heading, game, book=True), dict[object, Json]()
     book["blueprint_book"]["active_index"] = 0
@@ -67,8 +57,6 @@ def _snap(document: Json, width: int, height: int, *, absolute: bool = True) -> 
 
 
 def _blueprint(layout: Layout, game: Game, stamps: dict[object, Json]) -> Json:
-    from layoutkit.blueprint.drafting import cover, settings
-
     # Adding entities to a Blueprint costs a millisecond each, and its wires are quadratic. A layout has only a few
     # dozen distinct entities, so each of those is exported once and then stamped at its positions.
     document = cover(layout, game)

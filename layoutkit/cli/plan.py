@@ -1,5 +1,6 @@
 """`layoutkit plan`."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -103,5 +104,6 @@ def _lasting_objects() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        atexit.register(gc.freeze)  # or Python searches all the rest before it exits
         gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
         gc.enable()

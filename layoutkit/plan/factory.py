@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from layoutkit.blueprint.write import prepare_writing
 from layoutkit.game.cost import bill_of
 from layoutkit.game.grades import is_graded
 from layoutkit.lines.spoiling.limits import require_safe
@@ -80,7 +79,6 @@ def plan_request(asked: Request, control: Control, executor: Executor | None = N
     spec = spec_without(())
     if warm_up(control):
         began = time.monotonic()  # compiling, on the first run, is no part of the time limit
-    prepare_writing()
     control = replace(control, retries=RetryBudget(_RETRIES[request.effort]))
     if request.time_limit:
         control = _timed(control, began + request.time_limit, request.time_limit, spec)
