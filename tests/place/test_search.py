@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from layoutkit.lines.schemes import schemes
@@ -10,7 +8,7 @@ from layoutkit.place.initial.start import StartOptions, loose_start
 from layoutkit.place.kernels.pieces import redraw
 from layoutkit.place.local_search import local_search
 from layoutkit.place.problem import PlacementProblem
-from layoutkit.place.tuning import DENSE
+from layoutkit.place.tuning import DENSE, Tuning
 from layoutkit.plan.proof import prove
 from tests.specs import spec_for
 
@@ -31,7 +29,7 @@ def problem_for(**fields):
 def test_the_running_objective_equals_a_recount_after_moves_undoes_and_cuts(kind):
     problem = problem_for(**REQUESTS[kind])
     # Without history, costs stay as they are. The heat gets bad moves accepted too.
-    tuning = replace(DENSE, history_cost=0, alignment=3, temperature=40)
+    tuning = Tuning(history_cost=0, alignment=3, temperature=40)
     with local_search(problem, tuning, loose_start(problem, StartOptions(1), Control()), 1, Control()) as search:
         board = search.state.board
         assert search.route_broken()

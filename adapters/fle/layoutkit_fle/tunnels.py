@@ -97,6 +97,10 @@ class TunnelLayer:
         character.sweep(bounds_of(run))
         area = bounds_of(run, _STRAYING)
         scene = session.surveyor.scene(area)
+        # FLE's client looks round both ends, and never returns from reading a splitter that holds items.
+        near = (scene.at[tile].name for tile in widened((run[0], run[-1])) if tile in scene.at)
+        if any(name in session.game.belts and session.game.belts[name].type == "splitter" for name in near):
+            raise BuildError("FLE laid no exit.", [Failure.of(exit_, "a splitter stands at an end of its run")])
         self._area, self._exit, self._earlier = area, exit_, {found.unit for found in scene.standing.values()}
         failures: Sequence[Failure] = (Failure.of(exit_, "connect_entities left the straight line"),)
         try:
