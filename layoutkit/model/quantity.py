@@ -1,9 +1,10 @@
 """Numbers as people type them, and as exact fractions."""
 
 import re
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from numbers import Real
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator
 
@@ -25,6 +26,8 @@ _WATTS = re.compile(r"(?P<number>.+?) ?(?P<prefix>k|m|g|kilo|mega|giga)?(?:w|wat
 _PREFIXES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 _LEAST_WATTS, _MOST_WATTS = 1e3, 1e12
 _EXAMPLES = "Write it like 90, 90/min, 1.5/s or 5400/h."
+
+_Rate = TypeVar("_Rate", float, Fraction)
 
 
 def exact(number: float) -> Fraction:
@@ -126,3 +129,11 @@ Bonus = Annotated[float, BeforeValidator(_parse_bonus)]
 """0.3 and "30%" are the same."""
 RateOrBelts = Annotated[float | str, BeforeValidator(_rate_or_belts)]
 """Belts stay text until the game is known, and watts for good."""
+
+
+def summed(rates: Iterable[Mapping[str, _Rate]]) -> dict[str, _Rate]:
+    total: dict[str, _Rate] = {}
+    for each in rates:
+        for item, rate in each.items():
+            total[item] = total[item] + rate if item in total else rate
+    return total

@@ -10,7 +10,7 @@
 | An output that must not back up | A splitter, which sends what the port does not take to a sink |
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -26,6 +26,7 @@ from layoutkit.lines.spoiling.fuel import ITEMS_PER_STOP, bleed_for
 from layoutkit.lines.spoiling.meters import meters_for
 from layoutkit.lines.spoiling.sinks import WASTE, Sinks, after_last, stops_for
 from layoutkit.model.layout import Layout
+from layoutkit.model.quantity import summed
 from layoutkit.model.scheme import Block, BlockPort, DeadEnd, EdgePort, Line, PortFlow, Scheme, Stop
 from layoutkit.rules.geometry import part
 from layoutkit.rules.throughput import TransportRates, fits
@@ -70,7 +71,7 @@ class _Outlets:
         self._sheet, self._items, self._transport = sheet, sheet.game.items, transport
         self._catalogue, self._sinks = transport.catalogue, Sinks(self.blocks, transport)
         self._groups = {block: group for group in groups for block in group.blocks}
-        self._wanted = _summed([{f.item: f.per_minute} for end, leaves in scheme.ports() if leaves for f in end.flows])
+        self._wanted = summed([{f.item: f.per_minute} for end, leaves in scheme.ports() if leaves for f in end.flows])
         self._lines_at = Counter(
             (block, line.items) for line in scheme.lines for block in {s.block for s in line.stops if not s.drops}
         )
@@ -212,9 +213,9 @@ class _Outlets:
             if lines[-1] and (len(lines[-1]) == _MOST_DROPS or not fits(flow * _SURGE, self._transport.lane())):
                 lines.append([])
             lines[-1].append(drop)
-        total = _summed([mean for _, mean in self._waste])
+        total = summed([mean for _, mean in self._waste])
         for drops in filter(None, lines):
-            mean = _summed([mean for _, mean in drops])
+            mean = summed([mean for _, mean in drops])
             load = LineFlow((*mean,), sum(mean.values()) * _SURGE, [drop for drop, _ in drops])
             line = equip([load], self._transport, premixed=False)
             for item in (item for item in surplus if item in mean):
@@ -250,11 +251,3 @@ def _on_one_lane(line: Line) -> Line:
     if any(stop.lane for stop in line.stops):
         return line
     return replace(line, stops=tuple(replace(stop, lane="left") if stop.drops else stop for stop in line.stops))
-
-
-def _summed(rates: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    total: dict[str, float] = defaultdict(float)
-    for each in rates:
-        for item, rate in each.items():
-            total[item] += rate
-    return dict(total)

@@ -13,6 +13,7 @@ from layoutkit.game.recycling import is_recycler
 from layoutkit.lines.flowsheet import FactorySection
 from layoutkit.lines.margins import margins_for
 from layoutkit.model.errors import InputError
+from layoutkit.model.quantity import summed
 from layoutkit.model.ratios import Ratios, RecipeStep
 from layoutkit.rules.throughput import TransportRates, whole
 from layoutkit.spec import FactorySpec
@@ -41,7 +42,7 @@ class Loop:
     @property
     def passing(self) -> dict[str, Fraction]:
         """All that comes to the target's sorters."""
-        return _summed([self.crafted, self.returned if self.is_of_itself else {}])
+        return summed([self.crafted, self.returned if self.is_of_itself else {}])
 
 
 def loop_of(game: Game, ratios: Ratios) -> Loop | None:
@@ -58,7 +59,7 @@ def loop_of(game: Game, ratios: Ratios) -> Loop | None:
     crafted = {item: rate for item, rate in _made(crafters.values()).items() if plain(item) == plain(target)}
     rank = quality_ladder(game).index
     lower = [i for i in ratios.flows if plain(i) == plain(target) and rank(quality_of(i)) < rank(quality_of(target))]
-    return Loop(target, crafters, (*lower,), recyclers, _summed([crafted, supplied]), _made(recyclers.values()))
+    return Loop(target, crafters, (*lower,), recyclers, summed([crafted, supplied]), _made(recyclers.values()))
 
 
 def _mixes(step: RecipeStep) -> bool:
@@ -83,7 +84,7 @@ def without_loop(game: Game, loop: Loop, ratios: Ratios) -> FactorySection:
         count = min([step.count, *(left[each] / step.ingredients[each] for each in solids)]) if solids else Fraction(0)
         for each in solids:
             left[each] -= count * step.ingredients[each]
-        products = _summed({item if plain(each) == item else each: rate} for each, rate in step.products.items())
+        products = summed({item if plain(each) == item else each: rate} for each, rate in step.products.items())
         parts = {name: step.count - count, f"{name}, returned": count * _SPARE_CRAFTERS}
         machines |= {key: step.model_copy(update={"count": n, "products": products}) for key, n in parts.items() if n}
         returning += [f"{name}, returned"] if count else []
@@ -134,12 +135,4 @@ def require_plain_loop(spec: FactorySpec) -> None:
 
 
 def _made(steps: Iterable[RecipeStep]) -> dict[str, Fraction]:
-    return _summed({item: rate * step.count for item, rate in step.products.items()} for step in steps)
-
-
-def _summed(rates: Iterable[Mapping[str, Fraction]]) -> dict[str, Fraction]:
-    total: dict[str, Fraction] = defaultdict(Fraction)
-    for each in rates:
-        for item, rate in each.items():
-            total[item] += rate
-    return dict(total)
+    return summed({item: rate * step.count for item, rate in step.products.items()} for step in steps)
