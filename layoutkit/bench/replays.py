@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from layoutkit.game.load import load_game
 from layoutkit.game.quality import plain
+from layoutkit.game.spoiling import hatching
 from layoutkit.model.factory import Port
 from layoutkit.plan.proof import shortfall
 from layoutkit.plan.result import Plan
@@ -49,8 +50,9 @@ def _feedings(plan: Plan) -> Iterator[Replay]:
 
 
 def _outages(plan: Plan) -> Iterator[Replay]:
-    # Where the starter spoils, the plan says that it needs one again after an outage.
+    # Where the starter spoils or eggs can hatch, the plan says that it does not get over an outage.
     restarts = not any(charge.item in plan.ratios.perishables for charge in plan.starter)
+    restarts &= not hatching(load_game(plan.game), plan.ratios.perishables)
     for item, ports in _by_item(plan.inputs if restarts else ()).items():
         yield Replay(f"With {item} late", plan, [Phase(_OUTAGE, ports), Phase()])
         yield Replay(f"After {item} ran dry", plan, [Phase(), Phase(_OUTAGE, ports), Phase()])

@@ -11,6 +11,10 @@ def perishables(game: Game, items: Iterable[str]) -> list[str]:
     return [item for item in dict.fromkeys(items) if game.items[plain(item)].spoils]
 
 
+def hatching(game: Game, items: Iterable[str]) -> list[str]:
+    return [item for item in perishables(game, items) if game.items[plain(item)].hatches]
+
+
 def burns_perishables(game: Game, machine: Prototype) -> bool:
     """Whether it is a burner that has no fuel that keeps."""
     fuels = [item for item in game.items.values() if item.fuel_category in machine.energy.fuel_categories]

@@ -71,6 +71,8 @@ class MachineAllocation:
                 continue  # there is only one, so it serves every line
             if self._sheet.is_live_fuel(channel):
                 continue  # every burner is on its lines
+            if any(maker.flat_out for maker in makers):
+                continue  # they run whatever is drawn
             if len(makers) == 1 and len(makers[0].gives) == 1 and channel not in self._sheet.surplus:
                 sole[channel] = makers[0]
         graph = nx.DiGraph()
@@ -224,6 +226,8 @@ class MachineAllocation:
         need = Draw(channel, members).need
         takes = [Transfer(block, group.share * group.stage.takes[channel], rank=1) for block, group in members]
         for take, (_, group) in zip(takes, members, strict=True):
+            if self._sheet.game.items[channel.item].hatches:  # they pass two abreast, and what is missed is lost
+                take.per_minute = max(take.per_minute, 2 * self._sizing.transport.most("take"))
             take.rank += self._sheet.spoils(channel) and not group.stage.makes_fuel
             take.meters = group.stage.meters if channel.item in group.stage.step.fuel else ()
         if not maker:

@@ -10,8 +10,8 @@ from layoutkit.model.scheme import Block, BlockPort, EdgePort, Line, PortFlow, S
 from layoutkit.rules.throughput import TransportRates
 
 
-class Merger:
-    """A scheme with ordinary ports, while it is being changed. Every source brings its items on the right lane."""
+class Builder:
+    """A scheme, while it is being changed."""
 
     def __init__(self, scheme: Scheme, transport: TransportRates) -> None:
         self.blocks, self.lines = list(scheme.blocks), list(scheme.lines)
@@ -20,6 +20,10 @@ class Merger:
     def add(self, block: Block) -> int:
         self.blocks.append(block)
         return len(self.blocks) - 1
+
+
+class Merger(Builder):
+    """For a scheme with ordinary ports. Every source brings its items on the right lane."""
 
     def link(self, item: str, per_minute: float) -> Line:
         return Line((item,), self._transport.belt_for_either_lane(per_minute).name, ())

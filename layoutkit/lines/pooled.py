@@ -38,7 +38,7 @@ def pooled_loads(sizing: Sizing, channel: Channel, groups: list[MachineGroup]) -
         for block, part, portion in deal(group.blocks, parts):
             flows[part].drops.append(Transfer(block, portion * dropped, turn, filters))
     # What an inserter misses on a belt with no dead end is lost, so there it is the fastest allowed.
-    least = sizing.transport.most("take") if leaving or any(group.stage.flat_out for group in loops) else 0
+    least = sizing.transport.most("take") if leaving or any(group.stage.flat_out for group in makers) else 0
     for group in groups:
         if channel in group.stage.takes and group not in loops:
             for block, part, portion in deal(group.blocks, parts):

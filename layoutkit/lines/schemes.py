@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from layoutkit.game.spoiling import hatching
 from layoutkit.lines.allocation import MachineAllocation
 from layoutkit.lines.belts import equip
 from layoutkit.lines.couplings import couplings_of
@@ -130,7 +131,7 @@ def _with_ports(spec: FactorySpec, styles: list[SchemeStyle]) -> list[SchemeStyl
     if frame.premixed:
         return styles
     can_split = spec.catalogue.has(spec.catalogue.splitter(spec.catalogue.belts[0]).name)
-    apart = frame.own_belts if can_split else spec.game.items
+    apart = [*frame.own_belts, *hatching(spec.game, spec.ratios.inputs)] if can_split else spec.game.items
     rules = PortRules(Counter((pin.item, pin.leaves) for pin in frame.pins), apart)
     rules = replace(rules, unmerged=[item for item in spec.ratios.perishables if is_fleeting(spec.game.items[item])])
     ordinary = [
@@ -185,6 +186,5 @@ def _scheme(sizing: Sizing, ratios: Ratios) -> Scheme:
         scheme = with_loop(scheme, loop, allocation.groups, transport)
     scheme = with_ordinary_ports(scheme, transport, rules) if rules else scheme
     if ratios.perishables:
-        surplus = {item: float(rate) for item, rate in ratios.surplus.items()}
-        scheme = with_outlets(scheme, sizing.sheet, allocation.groups, transport, surplus)
+        scheme = with_outlets(scheme, sizing.sheet, allocation.groups, transport, ratios)
     return with_piled_inputs(scheme, transport)

@@ -44,6 +44,8 @@ def as_measured(spec: FactorySpec, draft: Draft, runs: list[Simulation]) -> Draf
     overrun = max(min(delivered[item] / rate for item, rate in spec.item_targets.items()) - 1, 0)
 
     def stated(planned: Port, taken: Port) -> float:
+        if game.items[planned.item].hatches:
+            return planned.per_minute or 0
         return max(_SPARE * ((taken.per_minute or 0) - overrun * (planned.per_minute or 0)), _LEAST_RATE)
 
     inputs = tuple(

@@ -7,12 +7,13 @@ from dataclasses import replace
 from layoutkit.game.grades import names_a_quality
 from layoutkit.game.pack import Game
 from layoutkit.game.quality import plain
+from layoutkit.game.spoiling import hatching, perishables
 from layoutkit.model.base import BaseReport
 from layoutkit.model.factory import Charge, Draft, HeatPort, Port, Tiling
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure, wattage
-from layoutkit.model.ratios import GENERATING, rate_text
+from layoutkit.model.ratios import GENERATING, Ratios, rate_text
 from layoutkit.spec import FactorySpec
 
 HOW_TO_PASTE = "The whole blueprint snaps into place with the cursor just south-east of map position (0, 0)."
@@ -35,6 +36,7 @@ def labelled(draft: Draft, spec: FactorySpec) -> Layout:
         *(f"Needs {line}." for line in needs),
         *(f"Start with {line}" for line in charge_lines(draft.starter)),
         *outage_lines(draft.starter, spec.game),
+        *egg_lines(draft.inputs, spec.ratios, spec.game),
         *(f"Feed {line}" for line in heat_lines(draft.heat_ports)),
         *dependence_lines(draft.outputs),
         *tiling_lines(spec.tiling),
@@ -159,11 +161,19 @@ def charge_lines(charges: Iterable[Charge]) -> list[str]:
 
 def outage_lines(charges: Iterable[Charge], game: Game) -> list[str]:
     """What a factory whose starter spoils cannot get over."""
-    spoiling = [item for name in dict.fromkeys(c.item for c in charges) if (item := game.items[name]).spoils]
-    if not spoiling:
+    if not perishables(game, (charge.item for charge in charges)):
         return []
-    eggs = "".join(f", and {item.name} hatches after {item.spoil_minutes:g} min" for item in spoiling if item.hatches)
-    return [f"Put that in once power and inputs are there. If they fail, it needs a starter again{eggs}."]
+    return ["Put that in once power and inputs are there. If they fail, it needs a starter again."]
+
+
+def egg_lines(inputs: Iterable[Port], ratios: Ratios, game: Game) -> list[str]:
+    eggs = [game.items[egg] for egg in hatching(game, ratios.perishables)]
+    fed = hatching(game, (port.item for port in inputs))
+    return [
+        *(f"If power or an input fails, {egg.name} hatches after {egg.spoil_minutes:g} min." for egg in eggs),
+        *(f"Feed {egg} last, evenly and at no more than its rate." for egg in fed),
+        *["Spare eggs are destroyed, and so is what is made of them while its output is blocked."] * bool(eggs),
+    ]
 
 
 def roughly(amount: float) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from layoutkit.game.pack import Game
+from layoutkit.game.prototypes import Planet
 from layoutkit.game.quality import plain
 from layoutkit.model.errors import InfeasibleError, InputError, LayoutkitError, NotResearchedError
 from layoutkit.model.quantity import figure
 from layoutkit.ratio.balance import best_balance
-from layoutkit.ratio.menu import Bar, Menu
+from layoutkit.ratio.menu import Bar, Menu, menu_for
 from layoutkit.ratio.problem import RatioProblem
 
 _CAUSES_SHOWN = 3
@@ -70,6 +71,14 @@ def _causes(game: Game, problem: RatioProblem, menu: Menu) -> list[tuple[str, st
         elif not any(item in step.products for step in menu.steps.values()):
             causes.append((item, "No recipe", Bar(f"makes {item}, and it is not found on {menu.planet.name}")))
     return causes
+
+
+def must_be_shipped(game: Game, problem: RatioProblem, planet: Planet) -> tuple[str, ...]:
+    """The solid ingredients of the targets that this planet could not make even with every recipe allowed."""
+    menu = menu_for(game, replace(problem, only_recipes=None, locked=frozenset()), planet)
+    last_steps = (step for step in menu.steps.values() if step.products.keys() & problem.targets.keys())
+    ingredients = {item for step in last_steps for item in step.ingredients} - problem.targets.keys()
+    return tuple(item for item in _lacking(problem, menu) if item in ingredients and not game.items[item].fluid)
 
 
 def _lacking(problem: RatioProblem, menu: Menu) -> list[str]:

@@ -48,6 +48,7 @@ class Menu:
 def menu_for(game: Game, problem: RatioProblem, planet: Planet) -> Menu:
     at_hand = prices_at_hand(game, problem, planet)
     raw, goods = importable(game, problem, at_hand)
+    goods |= set(problem.imports)
     foreign = raw | goods
     makers = _makers(game, problem, planet)
     steps: dict[str, RecipeStep] = {}
@@ -147,9 +148,7 @@ def machine_or_bar(game: Game, problem: RatioProblem, planet: Planet, recipe: Re
         is_fed = perishables(game, (*planet.resources, *problem.inputs, *(a.item for a in recipe.ingredients)))
         return next((machine for machine in here if is_fed or not burns_perishables(game, machine)), here[0])
     if elsewhere := [place.name for place in game.planets.values() if standing(place)]:
-        reason = f"runs only on {' or '.join(elsewhere)}, not on {planet.name}"
-        lays_eggs = any(game.items[product.item].hatches for product in recipe.products)
-        return Bar(reason + ", and eggs are not shipped unasked" * lays_eggs, refused=lays_eggs)
+        return Bar(f"runs only on {' or '.join(elsewhere)}, not on {planet.name}")
     return Bar(f"runs only in space, with `planet` set to {PLATFORM}")
 
 

@@ -38,6 +38,7 @@ class RatioProblem:
     belt_stack: int
     locked: frozenset[str] = frozenset()  # the recipes that are not researched
     unavailable: frozenset[str] = frozenset()  # the buildings that are neither researched nor in stock
+    imports: tuple[str, ...] = ()  # that are shipped in though they would not be by default
     one_loop: bool = False  # only the targets are upcycled, each by recyclers that take it at any quality
 
     @classmethod

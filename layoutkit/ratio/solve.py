@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from layoutkit.game.pack import Game
 from layoutkit.game.prototypes import Planet
 from layoutkit.game.quality import plain
-from layoutkit.game.spoiling import perishables
-from layoutkit.model.errors import InputError
+from layoutkit.game.spoiling import hatching, perishables
+from layoutkit.model.errors import InfeasibleError, InputError
 from layoutkit.model.quantity import exact
 from layoutkit.model.ratios import ItemFlow, Ratios, RecipeStep
 from layoutkit.model.request import MAX_MACHINES
 from layoutkit.ratio.balance import Balance, best_balance, greatest_scale
-from layoutkit.ratio.explain import why_infeasible
+from layoutkit.ratio.explain import must_be_shipped, why_infeasible
 from layoutkit.ratio.heating import heating_for
 from layoutkit.ratio.menu import HOME, Menu, menu_for
 from layoutkit.ratio.notes import notes_for
@@ -83,7 +84,20 @@ def _balanced(game: Game, problem: RatioProblem) -> tuple[Menu, Balance]:
             found.append((menu, balance))
     if found:
         return min(found, key=lambda pair: _trouble(*pair))
+    if not (problem.imports or mixes_qualities(game, problem)):
+        needs = ((must_be_shipped(game, problem, home), home.name) for home in _homes(problem, menus))
+        # Eggs travel badly, so they are shipped only where nothing else will do.
+        for imports, home in sorted(needs, key=lambda need: len(need[0])):
+            if hatching(game, imports):
+                with suppress(InfeasibleError):
+                    return _balanced(game, replace(problem, planet=home, imports=imports))
     raise why_infeasible(game, problem, menus)
+
+
+def _homes(problem: RatioProblem, menus: Iterable[Menu]) -> list[Planet]:
+    """The planets on which a recipe for each target can run."""
+    made = ((menu.planet, {item for step in menu.steps.values() for item in step.products}) for menu in menus)
+    return [planet for planet, items in made if items >= problem.targets.keys()]
 
 
 def _trouble(menu: Menu, balance: Balance) -> tuple[bool, int, bool, int]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from layoutkit.game.spoiling import hatching
 from layoutkit.lines.manifold import PortRules, with_ordinary_ports
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Draft, Port
@@ -121,9 +122,8 @@ def _problem(
             openings = [Opening(0, 0, way, net) for way in Direction]
         blocks.append(Block(flows[0].item, Layout((piece,)), tuple(openings), fixed=(0, entity.y)))
     nets = [PipeNet(f.item, *((None, EdgePort((f,))) if leaves else (EdgePort((f,)), None))) for f, _ in pipes]
-    scheme = with_ordinary_ports(
-        Scheme(tuple(blocks), tuple(lines), tuple(nets)), transport, PortRules({}, in_order=True)
-    )
+    rules = PortRules({}, hatching(spec.game, spec.ratios.inputs), in_order=True)
+    scheme = with_ordinary_ports(Scheme(tuple(blocks), tuple(lines), tuple(nets)), transport, rules)
     # No strip is as narrow as this, so every cut takes a column.
     frame = Frame((Direction.WEST, Direction.EAST), max_width=1, together=len(scheme.ports()) <= _MOST_TOGETHER)
     return PlacementProblem(replace(spec, frame=frame, markers=False), scheme)

@@ -106,7 +106,7 @@ def _can_share(catalogue: Catalogue, taps: Sequence[BusTap], belt: Belt, loading
     total = sum(tap.peak for tap in taps)
     if taps[0].belt is None:
         return total <= LOADINGS[0].alike * pumped_per_minute(catalogue.pump)
-    if any(len(tap.ports) > 1 for tap in taps):
+    if any(len(tap.ports) > 1 for tap in taps) or catalogue.game.items[taps[0].item].hatches:
         return False
     if not taps[0].enters:
         return total <= loading.side_loaded * belt.lane_per_minute  # every tap joins the near lane

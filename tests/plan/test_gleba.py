@@ -81,8 +81,9 @@ def test_a_supply_that_only_the_ratios_could_live_on_is_refused():
 @pytest.mark.parametrize(
     ("item", "options", "message"),
     [
-        ("pentapod-egg", {}, "port's belt would hatch"),
-        ("biochamber", {}, "would hatch once that backs up"),
+        ("pentapod-egg", {}, "at an output would hatch"),
+        ("captive-biter-spawner", {}, "at an output would hatch"),
+        ("biolab", {}, "Plan uranium-235 by itself"),
         ("bioflux", {"filters": False}, "not laid out without `filters`"),
         (SCIENCE, {"labs": True}, "worth its freshness"),
     ],

@@ -162,7 +162,6 @@ def test_a_recipe_of_its_own_overrides_shared_modules_and_beacons():
         ("gear", {"labs": True}, "at least one pack"),
         ("steel", {"recipe_productivity": {"steel": 0.1}}, "no productivity research"),
         ("gear", {"planet": "space platform"}, "base-2.0 has no space platforms"),
-        ("overgrowth-yumako-soil", {"game": SPACE_AGE}, "eggs are not shipped unasked. Supply biter-egg"),
     ],
 )
 def test_bad_and_refused_requests_name_their_cause(target, options, message):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from layoutkit.game.prototypes import Belt, Machine, Pole
+from layoutkit.game.quality import plain
 from layoutkit.model.geometry import Direction
 from layoutkit.model.layout import Entity, Layout
 from layoutkit.model.scheme import Block, Opening
@@ -41,28 +42,31 @@ class RowKind:
 
 def recycler_row(catalogue: Catalogue, kind: RowKind, feeds: Sequence[Feed], *, last: bool) -> Block:
     """From the west: the feed running north, inserters, recyclers, and their products running south."""
-    parts, length = _row_parts(catalogue, kind, feeds)
+    parts, length, end = _row_parts(catalogue, kind, feeds, last=last)
     east = kind.recycler.height + 2
     ends = (
         Opening(0, length - 1, SOUTH, kind="belt"),
-        Opening(0, 0, NORTH, kind="dead-end" if last else "belt"),
+        Opening(0, end, NORTH, kind="dead-end" if last else "belt"),
         Opening(east, 0, NORTH, kind="belt"),
         Opening(east, length - 1, SOUTH, kind="belt"),
     )
     return _block(catalogue, kind.group, parts, ends)
 
 
-def recycler_loop(catalogue: Catalogue, kind: RowKind, feeds: Sequence[Feed]) -> Block:
+def recycler_loop(catalogue: Catalogue, kind: RowKind, feeds: Sequence[Feed], *, hatches: bool = False) -> Block:
     """A row whose products come round to its own feed, ahead of anything new."""
-    parts, length = _row_parts(catalogue, kind, feeds)
+    parts, length, end = _row_parts(catalogue, kind, feeds, last=True)
     east, belt = kind.recycler.height + 2, kind.product_belt
+    splitter = replace(part(catalogue.splitter(kind.feed_belt), (0, length)), input_priority="right")
+    if hatches:  # a filter that nothing passes keeps eggs out of the side that leads nowhere
+        splitter = replace(splitter, filters=(plain(kind.recycler.name),), output_priority="right")
     parts += [
-        replace(part(catalogue.splitter(kind.feed_belt), (0, length)), input_priority="right"),
+        splitter,
         part(kind.feed_belt, (0, length + 1)),
         part(belt, (east, length), SOUTH),
         *(part(belt, (x, length + 1), WEST if x > 1 else NORTH) for x in range(1, east + 1)),
     ]
-    ends = (Opening(0, length + 1, SOUTH, kind="belt"), Opening(0, 0, NORTH, kind="dead-end"))
+    ends = (Opening(0, length + 1, SOUTH, kind="belt"), Opening(0, end, NORTH, kind="dead-end"))
     return _block(catalogue, kind.group, parts, ends)
 
 
@@ -89,8 +93,10 @@ def _block(catalogue: Catalogue, group: str, parts: Sequence[Entity], ends: Sequ
     return Block(group, Layout(tuple(parts)), (*ends, *(Opening(*tile, WEST, kind="belt") for tile in tiles)))
 
 
-def _row_parts(catalogue: Catalogue, kind: RowKind, feeds: Sequence[Feed]) -> tuple[list[Entity], int]:
-    """And the length. Each recycler's inserters stand on the side of its pole."""
+def _row_parts(
+    catalogue: Catalogue, kind: RowKind, feeds: Sequence[Feed], *, last: bool
+) -> tuple[list[Entity], int, int]:
+    """And the length, and where the feed ends. Each recycler's inserters stand on the side of its pole."""
     width, most_inserters = kind.recycler.width, max(feed.number for feed in feeds)
     pole = catalogue.game.poles[catalogue.pole]
     pole = pole if supply_margin(pole) >= most_inserters else catalogue.slim_pole
@@ -106,9 +112,11 @@ def _row_parts(catalogue: Catalogue, kind: RowKind, feeds: Sequence[Feed]) -> tu
             if place == len(before):
                 parts.append(part(pole, (1, y)))
                 y += pole.height
-    parts += [part(kind.feed_belt, (0, row)) for row in range(y)]
+    # What got past the last inserter would lie there for good, and an egg would hatch.
+    end = min(each.y for each in parts if each.name in catalogue.game.inserters) if last else 0
+    parts += [part(kind.feed_belt, (0, row)) for row in range(end, y)]
     parts += [part(kind.product_belt, (kind.recycler.height + 2, row), SOUTH) for row in range(y)]
-    return parts, y
+    return parts, y, end
 
 
 def _served_each_way(pole: Pole, width: int, inserters: int) -> int:

@@ -16,7 +16,7 @@ from layoutkit.lines.merging import Merger, carried
 from layoutkit.lines.recycling import blocks
 from layoutkit.lines.recycling.blocks import RowKind
 from layoutkit.lines.recycling.demand import Demand, demand_of, without_recyclers
-from layoutkit.lines.recycling.passes import Passes, plan_passes, recycled
+from layoutkit.lines.recycling.passes import Passes, plan_passes, rounds_of_loop
 from layoutkit.lines.recycling.recyclers import Recyclers
 from layoutkit.lines.recycling.rows import lay_rows
 from layoutkit.model.scheme import BlockPort, EdgePort, Line, PortFlow, Scheme
@@ -24,7 +24,6 @@ from layoutkit.rules.throughput import TransportRates, whole
 from layoutkit.spec import FactorySpec
 
 _SPARE_SCRAP = (1.08, 1.15, 1.3)  # by caution; products come by chance, and a full belt loses what luck brings
-_LOOP_ROUNDS = 8  # after which hardly anything is left
 
 
 def fewest_copies(spec: FactorySpec) -> int:
@@ -120,11 +119,7 @@ class _Builder(Merger):
         return end
 
     def _loop(self, number: int, belt: Mapping[str, float]) -> BlockPort:
-        total: dict[str, float] = defaultdict(float)
-        for _ in range(_LOOP_ROUNDS):
-            for item, rate in belt.items():
-                total[item] += rate
-            belt = {item: float(rate) for item, rate in recycled(self._demand, belt).items()}
+        total = rounds_of_loop(self._demand.chain, belt)
         tier = self._transport.belt_for_either_lane(sum(total.values()))
         kind, feeds = self._row_kind(number, tier, tier), self._recyclers.for_mixed(total, tier)
         return BlockPort(self.add(blocks.recycler_loop(self._catalogue, kind, feeds)), blocks.FEED_IN)

@@ -8,16 +8,18 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from layoutkit.game.prototypes import Recipe
 from layoutkit.game.recycling import can_multiply
 from layoutkit.lines.recycling.demand import Demand
 from layoutkit.model.errors import InfeasibleError
-from layoutkit.model.quantity import exact
+from layoutkit.model.quantity import exact, summed
 from layoutkit.ratio.lp import Column, minimise
 
 Sorter = tuple[int, str]
 """A pass, counted from 0, and the item that is sorted out after it."""
 
-_MOST_PASSES = 12
+MOST_PASSES = 12
+_LOOP_ROUNDS = 8  # after which hardly anything is left
 _SCRAP_FOR_FEWER_SORTERS = 1.04  # of the least
 
 
@@ -53,24 +55,32 @@ def _belts(demand: Demand) -> list[dict[str, Fraction]]:
     """Until all that is left only comes back as itself."""
     sorting = demand.sorting
     belts = [{item: rate / sorting.ingredients[demand.scrap] for item, rate in sorting.products.items()}]
-    while any(can_multiply(demand.chain[item]) or {*_returns(demand, item)} - {item} for item in belts[-1]):
-        if len(belts) == _MOST_PASSES:
+    while any(can_multiply(demand.chain[item]) or {*_returns(demand.chain[item])} - {item} for item in belts[-1]):
+        if len(belts) == MOST_PASSES:
             raise InfeasibleError(f"Recycling never grinds {demand.scrap} down. Supply what comes of it as inputs.")
-        belts.append(recycled(demand, belts[-1]))
+        belts.append(recycled(demand.chain, belts[-1]))
     return belts
 
 
-def recycled(demand: Demand, belt: Mapping[str, Fraction | float]) -> dict[str, Fraction]:
-    """What one pass makes of these amounts."""
+def recycled(recipes: Mapping[str, Recipe], belt: Mapping[str, Fraction | float]) -> dict[str, Fraction]:
+    """What one pass makes of these amounts. `recipes` are by the item that each takes."""
     after: dict[str, Fraction] = {}
     for item, amount in belt.items():
-        for product, share in _returns(demand, item).items():
+        for product, share in _returns(recipes[item]).items():
             after[product] = after.get(product, 0) + Fraction(amount) * share
     return after
 
 
-def _returns(demand: Demand, item: str) -> dict[str, Fraction]:
-    return {p.item: exact(p.amount) * exact(p.probability) for p in demand.chain[item].products}
+def rounds_of_loop(recipes: Mapping[str, Recipe], belt: Mapping[str, float]) -> dict[str, float]:
+    """All that passes through recyclers whose products come back to them."""
+    rounds = [belt]
+    while len(rounds) < _LOOP_ROUNDS:
+        rounds.append({item: float(rate) for item, rate in recycled(recipes, rounds[-1]).items()})
+    return summed(rounds)
+
+
+def _returns(recipe: Recipe) -> dict[str, Fraction]:
+    return {p.item: exact(p.amount) * exact(p.probability) for p in recipe.products}
 
 
 def _scrap_needed(demand: Demand, belts: Sequence[Mapping[str, Fraction]], sorters: Collection[Sorter]) -> float | None:
@@ -78,7 +88,7 @@ def _scrap_needed(demand: Demand, belts: Sequence[Mapping[str, Fraction]], sorte
     columns = {("scrap", 0, ""): Column(1, {f"0 {item}": amount for item, amount in belts[0].items()})}
     for number, belt in enumerate(belts):
         for item in belt:
-            onward = _returns(demand, item) if number + 1 < len(belts) else {}
+            onward = _returns(demand.chain[item]) if number + 1 < len(belts) else {}
             rows = {f"{number + 1} {product}": share for product, share in onward.items()}
             columns["recycled", number, item] = Column(0, rows | {f"{number} {item}": -one})
     for number, item in sorters:

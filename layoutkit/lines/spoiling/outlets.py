@@ -6,7 +6,7 @@
 | An input | A splitter that takes out what arrives spoiled |
 | The end of a line | An inserter that is filtered to what its item spoils into, and a chest |
 | The end of a fuel's line | A steady draw into a chest, where the fuel spoils |
-| The end of a line of what is bred | A sink for all that its machines leave |
+| The end of a line of eggs, or of what is bred | A sink for all that its machines leave |
 | An output that must not back up | A splitter, which sends what the port does not take to a sink |
 """
 
@@ -14,19 +14,21 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from layoutkit.game.platform import PLATFORM
 from layoutkit.game.prototypes import Item
 from layoutkit.lines import junctions
 from layoutkit.lines.belts import equip, metered_stop
 from layoutkit.lines.flowsheet import Flowsheet, Stage, given
 from layoutkit.lines.groups import LineFlow, MachineGroup, Transfer
 from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, PASSAGE_IN, PASSAGE_OUT, RIGHT_OUT
-from layoutkit.lines.merging import carried
+from layoutkit.lines.merging import Builder, carried
 from layoutkit.lines.recycling import blocks as recycling
 from layoutkit.lines.spoiling.fuel import ITEMS_PER_STOP, bleed_for
 from layoutkit.lines.spoiling.meters import meters_for
 from layoutkit.lines.spoiling.sinks import WASTE, Sinks, after_last, stops_for
 from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import summed
+from layoutkit.model.ratios import Ratios
 from layoutkit.model.scheme import Block, BlockPort, DeadEnd, EdgePort, Line, PortFlow, Scheme, Stop
 from layoutkit.rules.geometry import part
 from layoutkit.rules.throughput import TransportRates, fits
@@ -40,6 +42,8 @@ _CHEST_LOAD = 0.75  # of what its inserter takes, so that the belt before a ches
 _EVENING = 1.1  # times as fast as it is filled, a chest is emptied
 _MOST_DROPS = 40  # on one waste line
 _CHEST_LIVES = 3  # a chest holds what comes in so many spoil times
+_SPARE_EGGS = 1.1  # times what its machines use, a port brings
+_CRAFTS_IN_A_LIFE = 4  # of an egg, by each machine that holds it
 _SURGE = 1.3  # of a steady flow, that a sink must take
 
 
@@ -53,23 +57,28 @@ def with_outlets(
     sheet: Flowsheet,
     groups: Sequence[MachineGroup],
     transport: TransportRates,
-    surplus: Mapping[str, float],
+    ratios: Ratios,
 ) -> Scheme:
-    """`scheme` has ordinary ports. What keeps of the `surplus` gets a port, and the rest is destroyed."""
-    outlets = _Outlets(scheme, sheet, groups, transport)
+    """`scheme` has ordinary ports. Surplus that keeps gets a port, and the rest is destroyed."""
+    outlets = _Outlets(scheme, sheet, groups, transport, burns=ratios.planet != PLATFORM)
     for line in scheme.lines:
         outlets.lay(line)
-    outlets.lay_waste({item: rate for item, rate in surplus.items() if not sheet.game.items[item].spoils})
+    outlets.lay_waste({item: float(rate) for item, rate in ratios.surplus.items() if not sheet.game.items[item].spoils})
     return replace(scheme, blocks=tuple(outlets.blocks), lines=tuple(outlets.lines))
 
 
-class _Outlets:
+class _Outlets(Builder):
     def __init__(
-        self, scheme: Scheme, sheet: Flowsheet, groups: Sequence[MachineGroup], transport: TransportRates
+        self,
+        scheme: Scheme,
+        sheet: Flowsheet,
+        groups: Sequence[MachineGroup],
+        transport: TransportRates,
+        *,
+        burns: bool,
     ) -> None:
-        self.blocks, self.lines = list(scheme.blocks), list[Line]()
-        self._sheet, self._items, self._transport = sheet, sheet.game.items, transport
-        self._catalogue, self._sinks = transport.catalogue, Sinks(self.blocks, transport)
+        super().__init__(replace(scheme, lines=()), transport)
+        self._sheet, self._items, self._sinks = sheet, sheet.game.items, Sinks(self, transport, burns=burns)
         self._groups = {block: group for group in groups for block in group.blocks}
         self._wanted = summed([{f.item: f.per_minute} for end, leaves in scheme.ports() if leaves for f in end.flows])
         self._lines_at = Counter(
@@ -90,6 +99,9 @@ class _Outlets:
         item = self._items[line.items[0]]
         if is_fleeting(item):
             line = replace(line, belt=self._catalogue.belts[-1].name)
+        if item.hatches and isinstance(line.source, EdgePort):
+            self.lines.append(self._passing(line))
+            return
         if item.spoils and isinstance(line.source, EdgePort):
             line = self._sifted(line)
         if isinstance(line.sink, EdgePort) and (unstoppable := self._unstoppable(item.name)):
@@ -118,6 +130,16 @@ class _Outlets:
             for channel in stage.gives
             if channel.item == item
         )
+
+    def _passing(self, line: Line) -> Line:
+        """Eggs from a port. The last machine gets what the others leave, which must be enough to keep it crafting."""
+        egg, needed = self._items[line.items[0]], carried(line.source, line.items[0])
+        *others, last = {block: self._groups[block].stage.step for _, block in line.visits()}.values()
+        least = min(_CRAFTS_IN_A_LIFE / egg.spoil_minutes / float(last.crafts_per_minute), 1)
+        busy = float(sum(step.taken(egg.name) for step in others)) + least * float(last.taken(egg.name))
+        rate = max(_SPARE_EGGS * needed, busy)
+        line = replace(line, source=EdgePort((PortFlow(egg.name, rate, peak=rate),)))
+        return self._sinks.ended(self._beyond(line), {egg.name: rate * _SURGE - needed})
 
     def _sifted(self, line: Line) -> Line:
         result = str(self._items[line.items[0]].spoils_into)
@@ -182,8 +204,7 @@ class _Outlets:
 
     def _beyond(self, line: Line) -> Line:
         """Lays a line, and gives the belt that goes on. An inserter on the tile of its last could beat that to it."""
-        block = len(self.blocks)
-        self.blocks.append(junctions.passage(self._sheet.game.belts[line.belt], line.items, self._group_of(line)))
+        block = self.add(junctions.passage(self._sheet.game.belts[line.belt], line.items, self._group_of(line)))
         self.lines.append(replace(line, sink=BlockPort(block, PASSAGE_IN), direct_near=None, direct_far=None))
         return Line(line.items, line.belt, (), BlockPort(block, PASSAGE_OUT))
 
@@ -224,8 +245,8 @@ class _Outlets:
 
     def _sorted(self, line: Line, flow: PortFlow) -> Line:
         """The port gets what it takes of one item. Gives the line that goes on."""
-        belt, block = self._sheet.game.belts[line.belt], len(self.blocks)
-        self.blocks.append(recycling.sorter(self._catalogue, belt, flow.item, WASTE, overflows=True))
+        belt = self._sheet.game.belts[line.belt]
+        block = self.add(recycling.sorter(self._catalogue, belt, flow.item, WASTE, overflows=True))
         self.lines.append(replace(line, sink=BlockPort(block, recycling.MIXED_IN)))
         slowest = self._transport.belt_for_either_lane(flow.per_minute).name
         self.lines.append(Line((flow.item,), slowest, (), BlockPort(block, recycling.SORTED_OUT), EdgePort((flow,))))
@@ -234,13 +255,11 @@ class _Outlets:
     def _splitter(self, line: Line) -> int:
         belt = self._sheet.game.belts[line.belt]
         block = junctions.splitter(self._catalogue, belt, line.items[0], self._group_of(line), 2, prefers_left=True)
-        self.blocks.append(block)
-        return len(self.blocks) - 1
+        return self.add(block)
 
     def _chest(self, line: Line, slots: float, bar: int | None = None) -> int:
         kind = self._catalogue.chest(slots)
-        self.blocks.append(Block(self._group_of(line), Layout((replace(part(kind, (0, 0)), bar=bar),))))
-        return len(self.blocks) - 1
+        return self.add(Block(self._group_of(line), Layout((replace(part(kind, (0, 0)), bar=bar),))))
 
     def _group_of(self, line: Line) -> str:
         return next((self.blocks[block].group for _, block in reversed(line.visits())), WASTE)

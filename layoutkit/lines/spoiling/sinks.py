@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from layoutkit.game.prototypes import Machine, Other
-from layoutkit.game.recycling import is_recycler, recycling_recipes
+from layoutkit.game.prototypes import Belt, Machine, Other
+from layoutkit.game.recycling import can_multiply, is_recycler, recycling_recipes
+from layoutkit.game.spoiling import hatching
 from layoutkit.lines.belts import equip
 from layoutkit.lines.groups import LineFlow, Transfer
+from layoutkit.lines.merging import Builder
 from layoutkit.lines.recycling import blocks as recycling
+from layoutkit.lines.recycling.passes import MOST_PASSES, recycled, rounds_of_loop
 from layoutkit.lines.recycling.recyclers import Recyclers
+from layoutkit.lines.recycling.rows import lay_rows
 from layoutkit.model.errors import InfeasibleError
 from layoutkit.model.layout import Layout
 from layoutkit.model.scheme import Block, BlockPort, Line, Stop
@@ -17,31 +21,29 @@ from layoutkit.rules.throughput import TransportRates, fits, whole
 
 WASTE = "waste"  # the group of these blocks
 _MOST_STOPS = 6  # at one tower
+_LONGEST_LOOP = 10  # recyclers; more stand in rows before it
 _MISSED = 0.2  # of what burns, the share that passes the towers
-_PASSES = 4 / 3  # through a recycler, of an item that comes back as itself
 
 
 class Sinks:
-    """Adds to `blocks`."""
+    """Adds to a scheme. Towers are used only if it `burns`."""
 
-    def __init__(self, blocks: list[Block], transport: TransportRates) -> None:
-        self._blocks, self._transport, self._catalogue = blocks, transport, transport.catalogue
-        self._game = transport.catalogue.game
+    def __init__(self, builder: Builder, transport: TransportRates, *, burns: bool) -> None:
+        self._builder, self._transport, self._catalogue = builder, transport, transport.catalogue
+        self._game, self._burns = transport.catalogue.game, burns
         self._towers: dict[int, tuple[int, float]] = {}  # by block: its stops, and the share of its time
 
     def ended(self, line: Line, per_minute: Mapping[str, float]) -> Line:
         """The line, with an end that takes all of this."""
-        tower = self._tower()
-        burnt = {
-            i: r for i, r in per_minute.items() if self._game.items[i].fuel_category in tower.energy.fuel_categories
-        }
+        fuels = self._tower().energy.fuel_categories if self._burns else ()
+        burnt = {item: rate for item, rate in per_minute.items() if self._game.items[item].fuel_category in fuels}
         line = replace(line, direct_near=None, direct_far=None)
         if burnt:
-            line = replace(line, stops=(*line.stops, *self._burning(tower, line, burnt)))
+            line = replace(line, stops=(*line.stops, *self._burning(self._tower(), line, burnt)))
         if burnt.keys() == per_minute.keys():
             return line
         left = {item: rate * (_MISSED if item in burnt else 1) for item, rate in per_minute.items()}
-        return replace(line, sink=BlockPort(self._recycling(line, left), recycling.FEED_IN))
+        return replace(line, sink=self._recycling(self._game.belts[line.belt], left))
 
     def _tower(self) -> Other:
         kinds = (kind for kind in self._game.reactors.values() if kind.heat and not kind.heat.neighbour_bonus)
@@ -62,24 +64,33 @@ class Sinks:
 
     def _tower_with_room(self, tower: Other, stops: int, busy: float) -> int:
         roomy = (n for n, (had, was) in self._towers.items() if had + stops <= _MOST_STOPS and fits(was + busy, 1))
-        if (block := next(roomy, len(self._blocks))) == len(self._blocks):
-            self._blocks.append(Block(WASTE, Layout((part(tower, (0, 0)),))))
+        if (block := next(roomy, None)) is None:
+            block = self._builder.add(Block(WASTE, Layout((part(tower, (0, 0)),))))
         had, was = self._towers.get(block, (0, 0))
         self._towers[block] = had + stops, was + busy
         return block
 
-    def _recycling(self, line: Line, per_minute: Mapping[str, float]) -> int:
+    def _recycling(self, belt: Belt, per_minute: Mapping[str, float], depth: int = 0) -> BlockPort:
+        """Rows of recyclers until no item can come back as several, and then a loop. Gives where they are fed."""
         recycler: Machine = self._catalogue.plainest(filter(is_recycler, self._game.machines.values()), "recycler")
-        recipes, belt = recycling_recipes(self._game, recycler), self._game.belts[line.belt]
-        if kept := [i for i in per_minute if i not in recipes or [p.item for p in recipes[i].products] != [i]]:
+        recipes = recycling_recipes(self._game, recycler)
+        if kept := [item for item in per_minute if item not in recipes or depth == MOST_PASSES]:
             raise InfeasibleError(
                 f"Left-over {kept[0]} can be neither burnt nor recycled away. Add a target that uses it up.", (kept[0],)
             )
-        passing = {item: rate * _PASSES for item, rate in per_minute.items()}
-        feeds = Recyclers(recycler, (), recipes, self._transport).for_mixed(passing, belt)
-        kind = recycling.RowKind(WASTE, recycler, (), belt, belt)
-        self._blocks.append(recycling.recycler_loop(self._catalogue, kind, feeds))
-        return len(self._blocks) - 1
+        recyclers = Recyclers(recycler, (), recipes, self._transport)
+        made = {item: float(rate) for item, rate in recycled(recipes, per_minute).items()}
+        if made.keys() <= per_minute.keys() and not any(can_multiply(recipes[item]) for item in per_minute):
+            feeds = recyclers.for_mixed(rounds_of_loop(recipes, per_minute), belt)
+            if len(feeds) <= _LONGEST_LOOP:
+                kind, eggs = recycling.RowKind(WASTE, recycler, (), belt, belt), hatching(self._game, per_minute)
+                loop = recycling.recycler_loop(self._catalogue, kind, feeds, hatches=bool(eggs))
+                return BlockPort(self._builder.add(loop), recycling.FEED_IN)
+        onward = self._transport.belt_for_either_lane(sum(made.values()))
+        kind, feeds = recycling.RowKind(WASTE, recycler, (), belt, onward), recyclers.for_mixed(per_minute, belt)
+        start, end = lay_rows(self._builder, self._catalogue, kind, feeds, (*per_minute,), (*made,))
+        self._builder.lines.append(Line((*made,), onward.name, (), end, self._recycling(onward, made, depth + 1)))
+        return start
 
 
 def after_last(line: Line) -> int:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from layoutkit.game.pack import Game
-from layoutkit.game.spoiling import bred_by, perishables
+from layoutkit.game.spoiling import bred_by, hatching, perishables
 from layoutkit.lines.flowsheet import Channel, FactorySection, Flowsheet, Stage, draw_flowsheet, stage_of
 from layoutkit.lines.reserves import with_reserves
 from layoutkit.lines.sizing import SchemeStyle, Sizing
@@ -52,7 +52,7 @@ def flowsheet_with_upkeep(
         {
             step.recipe: _breeders(sizing, stage_of(game, section.ratios, step), caution)
             for step in section.ratios.machines.values()
-            if bred_by(game, game.recipes[step.recipe])
+            if bred_by(game, game.recipes[step.recipe]) or hatching(game, step.products)
         }
         for section in sections
     ]
@@ -108,9 +108,9 @@ def _sized(
 ) -> FactorySection:
     game, ratios = transport.catalogue.game, section.ratios
     fuel = _fuel_of(game, ratios)
-    if not (fuel or breeding):
+    breeders = [step for step in ratios.machines.values() if bred_by(game, game.recipes[step.recipe])]
+    if not (fuel or breeders):
         return section
-    breeders = [step for step in ratios.machines.values() if step.recipe in breeding]
     running = (
         sum(
             b.machines * (b.share if b.meters.inserters else stage_of(game, ratios, s).top_speed)

@@ -77,6 +77,9 @@ class Running:
             for product in range(job.first_product, job.end_slot)
             if self.tables.slots[ingredient].item == self.tables.slots[product].item
         ]
+        # Nobody keeps a belt full of eggs, which would hatch on it.
+        eggs = [port for port in factory.inputs if port.per_minute and game.items[port.item].hatches]
+        self.hold_to_stated_rates(eggs)
         for charge in factory.starter:
             if self.put((charge.x, charge.y), charge.item, charge.amount) < charge.amount:
                 self.tables.notes.append(f"The starter {charge.item} does not all fit at ({charge.x}, {charge.y}).")
