@@ -10,6 +10,7 @@ from layoutkit.model.errors import InputError, LayoutkitError
 from layoutkit.model.request import Request
 from layoutkit.model.value import Value
 from layoutkit.plan.factory import plan_factory
+from layoutkit.plan.spoiling import overdraw
 
 
 class Trial(Value):
@@ -19,11 +20,13 @@ class Trial(Value):
     machines: int = 0
     area: int = 0
     cpu_seconds: float = 0
+    overdraw: float | None = None  # where things spoil or are recycled: the most of any input, in times the ratios'
     setbacks: tuple[str, ...] = ()  # the proofs that failed before one passed
 
     def __str__(self) -> str:
         targets = ", ".join(f"{item} {rate:g}" if rate else item for item, rate in self.targets.items())
         figures = f"{self.machines:4} machines {self.area:6} tiles {self.cpu_seconds:5.1f} s" if self.area else ""
+        figures += f" {self.overdraw:5.2f} times the inputs" if self.overdraw else ""
         lines = [f"{self.outcome:8}{targets:44} {figures}".rstrip(), *self.setbacks, self.reason]
         return "\n        ".join(filter(None, lines))
 
@@ -59,6 +62,7 @@ def run_trial(request: Request, replay: Replays | None) -> Trial:
         machines=len(plan.simulation.machines),
         area=plan.width * plan.height,
         cpu_seconds=seconds,
+        overdraw=overdraw(plan.ratios, plan) if plan.ratios.perishables or plan.ratios.destroyed else None,
         setbacks=_setbacks(reports),
     )
 

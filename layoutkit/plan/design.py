@@ -1,8 +1,10 @@
 """One factory in one piece: lines, placement, proof."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from layoutkit.lines.schemes import schemes
 from layoutkit.model.control import Control
@@ -16,6 +18,7 @@ from layoutkit.place.problem import PlacementProblem
 from layoutkit.plan.heated import prove_heated, with_room_for_heat
 from layoutkit.plan.proof import Proven, UnprovenError, prove
 from layoutkit.plan.rivals import rivals
+from layoutkit.plan.spoiling import overdraw
 from layoutkit.plan.tileable import prove_tile
 from layoutkit.spec import FactorySpec, Frame
 
@@ -23,6 +26,8 @@ _CAUTIONS = 3
 _SHARE_FOR_ROWS, _SHARE_FOR_FRAMED_ROWS = 0.4, 0.05  # of the retries; rigid rows fit a frame soon or never
 _ROOM_FOR_PINS = 6  # tiles, for the lines from a layout's edge to its pins
 _TILES_PER_MACHINE_TILE = 4  # in a frame
+_THRIFTY, _NEARLY_THRIFTY = 1.25, 1.35  # times the inputs of the ratios
+_THRIFT_TRIES = 2
 _STOPPED = "Stopped before the first working layout. Allow more time, or lower the rate."
 
 
@@ -75,6 +80,18 @@ class _Setbacks:
 def _first_proven(
     spec: FactorySpec, groups: Sequence[Sequence[PlacementProblem]], setbacks: _Setbacks, control: Control
 ) -> Proven | None:
+    proven = _proven_layouts(spec, groups, setbacks, control)
+    first = next(proven, None)
+    if first and spec.ratios.perishables and _THRIFTY < overdraw(first.ratios, first.factory) < _NEARLY_THRIFTY:
+        with suppress(TimedOutError):  # its rivals may have shorter belts for what spoils
+            others = islice(proven, _THRIFT_TRIES)
+            return next((other for other in others if overdraw(other.ratios, other.factory) <= _THRIFTY), first)
+    return first
+
+
+def _proven_layouts(
+    spec: FactorySpec, groups: Sequence[Sequence[PlacementProblem]], setbacks: _Setbacks, control: Control
+) -> Iterator[Proven]:
     for place, attempt in enumerate(best_layouts(groups, control)):
         if any(attempt.excess):
             setbacks.misfit = setbacks.misfit if place else attempt
@@ -84,16 +101,16 @@ def _first_proven(
             continue
         try:
             if spec.ratios.heating:
-                return prove_heated(spec, attempt, control)
-            return (prove_tile if spec.frame.tileable else prove)(
-                spec, assemble(attempt), control, attempt.problem.scheme.couplings
-            )
+                yield prove_heated(spec, attempt, control)
+            else:
+                yield (prove_tile if spec.frame.tileable else prove)(
+                    spec, assemble(attempt), control, attempt.problem.scheme.couplings
+                )
         except UnprovenError as error:
             setbacks.failure, setbacks.was_proven = f"the last one failed its proof ({error})", True
             control.report(f"A layout failed its proof: {error}")
             if not control.retries.charge(error.cost):
                 break
-    return None
 
 
 def design_draft(spec: FactorySpec, control: Control) -> Draft:

@@ -8,6 +8,8 @@ from layoutkit.game.pack import Game
 from layoutkit.lines.margins import crafts_rarely
 from layoutkit.model.factory import Draft, Factory, Port
 from layoutkit.model.layout import Entity
+from layoutkit.model.quantity import summed
+from layoutkit.model.ratios import Ratios
 from layoutkit.model.simulation import Simulation
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.simulate import Phase
@@ -61,6 +63,12 @@ def as_measured(spec: FactorySpec, draft: Draft, runs: list[Simulation]) -> Draf
     )
     entities = tuple(_marked(game, entity, inputs, outputs) for entity in draft.layout.entities)
     return replace(draft, layout=replace(draft.layout, entities=entities), inputs=inputs, outputs=outputs)
+
+
+def overdraw(ratios: Ratios, factory: Factory) -> float:
+    """The most that the ports of any input state, in times what the ratios say."""
+    stated = summed({port.item: port.per_minute or 0} for port in factory.inputs)
+    return max((stated.get(item, 0) / float(rate) for item, rate in ratios.inputs.items()), default=1)
 
 
 def _marked(game: Game, entity: Entity, inputs: tuple[Port, ...], outputs: tuple[Port, ...]) -> Entity:

@@ -10,14 +10,14 @@ from layoutkit.lines.sizing import Sizing
 from layoutkit.rules.throughput import fits, whole
 
 ITEMS_PER_STOP = 20  # that lie on a full lane between two inserters, about
-LEAST_DRAW = 100  # a minute; with less, the fuel's own ingredients would go stale
-_SHARE_OF_LIFE = 0.4  # that a fuel may spend on its line
+_LEAST_DRAW = 50  # a minute; with less, the fuel's own ingredients would go stale
+_SHARE_OF_LIFE = 0.5  # that a fuel may spend on its line
 _FIRST, _OTHERS, _LAST = 1, 2, 3  # the ranks of the fuel's own chain, of other machines, and of breeders
 
 
 def bleed_for(fuel: Item, machines: int, steady: float) -> float:
     """What must be taken off the end of a line past so many machines, on top of a `steady` draw."""
-    return max(LEAST_DRAW, ITEMS_PER_STOP * machines / (_SHARE_OF_LIFE * fuel.spoil_minutes)) - steady
+    return max(_LEAST_DRAW, ITEMS_PER_STOP * machines / (_SHARE_OF_LIFE * fuel.spoil_minutes)) - steady
 
 
 def fuel_loads(sizing: Sizing, channel: Channel, groups: Sequence[MachineGroup]) -> list[BeltLoad]:

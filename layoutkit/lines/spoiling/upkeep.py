@@ -16,7 +16,7 @@ from layoutkit.game.spoiling import bred_by, hatching, perishables
 from layoutkit.lines.flowsheet import Channel, FactorySection, Flowsheet, Stage, draw_flowsheet, stage_of
 from layoutkit.lines.reserves import with_reserves
 from layoutkit.lines.sizing import SchemeStyle, Sizing
-from layoutkit.lines.spoiling.fuel import LEAST_DRAW, bleed_for
+from layoutkit.lines.spoiling.fuel import bleed_for
 from layoutkit.lines.spoiling.meters import Meters, meters_for
 from layoutkit.model.ratios import Ratios, RecipeStep
 from layoutkit.ratio.problem import RatioProblem
@@ -25,6 +25,7 @@ from layoutkit.rules.throughput import TransportRates, whole
 
 _SPARE_BREEDING = (1.04, 1.1, 1.2)  # by caution; what passes a busy machine is destroyed
 _SPARE_FEED = (1.08, 1.15, 1.25)  # a breeder that goes hungry loses its stock, and the game's inserters can be faster
+_LEAST_FEED = 100  # a minute, for a lone breeder, which must keep its feed's whole chain fresh
 _WORTH_A_METER = 0.95  # of a machine's time
 _START_MINUTES = 3  # for which a starter lasts, while the first fuel is made
 _TRASH = 15  # a minute, of what spoils in an idle machine
@@ -94,7 +95,7 @@ def _breeders(sizing: Sizing, stage: Stage, caution: int) -> list[_Breeders]:
     fits_round = sizing.connections(stage, 1) < sizing.room(stage)
     each = _Breeders(0) if fits_round else fed_at(0, most, 0)
     full = math.floor(load / each.share)
-    rest = max((load - full * each.share) * rate, 0 if full else LEAST_DRAW)
+    rest = max((load - full * each.share) * rate, 0 if full else _LEAST_FEED)
     last = min(fed_at(1, rest, int(rest < most - fastest)), each._replace(machines=1), key=lambda own: own.share)
     return [*[each._replace(machines=full)] * bool(full), last]
 
