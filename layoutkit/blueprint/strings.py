@@ -56,9 +56,14 @@ def trimmed(text: str) -> str:
     return _FENCE.sub("", text.lstrip("\ufeff").strip()).removesuffix("```").strip()
 
 
+def encode(document: Json) -> str:
+    packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode(), zlib.Z_BEST_COMPRESSION)
+    return "0" + base64.b64encode(packed).decode()
+
+
 def encode_page(blueprint: Json) -> str:
     """One of `blueprints_in` as a string of its own, unchanged."""
-    return "0" + base64.b64encode(zlib.compress(json.dumps({"blueprint": blueprint}).encode())).decode()
+    return encode({"blueprint": blueprint})
 
 
 def _unwrap(text: str) -> bytes:

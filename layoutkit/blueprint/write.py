@@ -6,8 +6,8 @@ from dataclasses import fields
 from itertools import product
 from operator import attrgetter
 
-from layoutkit.blueprint.drafting import as_string, cover, settings
-from layoutkit.blueprint.strings import Json
+from layoutkit.blueprint.settings import cover, settings
+from layoutkit.blueprint.strings import Json, encode
 from layoutkit.game.pack import Game
 from layoutkit.game.platform import PLATFORM_FLOOR
 from layoutkit.model.layout import Entity, Layout
@@ -27,7 +27,7 @@ def write_blueprint(layout: Layout, game: Game) -> str:
         _snap(document, *(math.ceil(side / _CHUNK) * _CHUNK for side in sides))
     elif layout.tiles_by:
         _snap(document, layout.tiles_by[0], layout.tiles_by[1], absolute=False)
-    return as_string(document)
+    return encode(document)
 
 
 def write_book(pages: Sequence[Layout], game: Game, label: str = "", description: str = "", grid: int = 0) -> str:
@@ -42,7 +42,7 @@ def write_book(pages: Sequence[Layout], game: Game, label: str = "", description
         {"index": index, **(_snapping(page, game, grid, stamps) if grid else _blueprint(page, game, stamps))}
         for index, page in enumerate(pages)
     ]
-    return as_string(book)
+    return encode(book)
 
 
 def _snapping(page: Layout, game: Game, grid: int, stamps: dict[object, Json]) -> Json:
@@ -57,8 +57,7 @@ def _snap(document: Json, width: int, height: int, *, absolute: bool = True) -> 
 
 
 def _blueprint(layout: Layout, game: Game, stamps: dict[object, Json]) -> Json:
-    # Adding entities to a Blueprint costs a millisecond each, and its wires are quadratic. A layout has only a few
-    # dozen distinct entities, so each of those is exported once and then stamped at its positions.
+    # A layout has only a few dozen distinct entities, so each is exported once and then stamped at its positions.
     document = cover(layout, game)
     entities = []
     for number, entity in enumerate(layout.entities, 1):

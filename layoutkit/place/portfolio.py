@@ -159,7 +159,8 @@ def _rounds(problem: PlacementProblem) -> list[_Round]:
     effort, blocks = problem.spec.search.effort, len(problem.scheme.blocks)
     rows = len(problem.rows.rows) if problem.rows else 0
     if effort == "quick":
-        return [_Round(1, 1, 12_000 * (blocks + 10 * rows + 10))]
+        starts = 2 if problem.spec.ratios.perishables else 1  # what a layout wastes shows only in its proof
+        return [_Round(starts, starts, 12_000 * (blocks + 10 * rows + 10))]
     beacons = sum(block.beacons.count for block in problem.scheme.blocks if block.beacons) / 3
     size = blocks + beacons + 2 * rows + 15
     total = int(

@@ -168,11 +168,11 @@ def outage_lines(charges: Iterable[Charge], game: Game) -> list[str]:
 
 def egg_lines(inputs: Iterable[Port], ratios: Ratios, game: Game) -> list[str]:
     eggs = [game.items[egg] for egg in hatching(game, ratios.perishables)]
-    fed = hatching(game, (port.item for port in inputs))
+    fed = [egg.name for egg in eggs if any(port.item == egg.name for port in inputs)]
     return [
         *(f"If power or an input fails, {egg.name} hatches after {egg.spoil_minutes:g} min." for egg in eggs),
         *(f"Feed {egg} last, evenly and at no more than its rate." for egg in fed),
-        *["Spare eggs are destroyed, and so is what is made of them while its output is blocked."] * bool(eggs),
+        *["Spare eggs are destroyed, and so is blocked output."] * bool(eggs),
     ]
 
 

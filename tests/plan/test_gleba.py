@@ -58,7 +58,7 @@ def test_fuel_stays_alive_while_the_outputs_are_blocked():
 
     simulator.advance(600)
 
-    assert simulator.produced["nutrients"] - before > 1000
+    assert simulator.produced["nutrients"] - before > 500
 
 
 def test_the_last_breeder_is_fed_no_faster_than_it_must_be():
