@@ -5,6 +5,7 @@ Nothing crosses from one period into the next but the tracks and the beacons' re
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations, pairwise
 
 from ortools.sat.python import cp_model
@@ -56,15 +57,19 @@ def solve_cell(problem: CellProblem, below: float) -> Cell | None:
     surfaced = tuple(track if track.is_pipe else replace(track, reach=0) for track in problem.tracks)
     # With many machines, the search would lose itself among the large cells.
     is_hard = len(problem.machines) > _FEW_MACHINES
-    likely = [min(below, _LIKELY_SWELLING * _solid_tiles(problem))] * is_hard
-    tries = (_CellModel(replace(problem, tracks=surfaced)).solve(ceiling) for ceiling in (*likely, below))
-    plain = next(filter(None, tries), None)
+    plain = _without_tunnels(replace(problem, tracks=surfaced), below, is_hard)
     if surfaced == problem.tracks or (plain and is_hard):
         return plain and replace(plain, least=plain.least and surfaced == problem.tracks)
     model = _CellModel(problem)
     model.require_a_tunnel()
     diving = model.solve(plain.cost if plain else below)
     return diving or (plain and replace(plain, least=plain.least and model.finished))
+
+
+@lru_cache(maxsize=256)  # cells that differ only in their belts' tier share this
+def _without_tunnels(problem: CellProblem, below: float, is_hard: bool) -> Cell | None:
+    likely = [min(below, _LIKELY_SWELLING * _solid_tiles(problem))] * is_hard
+    return next(filter(None, (_CellModel(problem).solve(ceiling) for ceiling in (*likely, below))), None)
 
 
 def _solid_tiles(problem: CellProblem) -> int:

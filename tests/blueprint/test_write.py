@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import pytest
@@ -146,12 +147,12 @@ def test_a_layout_on_the_map_snaps_to_its_own_coordinates():
     assert page["entities"][0]["position"] == {"x": -6.5, "y": 70.5}
 
 
-@pytest.mark.filterwarnings("ignore")  # it does not know the comparator of a splitter's filter
 def test_draftsman_reads_every_setting_and_writes_it_back():
     from draftsman.blueprintable import Blueprint
 
     string = write_blueprint(EVERYTHING, GAME)
 
-    again = Blueprint.from_string(string).to_string(version=GAME.version)
+    with warnings.catch_warnings(action="ignore"):  # it does not know the comparator of a splitter's filter
+        again = Blueprint.from_string(string).to_string(version=GAME.version)
 
     assert read_blueprint(again, GAME).entities == read_blueprint(string, GAME).entities
