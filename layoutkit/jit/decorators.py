@@ -7,6 +7,7 @@ import numba
 from numba.extending import register_jitable
 
 from layoutkit.jit.cache import KernelCache
+from layoutkit.jit.linking import ForLinking
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -22,7 +23,7 @@ def entry(function: _Function) -> _Function:
 
 def kernel(function: _Function) -> _Function:
     """Compile a kernel that only other kernels call. Without a Python wrapper it compiles in half the time."""
-    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    compiled = numba.njit(no_cpython_wrapper=True, pipeline_class=ForLinking, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         # numba would compile it again for every constant and every width of integer that it is called with.
         template = compiled.get_call_template

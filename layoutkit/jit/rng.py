@@ -2,6 +2,7 @@
 
 import math
 
+from layoutkit.jit.bits import next_random
 from layoutkit.jit.decorators import kernel
 from layoutkit.jit.records import Array, record
 
@@ -14,7 +15,7 @@ class Rng:
 @kernel
 def rand_int(rng: Rng, bound: int) -> int:
     """From 0 up to, but not including, `bound`."""
-    rng.state = rng.state * 6364136223846793005 + 1442695040888963407
+    rng.state = next_random(rng.state)
     return ((rng.state >> 33) & 0x7FFFFFFF) * bound >> 31
 
 

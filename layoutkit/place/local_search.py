@@ -29,11 +29,8 @@ _idle_states: list[Placer] = []
 
 
 def load_move_loop() -> None:
-    """Load it compiled, or compile it on the first run. That takes as long as all other kernels together."""
+    """Load it compiled, with the kernels that share its code, or compile them on the first run."""
     negotiate(blank(Placer), 0, True)
-
-
-def load_other_kernels() -> None:
     with _workspace() as state:
         state.instance.block_count = state.instance.line_count = state.solution.fixture_count = 0
         reset(state.board, 2, 2)
@@ -42,6 +39,9 @@ def load_other_kernels() -> None:
         place_fixtures(state)
         rip_broken(state)
         state.transaction.forced = False
+
+
+def load_annealers() -> None:
     anneal(blank(Slots), 0, 1.0, 1.0)
     anneal_floor(blank(FloorPlan), 0, 1.0, 1.0)
 

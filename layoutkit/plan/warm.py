@@ -10,10 +10,10 @@ from layoutkit.jit.announcer import compiles
 from layoutkit.model.control import Control
 from layoutkit.model.factory import Factory
 from layoutkit.model.layout import Entity, Layout
-from layoutkit.place.local_search import load_move_loop, load_other_kernels
+from layoutkit.place.local_search import load_annealers, load_move_loop
 from layoutkit.verify.simulate import simulate_layout
 
-_FIRST_RUN = "First run: compiling the search and the simulator. This takes about half a minute, once."
+_FIRST_RUN = "First run: compiling the search and the simulator. This takes about 20 seconds, once."
 _NOWHERE = subprocess.DEVNULL
 
 
@@ -40,7 +40,7 @@ def _load_move_loop() -> None:
 
 @cache
 def _load_the_rest() -> None:
-    load_other_kernels()
+    load_annealers()
     game = load_game("base-2.0")
     simulate_layout(Factory(blueprint=""), Layout((Entity(next(iter(game.chests)), 0, 0),)), game)
 
