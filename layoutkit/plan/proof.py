@@ -1,6 +1,7 @@
 """Exports a layout, and proves from the string alone that it reaches its rates."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from layoutkit.blueprint.write import write_blueprint
@@ -11,7 +12,6 @@ from layoutkit.lines.upcycling.loop import loop_of
 from layoutkit.model.control import Control
 from layoutkit.model.errors import InfeasibleError, NoSolutionError, TimedOutError
 from layoutkit.model.factory import Draft, Factory
-from layoutkit.model.layout import Layout
 from layoutkit.model.quantity import figure
 from layoutkit.model.ratios import Ratios
 from layoutkit.model.scheme import Coupling
@@ -25,6 +25,7 @@ from layoutkit.rules.roboports import with_roboports
 from layoutkit.spec import FactorySpec
 from layoutkit.verify.check import verdict_of
 from layoutkit.verify.copies import copies_simulated
+from layoutkit.verify.examination import Examination
 from layoutkit.verify.faults.spoiling import SPOILING
 from layoutkit.verify.sim.filling import fill_chests
 from layoutkit.verify.simulate import Phase, simulate_factory, simulate_layout, simulate_phases
@@ -63,8 +64,8 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
     draft = draft if spec.on_map else draft.shifted(*grid_shift(draft.layout, spec.game)[:2])
     draft, factory = _exported(spec, draft)
     try:
-        layout = _checked(factory, control)
         if spec.ratios.perishables:
+            _require_no_fault(examine(factory, control.for_proof()))
             trials = zip(simulate_phases(factory, control.for_proof(), phases(spec, factory)), TRIALS, strict=False)
             runs = [_passed(spec, run, control, when) for run, when in trials]
             simulation, (draft, factory) = runs[0], _exported(spec, as_measured(spec, draft, runs))
@@ -73,10 +74,7 @@ def prove(spec: FactorySpec, draft: Draft, control: Control, couplings: Sequence
                 run = simulate_factory(factory, control.for_proof(), phases=rationed(spec, factory))
                 _passed(spec, run, control, "fed at its stated rates, ")
         else:
-            run = (fill_chests if spec.mall else simulate_layout)(
-                factory, layout, game_of(factory), control.for_proof()
-            )
-            simulation = _passed(spec, run, control)
+            simulation = _passed(spec, _checked_and_run(factory, control), control)
         if loop_of(spec.game, spec.ratios):
             blocked = simulate_factory(factory, control.for_proof(), phases=[Phase(HOUR, factory.outputs), Phase()])
             _passed(spec, blocked, control, TRIALS[1])
@@ -93,19 +91,30 @@ def prove_districts(spec: FactorySpec, draft: Draft, district: Proven, control: 
     """For copies of a proven district. The whole is checked, and is simulated unless it is shown to be just those."""
     control.report("Checking all of a {} x {} layout".format(*draft.layout.size))
     draft, factory = _exported(spec, draft)
-    layout = _checked(factory, control)
+    seen = examine(factory, control.for_proof())
+    _require_no_fault(seen)
+    layout = seen.layout
     run = copies_simulated(factory, layout, district.factory, district.simulation, control.for_proof())
     run = run or simulate_layout(factory, layout, game_of(factory), control.for_proof())
     return Proven(draft, spec.ratios, factory, _passed(spec, run, control))
 
 
-def _checked(factory: Factory, control: Control) -> Layout:
-    """What its string holds, if the flow check finds no fault in that."""
-    seen = examine(factory, control.for_proof())
+def _checked_and_run(factory: Factory, control: Control) -> Simulation:
+    """The simulator leaves Python free, so the flow check goes on beside it."""
+    seen, running = examine(factory, control.for_proof()), control.for_proof()
+    with ThreadPoolExecutor(1) as pool:
+        checking = pool.submit(_require_no_fault, seen)
+        checking.add_done_callback(lambda done: done.exception() and running.cancel.set())
+        try:
+            return (fill_chests if factory.stock else simulate_layout)(factory, seen.layout, game_of(factory), running)
+        finally:
+            checking.result()
+
+
+def _require_no_fault(seen: Examination) -> None:
     verdict = verdict_of(seen)
     if faults := (*verdict.faults, *(note for note in verdict.notes if note.kind == SPOILING)):
         raise UnprovenError(str(faults[0]))
-    return seen.layout
 
 
 def _passed(spec: FactorySpec, simulation: Simulation, control: Control, when: str = "") -> Simulation:

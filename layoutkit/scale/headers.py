@@ -4,6 +4,7 @@ A strip is a small factory of splitters with no machines. The placer lays it out
 blocks on one edge. Taking a column out leaves those in their rows, so the strip can be compacted like any layout.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -155,7 +156,7 @@ def _laid_out(problem: PlacementProblem, height: int, control: Control) -> tuple
     """The strip, and its width."""
     scheme, search = problem.scheme, problem.spec.search
     ports, work = scheme.ports(), _WORK_PER_LINE[search.effort] * (len(scheme.lines) + len(scheme.nets))
-    work = round(work * max(1, height / _USUAL_HEIGHT))
+    work = round(work * math.sqrt(max(1, height / _USUAL_HEIGHT)))
     items = {port.flows[0].item for port, _ in ports}
     side_by_side = len(ports) if problem.spec.frame.together else 2 * len(items)
     # The shelves' designs are in hand by now, so a strip is finished even after the search was stopped.

@@ -2,6 +2,10 @@ import os
 import subprocess
 import sys
 
+import numba
+
+from layoutkit.jit.bits import next_random
+
 SCRIPT = """
 import layoutkit
 
@@ -19,3 +23,13 @@ def test_the_router_the_placer_and_the_simulator_run_with_the_jit_off():
     run = subprocess.run([sys.executable, "-W", "error::RuntimeWarning", "-c", SCRIPT], env=plain, capture_output=True)
 
     assert (run.stdout.split(), run.stderr) == ([b"14.0", b"True"], b"")
+
+
+def test_random_numbers_are_the_same_compiled_as_in_plain_python():
+    @numba.njit
+    def after(state, steps):
+        for _ in range(steps):
+            state = next_random(state)
+        return state >> 33
+
+    assert [after(7, steps) for steps in range(40)] == [after.py_func(7, steps) for steps in range(40)]
