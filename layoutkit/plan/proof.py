@@ -104,7 +104,7 @@ def _checked_and_run(factory: Factory, control: Control) -> Simulation:
     seen, running = examine(factory, control.for_proof()), control.for_proof()
     with ThreadPoolExecutor(1) as pool:
         checking = pool.submit(_require_no_fault, seen)
-        checking.add_done_callback(lambda done: done.exception() and running.cancel.set())
+        checking.add_done_callback(lambda done: running.cancel.set() if done.exception() else None)
         try:
             return (fill_chests if factory.stock else simulate_layout)(factory, seen.layout, game_of(factory), running)
         finally:
