@@ -6,6 +6,7 @@ from dataclasses import replace
 from layoutkit.game.prototypes import Belt, Machine, Other
 from layoutkit.game.recycling import can_multiply, is_recycler, recycling_recipes
 from layoutkit.game.spoiling import hatching
+from layoutkit.lines import junctions
 from layoutkit.lines.belts import equip
 from layoutkit.lines.groups import LineFlow, Transfer
 from layoutkit.lines.merging import Builder
@@ -80,6 +81,8 @@ class Sinks:
             )
         recyclers = Recyclers(recycler, (), recipes, self._transport)
         made = {item: float(rate) for item, rate in recycled(recipes, per_minute).items()}
+        if len(made) > 1 and not fits(sum(made.values()), self._transport.lane()):
+            return self._halved(belt, per_minute, depth)
         if made.keys() <= per_minute.keys() and not any(can_multiply(recipes[item]) for item in per_minute):
             feeds = recyclers.for_mixed(rounds_of_loop(recipes, per_minute), belt)
             if len(feeds) <= _LONGEST_LOOP:
@@ -91,6 +94,15 @@ class Sinks:
         start, end = lay_rows(self._builder, self._catalogue, kind, feeds, (*per_minute,), (*made,))
         self._builder.lines.append(Line((*made,), onward.name, (), end, self._recycling(onward, made, depth + 1)))
         return start
+
+    def _halved(self, belt: Belt, per_minute: Mapping[str, float], depth: int) -> BlockPort:
+        """For what falls into more than the one lane that recyclers unload on."""
+        block = junctions.splitter(self._catalogue, belt, next(iter(per_minute)), WASTE, 2, prefers_left=False)
+        splitter = self._builder.add(block)
+        for way in (junctions.LEFT_OUT, junctions.RIGHT_OUT):
+            start = self._recycling(belt, {item: rate / 2 for item, rate in per_minute.items()}, depth)
+            self._builder.lines.append(Line((*per_minute,), belt.name, (), BlockPort(splitter, way), start))
+        return BlockPort(splitter, junctions.LEFT_IN)
 
 
 def after_last(line: Line) -> int:
