@@ -121,7 +121,7 @@ def _passed(spec: FactorySpec, simulation: Simulation, control: Control, when: s
     if not simulation.settled:
         control.for_proof().check()  # one that was cut short disproves nothing
     if reason := shortfall(simulation, spec.item_targets):
-        raise (UnprovenError if simulation.settled else UnsettledError)(when + reason)
+        raise (UnprovenError if simulation.settled or simulation.hatched else UnsettledError)(when + reason)
     return simulation
 
 
@@ -141,7 +141,7 @@ def _prove_with_research(spec: FactorySpec, factory: Factory, control: Control) 
     hands = {name: spec.game.hand_size(name, len(spec.game.hand_bonuses) - 1) for name in factory.hand_sizes}
     if hands != factory.hand_sizes:
         simulation = simulate_factory(factory.model_copy(update={"hand_sizes": hands}), control.for_proof())
-        if simulation.settled and (reason := shortfall(simulation, spec.item_targets)):
+        if (simulation.settled or simulation.hatched) and (reason := shortfall(simulation, spec.item_targets)):
             raise UnprovenError(f"with all inserter research, {reason}")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from layoutkit.blueprint.marker import port_marker
 from layoutkit.game.pack import Game
+from layoutkit.game.spoiling import hatching
 from layoutkit.lines.margins import crafts_rarely
 from layoutkit.model.factory import Draft, Factory, Port
 from layoutkit.model.layout import Entity
@@ -16,6 +17,7 @@ from layoutkit.verify.simulate import Phase
 
 HOUR = 3600  # seconds
 _BEYOND = 1.1  # times the longest spoil time
+_BLOCK_WITH_EGGS = 2.5 * HOUR  # their machines may go on for long on what lies on their belts
 _SPARE = 1.01  # times what an input gave, which varies as things spoil in waves
 _LEAST_RATE = 0.01  # a minute, that a port states
 
@@ -25,7 +27,8 @@ TRIALS = ("", "after an hour of blocked outputs, ", "after all that stood still 
 
 def phases(spec: FactorySpec, factory: Factory) -> list[Phase]:
     longest = 60 * max(spec.game.items[item].spoil_minutes for item in spec.ratios.perishables)
-    blocks = (Phase(seconds, factory.outputs) for seconds in (HOUR, max(HOUR, _BEYOND * longest)))
+    least = _BLOCK_WITH_EGGS if hatching(spec.game, spec.ratios.perishables) else HOUR
+    blocks = (Phase(seconds, factory.outputs) for seconds in (HOUR, max(least, _BEYOND * longest)))
     drawn = Phase(held=tuple(port for port in factory.outputs if port.item in spec.item_targets))
     return [Phase(), *(phase for block in blocks for phase in (block, Phase())), *[drawn] * can_be_rationed(spec)]
 

@@ -1,6 +1,7 @@
 import pytest
 
 from layoutkit import InputError, plan_factory, simulate, solve_ratios
+from layoutkit.verify.simulate import Phase, simulate_factory
 
 QUICK, HOUR = {"game": "space-age-2.0", "effort": "quick"}, 3600
 PROMETHIUM, EGG = "promethium-science-pack", "biter-egg"
@@ -42,3 +43,12 @@ def test_a_blocked_product_that_falls_into_eggs_is_ground_down():
 def test_machines_that_hold_eggs_may_not_wait_for_others():
     with pytest.raises(InputError, match="Plan nutrients by itself"):
         plan_factory("raw-fish", 10, inputs=[EGG, "wood"], planet="nauvis", **QUICK)
+
+
+def test_a_blocked_by_product_does_not_leave_eggs_waiting():
+    plan = plan_factory("overgrowth-jellynut-soil", 1, **QUICK)
+    jelly = tuple(port for port in plan.outputs if port.item == "jelly")
+
+    result = simulate_factory(plan, phases=[Phase(6 * HOUR, jelly), Phase()])
+
+    assert jelly and not result.hatched

@@ -122,11 +122,13 @@ class _Outlets(Builder):
         return replace(self._beyond(replace(line, stops=ahead)), stops=behind, sink=line.sink)
 
     def _unstoppable(self, item: str) -> float:
-        """What is made of an item by machines that breed, or that hold eggs."""
+        """What is made of an item by machines that breed, that hold eggs, or that such machines would wait for."""
+        stages = self._sheet.stages
+        holders = [stage for stage in stages if any(self._items[taken.item].hatches for taken in stage.takes)]
         return sum(
             given([stage], channel) * stage.top_speed
-            for stage in self._sheet.stages
-            if stage.flat_out or any(self._items[taken.item].hatches for taken in stage.takes)
+            for stage in stages
+            if stage.flat_out or stage in holders or (holders and stage.has_joint_products)
             for channel in stage.gives
             if channel.item == item
         )

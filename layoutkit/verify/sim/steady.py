@@ -102,13 +102,18 @@ class Settler:
             for (reading, shares), error in zip(lasting, errors, strict=True):
                 if shares is not None and self._repeats(reading, max(error, _AGREEMENT)):
                     return self._outcome(reading, shares)
-            if readings and (run.events > most or run.tick > _LONGEST):
+            if readings and (run.events > most or run.tick > _LONGEST or self._is_disproven()):
                 return self._outcome(readings[len(readings) // 2], None)
             # A load is held only through time that was really run.
             filling = run.events > exact and all(shares is None for _, shares in lasting) and not grids["load"].any()
             if filling and any(self._jump(ledger, is_hard) for ledger in reversed(ledgers)):
                 stride = max(stride, _GROWTH * run.tick / 3)
                 start, snapshots = run.tick, [snapshot_of(run)]
+
+    def _is_disproven(self) -> bool:
+        """One egg that hatches fails a proof, whatever follows."""
+        items, spoiled = self._run.topology.game.items, np.flatnonzero(self._run.spoiled)
+        return not self._patient and any(items[self._run.names[item]].hatches for item in spoiled)
 
     def _outcome(self, reading: Reading, shares: Floats | None) -> SteadyRun:
         ticks, skipped_warm, delivered = map(np.array, zip(*self._samples, strict=True))
