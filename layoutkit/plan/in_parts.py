@@ -46,7 +46,7 @@ def design_any_size(spec: FactorySpec, control: Control, executor: Executor | No
             )[0]
     composer, drafts = _design_parts(spec, control, executor)
     for caution in composer.cautions:
-        control.report("Composing the parts" + (", with fewer on a belt" if caution else ""))
+        control.report("Composing the parts" + (", with fewer on a belt" if caution > composer.cautions[0] else ""))
         try:
             draft = heated_between_parts(spec, composer.compose(drafts, control, caution), control)
             return prove(spec, with_needs(draft, needs_in(drafts)), control)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from layoutkit.game.spoiling import hatching
 from layoutkit.model.control import Control
 from layoutkit.model.errors import NoSolutionError
 from layoutkit.model.factory import Draft, joined
@@ -40,8 +41,14 @@ class Composer:
 
     @property
     def cautions(self) -> range:
-        """A higher caution loads shared belts less."""
-        return range(len(LOADINGS) if self.on_shelves or self._has_headers else 1)
+        """A higher caution loads shared belts less.
+
+        While a shared belt fills, the last part on it gets little. Where that part has eggs, they would hatch.
+        """
+        if not (self.on_shelves or self._has_headers):
+            return range(1)
+        has_eggs = hatching(self.spec.game, self.spec.ratios.perishables)
+        return range(len(LOADINGS) - 1 if has_eggs else 0, len(LOADINGS))
 
     @property
     def _has_headers(self) -> bool:
