@@ -9,6 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from layoutkit.game.pack import Game
+from layoutkit.game.platform import with_platform
 from layoutkit.lines.flowsheet import FactorySection
 from layoutkit.model.errors import InputError, NoSolutionError
 from layoutkit.model.ratios import Ratios
@@ -49,10 +50,11 @@ def _absorbing(game: Game, case: RatioProblem, ratios: Ratios, *, may_vent: bool
         tuple(step.recipe for step in ratios.machines.values()),
     )
     vented = [replace(case, only_recipes=at_hand)] if may_vent else []
+    pumped = [item for item in with_platform(game).planets[ratios.planet].resources if game.items[item].fluid]
     for problem in (replace(closed, only_recipes=at_hand), closed, *vented):
         with suppress(InputError, NoSolutionError):
             other = solve(game, problem)
-            if all(item in ratios.inputs or game.items[item].fluid for item in other.inputs):
+            if all(item in ratios.inputs or item in pumped for item in other.inputs):
                 return other
     return None
 
