@@ -48,11 +48,17 @@ def schemes_with_rows(
     catalogue: Catalogue, schemes: Sequence[Scheme], bend_tiles: float, room: RowRoom, count: int, control: Control
 ) -> list[RowScheme]:
     """The most promising few. A bend is worth `bend_tiles` of area."""
+    repeats = [repeats_in(scheme) for scheme in schemes]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # CP-SAT releases the GIL
+        solving: list[Iterator[list[_RowChoice]]] = [
+            pool.map(list, [control.watching(_options(catalogue, scheme, r, bend_tiles, room.longest)) for r in own])
+            for scheme, own in zip(schemes, repeats, strict=True)
+        ]
     ranked = sorted(
         (
             (estimate, number, rows)
             for number, scheme in enumerate(schemes)
-            for estimate, rows in _choices(catalogue, scheme, bend_tiles, room, control)
+            for estimate, rows in _choices(scheme, repeats[number], list(solving[number]), bend_tiles, room)
         ),
         key=lambda choice: choice[:2],
     )
@@ -66,13 +72,10 @@ def schemes_with_rows(
 
 
 def _choices(
-    catalogue: Catalogue, scheme: Scheme, bend_tiles: float, room: RowRoom, control: Control
+    scheme: Scheme, repeats: Sequence[Repeat], options: Sequence[Sequence[_RowChoice]], bend_tiles: float, room: RowRoom
 ) -> Iterator[tuple[float, list[Row]]]:
     """For each width, coordinate descent over the repeats' options."""
-    repeats, longest = repeats_in(scheme), room.longest
-    solving = (control.watching(_options(catalogue, scheme, repeat, bend_tiles, longest)) for repeat in repeats)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:  # CP-SAT releases the GIL
-        options: list[list[_RowChoice]] = list(pool.map(list, solving))
+    longest = room.longest
     repeated = {block for repeat in repeats for side in repeat.sides for unit in side for block in unit.blocks}
     rest = _free(scheme, [block for block in range(len(scheme.blocks)) if block not in repeated], bend_tiles)
     side = math.sqrt(rest.loose + sum(each[0].loose for each in options))

@@ -93,10 +93,8 @@ def prove_districts(spec: FactorySpec, draft: Draft, district: Proven, control: 
     draft, factory = _exported(spec, draft)
     seen = examine(factory, control.for_proof())
     _require_no_fault(seen)
-    layout = seen.layout
-    run = copies_simulated(factory, layout, district.factory, district.simulation, control.for_proof())
-    run = run or simulate_layout(factory, layout, game_of(factory), control.for_proof())
-    return Proven(draft, spec.ratios, factory, _passed(spec, run, control))
+    run = copies_simulated(factory, seen.layout, district.factory, district.simulation, control.for_proof())
+    return Proven(draft, spec.ratios, factory, _passed(spec, run, control)) if run else prove(spec, draft, control)
 
 
 def _checked_and_run(factory: Factory, control: Control) -> Simulation:

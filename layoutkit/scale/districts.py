@@ -16,17 +16,20 @@ from layoutkit.rules.catalogue import Catalogue
 from layoutkit.rules.poles import NoPoleError, connect
 from layoutkit.rules.throughput import whole
 from layoutkit.scale.landing import pad_of
-from layoutkit.scale.split import likely_tiles, share_of
+from layoutkit.scale.split import LARGEST_PART, likely_tiles, share_of, size_of
 from layoutkit.spec import FactorySpec, Frame
 
 _LARGEST_DISTRICT = 105_000  # tiles; a taller stack is too much for the strips at its sides
+_SPOILING_PARTS = 3  # in a district, about; their proof runs for many hours of the game
 
 
 def in_districts(spec: FactorySpec, largest: float = _LARGEST_DISTRICT) -> tuple[FactorySpec, int]:
     """One district, and how many there are: of the fewest few, the number that takes the fewest belts."""
     frame, ratios, fewest = spec.frame, spec.ratios, math.ceil(likely_tiles(spec.ratios) / largest)
+    if ratios.perishables and len(ratios.targets) == 1:
+        fewest = max(fewest, math.floor(size_of(ratios) / (_SPOILING_PARTS * LARGEST_PART)))
     is_bound = frame.max_width or frame.max_height or (frame.sides and (frame.sides[0] - frame.sides[1]) % 2)
-    is_special = pad_of(spec) or ratios.heating or ratios.perishables or ratios.planet == PLATFORM
+    is_special = pad_of(spec) or ratios.heating or ratios.planet == PLATFORM
     is_special = is_special or is_graded(spec.game)
     if fewest < 2 or is_bound or is_special:
         return spec, 1

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypeVar
 
 from layoutkit.game.pack import Game
 from layoutkit.model.control import Control
-from layoutkit.model.factory import Factory, Port
+from layoutkit.model.factory import Charge, Factory, Port
 from layoutkit.model.geometry import Tile
 from layoutkit.model.layout import Layout
 from layoutkit.model.simulation import Simulation
 from layoutkit.verify.source import read_layout
 from layoutkit.verify.stand_in import game_of
+
+_Placed = TypeVar("_Placed", Port, Charge)
 
 
 def copies_simulated(
@@ -37,6 +40,7 @@ def copies_simulated(
         all(copies)
         and all(entity.name in game.poles for entity in layout.entities[count * size :])
         and Counter((w.a, w.b, w.colour) for w in layout.wires if w.colour != "copper") == expected
+        and whole.starter == _moved(one.starter, shifts)
         and (whole.inputs, whole.outputs) == (_moved(one.inputs, shifts), _moved(one.outputs, shifts))
     )
     return _multiplied(simulation, shifts) if is_same else None
@@ -47,8 +51,8 @@ def _longest_reach(game: Game) -> float:
     return max((*tunnels, *(beacon.supply_distance for beacon in game.beacons.values())))
 
 
-def _moved(ports: Sequence[Port], shifts: Sequence[Tile]) -> tuple[Port, ...]:
-    return tuple(port.model_copy(update={"x": port.x + dx, "y": port.y + dy}) for dx, dy in shifts for port in ports)
+def _moved(things: Sequence[_Placed], shifts: Sequence[Tile]) -> tuple[_Placed, ...]:
+    return tuple(each.model_copy(update={"x": each.x + dx, "y": each.y + dy}) for dx, dy in shifts for each in things)
 
 
 def _multiplied(simulation: Simulation, shifts: Sequence[Tile]) -> Simulation:
@@ -61,6 +65,7 @@ def _multiplied(simulation: Simulation, shifts: Sequence[Tile]) -> Simulation:
             "produced_per_minute": in_all(simulation.produced_per_minute),
             "delivered_per_minute": in_all(simulation.delivered_per_minute),
             "consumed_per_minute": in_all(simulation.consumed_per_minute),
+            "spoiled_per_minute": in_all(simulation.spoiled_per_minute),
             "inputs": _moved(simulation.inputs, shifts),
             "outputs": _moved(simulation.outputs, shifts),
             "machines": tuple(machines),

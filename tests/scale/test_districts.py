@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from layoutkit import Control, Entity, check, read_blueprint, simulate
+from layoutkit import Control, Entity, check, plan_factory, read_blueprint, simulate
 from layoutkit.plan.design import design_whole
 from layoutkit.plan.proof import prove_districts
 from layoutkit.scale.districts import in_districts, repeated
@@ -61,3 +61,12 @@ def test_a_copy_that_differs_is_not_taken_on_trust(change):
 
 def test_limits_on_its_size_keep_a_factory_in_one_district():
     assert in_districts(spec_for({"automation-science-pack": 45}, max_height=50), largest=80)[1] == 1
+
+
+def test_districts_in_which_things_spoil_each_get_their_starter(monkeypatch):
+    monkeypatch.setattr("layoutkit.scale.districts._SPOILING_PARTS", 0.08)
+
+    plan = plan_factory("bioflux", 120, game="space-age-2.0", effort="quick")
+
+    assert "like districts" in plan.simulation.notes[-1]
+    assert simulate(plan).delivered_per_minute["bioflux"] >= 120
