@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from layoutkit import Control, Entity, check, plan_factory, read_blueprint, simulate
+from layoutkit import Control, Entity, check, read_blueprint, simulate
 from layoutkit.plan.design import design_whole
 from layoutkit.plan.proof import prove_districts
 from layoutkit.scale.districts import in_districts, repeated
@@ -63,10 +63,19 @@ def test_limits_on_its_size_keep_a_factory_in_one_district():
     assert in_districts(spec_for({"automation-science-pack": 45}, max_height=50), largest=80)[1] == 1
 
 
-def test_districts_in_which_things_spoil_each_get_their_starter(monkeypatch):
-    monkeypatch.setattr("layoutkit.scale.districts._SPOILING_PARTS", 0.08)
+def test_districts_in_which_things_spoil_each_need_their_starter():
+    spec = spec_for({"yumako-mash": 600}, game="space-age-2.0", effort="quick")
+    one, count = in_districts(spec, largest=60)
+    district = design_whole(one, Control())
 
-    plan = plan_factory("bioflux", 120, game="space-age-2.0", effort="quick")
+    whole = prove_districts(spec, repeated(spec.catalogue, spec.frame, district.draft, count), district, Control())
+    cold = whole.factory.model_copy(update={"starter": district.factory.starter})
 
-    assert "like districts" in plan.simulation.notes[-1]
-    assert simulate(plan).delivered_per_minute["bioflux"] >= 120
+    assert "like districts" in whole.simulation.notes[-1]
+    assert simulate(whole.factory).delivered_per_minute["yumako-mash"] >= 600
+    assert (
+        copies_simulated(
+            cold, read_blueprint(cold.blueprint, spec.game), district.factory, district.simulation, Control()
+        )
+        is None
+    )
