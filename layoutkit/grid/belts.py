@@ -38,7 +38,7 @@ from layoutkit.grid.search import (
     Search,
 )
 from layoutkit.grid.sides import leaves_at, tiles_to_side, usable_span
-from layoutkit.jit.decorators import kernel
+from layoutkit.jit.decorators import inlined, kernel
 
 # Where an inserter stands: a short one touches its block; a long one touches it, or stands one tile off.
 SHORT, LONG_TOUCHING, LONG_APART = range(3)
@@ -59,7 +59,7 @@ def _own_trail_cost(board: Board, search: Search, tile: int) -> int:
     return 2 * board.overlap_costs[SURFACE, tile] if on_trail else 0
 
 
-@kernel
+@inlined
 def _estimate(board: Board, search: Search, served: int, tile: int) -> int:
     """The likely cost of the rest, for a belt that has paid to stand on `tile` and has `served` stops behind it."""
     x, y, per_tile, goal = board.x[tile], board.y[tile], board.costs.estimate, search.query.goal
@@ -67,12 +67,13 @@ def _estimate(board: Board, search: Search, served: int, tile: int) -> int:
     if served < search.query.stop_count:
         known, number = search.belt.estimates[served * board.tiles + tile], search.frontier.searches & _MARK_BITS
         if known.search != number:
-            stop = search.belt.stops[served]
+            stop, nearest = search.belt.stops[served], UNBOUNDED
             for index in range(stop.count):
                 spot = stop.spots[index]
                 tiles = abs(x - spot.x) + abs(y - spot.y)
                 best = min(best, spot.rest + tiles * per_tile + (spot.belt_cost if tiles else 0))
-            known.search, known.value = number, best
+                nearest = min(nearest, tiles)
+            known.search, known.value, known.is_spot = number, best, nearest == 0
         best = known.value
     elif goal.kind == AT_TILE:
         best = distance(board, tile, goal.tile) * per_tile
@@ -86,7 +87,7 @@ def _estimate(board: Board, search: Search, served: int, tile: int) -> int:
     return best
 
 
-@kernel
+@inlined
 def _find_spots(board: Board, search: Search, index: int, budget: int) -> int:
     """List the ways to serve a stop for at most `budget`. Gives the least that an inserter costs there."""
     stop, listed, cheapest = search.query.stops[index], search.belt.stops[index], UNBOUNDED
@@ -138,7 +139,7 @@ def _reach_listed(board: Board, search: Search, parent: int, tile: int, heading:
             push(board, search.frontier, parent, tile, heading, DONE, 0, total, 0)
 
 
-@kernel
+@inlined
 def _arrive(board: Board, search: Search, parent: int, tile: int, heading: int, phase: int, cost: int) -> int:
     """Queue a belt piece on a tile, or the goal if this is it. Gives the new node, or -1."""
     frontier, goal = search.frontier, search.query.goal
@@ -192,7 +193,7 @@ def _mark_trail(search: Search, index: int) -> None:
             break
 
 
-@kernel
+@inlined
 def _serve(board: Board, search: Search, index: int) -> None:
     """Queue each inserter that would serve the next stop from a node's tile."""
     frontier = search.frontier
@@ -220,7 +221,7 @@ def _serve(board: Board, search: Search, index: int) -> None:
             frontier.nodes[child].inserter = spot.inserter
 
 
-@kernel
+@inlined
 def _advance(board: Board, search: Search, index: int) -> None:
     """Queue the ways on from a plain piece, or from the far end of a tunnel."""
     frontier, goal = search.frontier, search.query.goal
@@ -243,7 +244,7 @@ def _advance(board: Board, search: Search, index: int) -> None:
             _arrive(board, search, index, tile, heading, ANY, cost)
 
 
-@kernel
+@inlined
 def _leap(board: Board, search: Search, index: int) -> None:
     """Queue the tunnels and the lift that could begin on a node's tile."""
     frontier, query, costs = search.frontier, search.query, board.costs
@@ -297,7 +298,8 @@ def find_belt(board: Board, search: Search) -> bool:
             return traced
         _mark_trail(search, index)
         # A lift drops past the middle of its tile, where another inserter would miss the items.
-        if node.served < query.stop_count and node.span >= 0:
+        can_serve = node.served < query.stop_count and node.span >= 0
+        if can_serve and search.belt.estimates[node.served * board.tiles + node.tile].is_spot:
             _serve(board, search, index)
         if node.served == 0 and query.start.kind == AT_STOP:
             continue

@@ -3,7 +3,7 @@
 from layoutkit.grid.board import LIFT, PLAIN, TUNNEL, Board
 from layoutkit.grid.limits import MAX_STEPS
 from layoutkit.grid.search import BUCKETS, BUILT, DONE, MAX_NODES, STRAIGHT, Frontier, Search
-from layoutkit.jit.decorators import kernel
+from layoutkit.jit.decorators import inlined, kernel
 
 _SUPERSEDED = -2  # the state of a node for which a cheaper one was queued
 
@@ -20,7 +20,7 @@ def begin(search: Search) -> None:
     frontier.max_cost, frontier.expansions_left = search.query.max_cost, search.query.max_expansions
 
 
-@kernel
+@inlined
 def push(
     board: Board, queue: Frontier, parent: int, tile: int, heading: int, phase: int, served: int, cost: int, rest: int
 ) -> int:

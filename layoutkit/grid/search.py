@@ -165,6 +165,7 @@ class StopSpots:
 class KnownEstimate:
     search: Int32  # the number of the search for which it holds
     value: Int32
+    is_spot: bool  # whether the next stop can be served from this tile
 
 
 @record

@@ -11,6 +11,7 @@ from layoutkit.jit.linking import ForLinking
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_SHORT = 500  # bytes of bytecode; inlining all that is longer would double the time to compile
 
 
 def entry(function: _Function) -> _Function:
@@ -22,8 +23,17 @@ def entry(function: _Function) -> _Function:
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile a kernel that only other kernels call. Without a Python wrapper it compiles in half the time."""
-    compiled = numba.njit(no_cpython_wrapper=True, pipeline_class=ForLinking, **_OPTIONS)(function)
+    """Compile a kernel that only other kernels call. A short one becomes a part of each of them."""
+    return _for_kernels(function, inline=len(function.__code__.co_code) <= _SHORT)
+
+
+def inlined(function: _Function) -> _Function:
+    """A `kernel` in a hot loop, which becomes a part of its callers however long it is."""
+    return _for_kernels(function, inline=True)
+
+
+def _for_kernels(function: _Function, *, inline: bool) -> _Function:
+    compiled = numba.njit(no_cpython_wrapper=True, pipeline_class=ForLinking, forceinline=inline, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         # numba would compile it again for every constant and every width of integer that it is called with.
         template = compiled.get_call_template
