@@ -26,6 +26,7 @@ _FINISHING_WORK = {"quick": 4_000, "normal": 12_000, "thorough": 60_000}  # for 
 _TRIES_PER_SCHEME = 3  # whether a tight scheme keeps its rate can depend on the layout
 _MOST_LOOSENESS, _MOST_ROOM_FOR_ROWS = 6, 3  # extra tiles between blocks
 _MOST_THREADS = 8
+_FEW_STARTS, _DENSE_WORK = 6, 0.58
 _WORTH_A_ROUND = 0.005  # of the area
 
 
@@ -168,6 +169,10 @@ def _rounds(problem: PlacementProblem) -> list[_Round]:
     )
     weight = (blocks + 3 * rows) / problem.spec.search.work_share
     starts = (8 if weight < 30 else 6 if weight < 80 else 4 if weight < 200 else 2) * (3 if effort == "thorough" else 1)
+    if problem.spec.search.style == "dense" and effort == "normal" and not rows and starts <= _FEW_STARTS:
+        # A large layout gains more from going on with the leader, again and again, than from its rivals.
+        total = int(total * _DENSE_WORK)
+        return [_Round(starts, starts, total // 4 // starts), *[_Round(2, 1, total * 3 // 64)] * 8]
     second = max(2, starts // 4 * 2)
     return [
         _Round(starts, starts, total * 3 // 10 // starts),
