@@ -132,8 +132,9 @@ def _with_ports(spec: FactorySpec, styles: list[SchemeStyle]) -> list[SchemeStyl
     if frame.premixed:
         return styles
     can_split = spec.catalogue.has(spec.catalogue.splitter(spec.catalogue.belts[0]).name)
-    apart = [*frame.own_belts, *hatching(spec.game, spec.ratios.inputs)] if can_split else spec.game.items
-    rules = PortRules(Counter((pin.item, pin.leaves) for pin in frame.pins), apart)
+    eggs = hatching(spec.game, spec.ratios.inputs)  # which would lie still in a splitter
+    apart = [*frame.own_belts, *eggs] if can_split else spec.game.items
+    rules = PortRules(Counter((pin.item, pin.leaves) for pin in frame.pins if pin.item not in eggs), apart)
     rules = replace(rules, unmerged=[item for item in spec.ratios.perishables if is_fleeting(spec.game.items[item])])
     ordinary = [
         replace(style, paired_inputs=not frame.own_belts, ports=replace(rules, in_series=math.isinf(style.line_limit)))

@@ -86,9 +86,9 @@ def _balanced(game: Game, problem: RatioProblem) -> tuple[Menu, Balance]:
         return min(found, key=lambda pair: _trouble(*pair))
     if not (problem.imports or mixes_qualities(game, problem)):
         needs = ((must_be_shipped(game, problem, home), home.name) for home in _homes(problem, menus))
-        # Eggs travel badly, so they are shipped only where nothing else will do.
+        # Eggs travel badly, so what is made of them imports its ingredients only where nothing else will do.
         for imports, home in sorted(needs, key=lambda need: len(need[0])):
-            if hatching(game, imports):
+            if imports and hatching(game, (*imports, *problem.inputs, *problem.supply)):
                 with suppress(InfeasibleError):
                     return _balanced(game, replace(problem, planet=home, imports=imports))
     raise why_infeasible(game, problem, menus)

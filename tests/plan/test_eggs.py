@@ -9,6 +9,7 @@ PROMETHIUM, EGG = "promethium-science-pack", "biter-egg"
 
 def test_eggs_are_shipped_only_where_nothing_else_will_do():
     assert EGG in solve_ratios(PROMETHIUM, 60, game=QUICK["game"]).inputs
+    assert "quantum-processor" in solve_ratios(PROMETHIUM, 60, inputs=[EGG], game=QUICK["game"]).inputs
     assert EGG not in solve_ratios("productivity-module-3", 1, game=QUICK["game"]).inputs
 
 
@@ -41,7 +42,7 @@ def test_a_blocked_product_that_falls_into_eggs_is_ground_down():
 
 
 def test_machines_that_hold_eggs_may_not_wait_for_others():
-    with pytest.raises(InputError, match="Plan nutrients by itself"):
+    with pytest.raises(InputError, match="List nutrients under `inputs`"):
         plan_factory("raw-fish", 10, inputs=[EGG, "wood"], planet="nauvis", **QUICK)
 
 

@@ -51,5 +51,5 @@ def _require_no_hatching(spec: FactorySpec, egg: str) -> None:
         if any(other.taken(item) for other in steps):
             raise InputError(
                 f"The {egg} in the machines for {item} would hatch once that backs up, so those are laid out only "
-                f"for a target that nothing else here uses. Plan {item} by itself, and list it under `inputs`."
+                f"for a target that nothing here uses. List {item} under `inputs`, or make it without eggs."
             )

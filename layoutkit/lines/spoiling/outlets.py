@@ -21,7 +21,7 @@ from layoutkit.lines.belts import equip, metered_stop
 from layoutkit.lines.flowsheet import Flowsheet, Stage, given
 from layoutkit.lines.groups import LineFlow, MachineGroup, Transfer
 from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, PASSAGE_IN, PASSAGE_OUT, RIGHT_OUT
-from layoutkit.lines.merging import Builder, carried
+from layoutkit.lines.merging import Builder, carried, port_flow
 from layoutkit.lines.recycling import blocks as recycling
 from layoutkit.lines.spoiling.fuel import ITEMS_PER_STOP, bleed_for
 from layoutkit.lines.spoiling.meters import meters_for
@@ -135,7 +135,7 @@ class _Outlets(Builder):
 
     def _passing(self, line: Line) -> Line:
         """Eggs from a port. The last machine gets what the others leave, which must be enough to keep it crafting."""
-        egg, needed = self._items[line.items[0]], carried(line.source, line.items[0])
+        egg, needed = self._items[line.items[0]], port_flow(line.source, line.items[0]).per_minute
         *others, last = {block: self._groups[block].stage.step for _, block in line.visits()}.values()
         least = min(_CRAFTS_IN_A_LIFE / egg.spoil_minutes / float(last.crafts_per_minute), 1)
         busy = float(sum(step.taken(egg.name) for step in others)) + least * float(last.taken(egg.name))
