@@ -4,7 +4,6 @@ A strip is a small factory of splitters with no machines. The placer lays it out
 blocks on one edge. Taking a column out leaves those in their rows, so the strip can be compacted like any layout.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -38,7 +37,6 @@ from layoutkit.spec import FactorySpec, Frame
 _TUNING = replace(DENSE, curve=4, tunnel=30, tunnel_tile=10, estimate=10, overlap_cost=120, history_cost=20)
 _WIDENINGS = (1, 1.5, 2.5, 4)
 _WORK_PER_LINE = {"quick": 15_000, "normal": 60_000, "thorough": 300_000}
-_USUAL_HEIGHT = 300
 _PUMP_LOAD = 0.95
 _DETOURS = 20  # rows by which a pipe in a strip may pass its ends
 _RELAXATIONS = 30
@@ -156,7 +154,6 @@ def _laid_out(problem: PlacementProblem, height: int, control: Control) -> tuple
     """The strip, and its width."""
     scheme, search = problem.scheme, problem.spec.search
     ports, work = scheme.ports(), _WORK_PER_LINE[search.effort] * (len(scheme.lines) + len(scheme.nets))
-    work = round(work * math.sqrt(max(1, height / _USUAL_HEIGHT)))
     items = {port.flows[0].item for port, _ in ports}
     side_by_side = len(ports) if problem.spec.frame.together else 2 * len(items)
     # The shelves' designs are in hand by now, so a strip is finished even after the search was stopped.
