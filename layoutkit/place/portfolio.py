@@ -169,7 +169,7 @@ def _rounds(problem: PlacementProblem) -> list[_Round]:
     )
     weight = (blocks + 3 * rows) / problem.spec.search.work_share
     starts = (8 if weight < 30 else 6 if weight < 80 else 4 if weight < 200 else 2) * (3 if effort == "thorough" else 1)
-    if problem.spec.search.style == "dense" and effort == "normal" and not rows and starts <= _FEW_STARTS:
+    if problem.spec.search.style == "dense" and effort == "normal" and not (rows or beacons) and starts <= _FEW_STARTS:
         # A large layout gains more from going on with the leader, again and again, than from its rivals.
         total = int(total * _DENSE_WORK)
         return [_Round(starts, starts, total // 4 // starts), *[_Round(2, 1, total * 3 // 64)] * 8]
