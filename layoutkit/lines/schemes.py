@@ -35,6 +35,7 @@ from layoutkit.model.scheme import Scheme
 from layoutkit.rules.throughput import TransportRates
 from layoutkit.spec import FactorySpec
 
+_SHORT_CHAIN = 6  # recipes
 _APART = 2  # the caution at which targets share no machines
 
 
@@ -94,7 +95,7 @@ def _schemes_of(
     if returned := returned_inputs(sheet, transport) if catalogue.max_tunnel != 0 and not demand else []:
         spec, transport = replace(spec, frame=replace(spec.frame, premixed=False)), transport.flat
     found: list[Scheme] = []
-    for style in _with_ports(spec, _styles(transport, caution, for_rows, spec.search.effort)):
+    for style in _with_ports(spec, _styles(spec, transport, caution, for_rows)):
         scheme = _scheme(Sizing(sheet, transport, style), spec.ratios)
         scheme = with_returns(scheme, returned, relieved, transport) if returned else scheme
         scheme = with_recycling(scheme, demand, spec, transport, caution) if demand else scheme
@@ -112,10 +113,11 @@ def _item_by_item(spec: FactorySpec) -> FactorySpec:
     return replace(spec, catalogue=catalogue, frame=replace(spec.frame, premixed=False, piles=False))
 
 
-def _styles(transport: TransportRates, caution: int, for_rows: bool, effort: str) -> list[SchemeStyle]:
+def _styles(spec: FactorySpec, transport: TransportRates, caution: int, for_rows: bool) -> list[SchemeStyle]:
     if for_rows:
         style = SchemeStyle(shared_cells=not caution, for_rows=True, fills_belts=not caution)
-        is_plain = caution or effort == "quick"  # cells with direct insertion take three times as long to solve
+        # Cells with direct insertion take three times as long to solve, and gain least in a long chain.
+        is_plain = caution or (spec.search.effort == "quick" and len(spec.ratios.machines) > _SHORT_CHAIN)
         return [replace(style, direct=direct) for direct in ((False,) if is_plain else (False, True))]
     if transport.catalogue.max_tunnel == 0:
         # A lift lands both lanes on one, and carries little.

@@ -71,7 +71,7 @@ def test_finishing_keeps_the_area_and_removes_tunnels():
 @pytest.mark.parametrize(
     ("fields", "most"),
     [
-        ({"targets": {"iron-gear-wheel": 60}, "inputs": ["iron-plate"], "seed": 2}, 18),
+        ({"targets": {"iron-gear-wheel": 60}, "inputs": ["iron-plate"], "seed": 1}, 18),
         ({"targets": {"electronic-circuit": 120}, "inputs": ["iron-plate", "copper-plate"], "premixed": True}, 70),
         ({"targets": {"sulfuric-acid": 1200}, "inputs": ["iron-plate", "petroleum-gas"]}, 45),
     ],

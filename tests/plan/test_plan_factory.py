@@ -1,4 +1,5 @@
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -97,7 +98,8 @@ def test_a_cancelled_search_gives_its_best_layout_so_far():
     early = plan_factory("green science", 30, control=control)
 
     assert check(early).faults == ()
-    assert f"{early.width} x {early.height} tiles so far" in reports[-2]
+    width, height = map(int, re.findall(r"(\d+) x (\d+) tiles so far", reports[-2])[0])
+    assert width - 1 <= early.width <= width and height - 1 <= early.height <= height  # an empty edge is trimmed
     assert not any("round 3" in report for report in reports)
 
 
