@@ -55,10 +55,8 @@ class _TrackVars:
 def solve_cell(problem: CellProblem, below: float) -> Cell | None:
     """The cheapest that costs less than `below`. Belts are first tried without tunnels, which is far quicker."""
     surfaced = tuple(track if track.is_pipe else replace(track, reach=0) for track in problem.tracks)
-    # With many machines, the search would lose itself among the large cells.
-    is_hard = len(problem.machines) > _FEW_MACHINES
-    plain = _without_tunnels(replace(problem, tracks=surfaced), below, is_hard)
-    if surfaced == problem.tracks or (plain and is_hard):
+    plain = _without_tunnels(replace(problem, tracks=surfaced), below)
+    if surfaced == problem.tracks or (plain and _is_hard(problem)):
         return plain and replace(plain, least=plain.least and surfaced == problem.tracks)
     model = _CellModel(problem)
     model.require_a_tunnel()
@@ -67,9 +65,14 @@ def solve_cell(problem: CellProblem, below: float) -> Cell | None:
 
 
 @lru_cache(maxsize=256)  # cells that differ only in their belts' tier share this
-def _without_tunnels(problem: CellProblem, below: float, is_hard: bool) -> Cell | None:
-    likely = [min(below, _LIKELY_SWELLING * _solid_tiles(problem))] * is_hard
+def _without_tunnels(problem: CellProblem, below: float) -> Cell | None:
+    likely = [min(below, _LIKELY_SWELLING * _solid_tiles(problem))] * _is_hard(problem)
     return next(filter(None, (_CellModel(problem).solve(ceiling) for ceiling in (*likely, below))), None)
+
+
+def _is_hard(problem: CellProblem) -> bool:
+    """With many machines, the search would lose itself among the large cells."""
+    return len(problem.machines) > _FEW_MACHINES
 
 
 def _solid_tiles(problem: CellProblem) -> int:

@@ -11,7 +11,8 @@ from itertools import accumulate
 from layoutkit.game.prototypes import Belt
 from layoutkit.lines import junctions
 from layoutkit.lines.junctions import LEFT_IN, LEFT_OUT, OUT, RIGHT_IN, RIGHT_OUT
-from layoutkit.model.scheme import Block, BlockPort, DeadEnd, EdgePort, Line, PortFlow, Scheme, Terminal
+from layoutkit.lines.merging import Builder
+from layoutkit.model.scheme import BlockPort, DeadEnd, EdgePort, Line, PortFlow, Scheme, Terminal
 from layoutkit.rules.throughput import TransportRates, fits, whole
 
 _MOST_STOPS = 64  # on lines that are joined end to end; more would be slow to route
@@ -110,10 +111,10 @@ def _tree(lines: Sequence[OpenLine], join: Callable[[OpenLine, OpenLine], OpenLi
     return waiting[0]
 
 
-class _Manifold:
+class _Manifold(Builder):
     def __init__(self, scheme: Scheme, transport: TransportRates, rules: PortRules) -> None:
-        self.blocks, self._transport, self._rules = list(scheme.blocks), transport, rules
-        self.lines: list[Line] = []
+        super().__init__(replace(scheme, lines=()), transport)
+        self._rules = rules
 
     def feeds_of(self, line: Line, flows: Sequence[PortFlow]) -> list[OpenLine]:
         """What must be fed for a line that was to begin at a port. An item with a lane of its own is side-loaded."""
@@ -121,7 +122,7 @@ class _Manifold:
         if not lanes:
             return [OpenLine(line, flows[0].per_minute, flows[0].peak)]
         belt = self._transport.catalogue.game.belts[line.belt]
-        block = self._add(junctions.side_loads(belt, line.items, self._group_of(line), lanes))
+        block = self.add(junctions.side_loads(belt, line.items, self._group_of(line), lanes))
         self.lines.append(replace(line, source=BlockPort(block, OUT)))
         ends = (BlockPort(block, LEFT_IN if lane == "left" else RIGHT_IN) for lane in lanes)
         return [self._link(f.item, f.per_minute, f.peak, sink=end) for f, end in zip(flows, ends, strict=True)]
@@ -232,7 +233,7 @@ class _Manifold:
     def _side_by_side(self, a: OpenLine, b: OpenLine) -> OpenLine:
         """A belt with one of these on each lane."""
         belt = self._belt_for(a.item, max(a.peak, b.peak))
-        block = self._add(junctions.side_loads(belt, (a.item,), self._group_of(a.line), ("left", "right")))
+        block = self.add(junctions.side_loads(belt, (a.item,), self._group_of(a.line), ("left", "right")))
         self._lay(a, sink=BlockPort(block, LEFT_IN))
         self._lay(b, sink=BlockPort(block, RIGHT_IN))
         both = a.per_minute + b.per_minute
@@ -277,7 +278,7 @@ class _Manifold:
 
     def _splitter(self, passing: OpenLine, group: str, outputs: int, *, prefers_left: bool = False) -> int:
         catalogue, belt = self._transport.catalogue, self._belt_of(passing)
-        return self._add(junctions.splitter(catalogue, belt, passing.item, group, outputs, prefers_left=prefers_left))
+        return self.add(junctions.splitter(catalogue, belt, passing.item, group, outputs, prefers_left=prefers_left))
 
     def _link(
         self, item: str, per_minute: float, peak: float, source: Terminal | None = None, sink: Terminal | None = None
@@ -295,10 +296,6 @@ class _Manifold:
         if self._transport.catalogue.max_tunnel == 0 and not line.lift and all(not stop.drops for stop in line.stops):
             line = replace(line, lift=self._transport.cheapest(open_line.peak, "lift", 2, self._belt_of(open_line)))
         self.lines.append(line)
-
-    def _add(self, block: Block) -> int:
-        self.blocks.append(block)
-        return len(self.blocks) - 1
 
     def _belt_for(self, item: str, per_minute: float) -> Belt:
         return self._transport.of((item,)).belt_for_either_lane(per_minute)
